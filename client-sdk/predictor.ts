@@ -1,0 +1,34 @@
+import type { Field } from "../core/fields.ts";
+
+/** Guesses the inputs that have not arrived yet. A guess never changes a confirmed frame. */
+export interface Predictor<Input = unknown, State = unknown, Player = unknown> {
+  /** Called for each remote seat when a match starts, and again when someone else takes that seat. */
+  forSeat(seat: PredictedSeat<Player>): SeatPredictor<Input, State>;
+}
+
+export interface PredictedSeat<Player = unknown> {
+  seat: number;
+  player: Player | undefined;
+  fields: Readonly<Record<string, Field>>;
+}
+
+export interface SeatPredictor<Input = unknown, State = unknown> {
+  /**
+   * The input for `frame`. `before(1)` is the input of the frame before, real or guessed, and so on back to the last
+   * one that was learnt. Guesses are asked for in frame order, and again only after one proved wrong.
+   */
+  guess(frame: number, before: (frames: number) => Input): Input;
+  /** The real input of each frame, once and in order. Frames are skipped only when the state jumps. */
+  learn?(frame: number, input: Input): void;
+  /** The state that `frame` starts from, each time that frame is simulated, and before its input is guessed. */
+  observe?(frame: number, state: State): void;
+  /** Shown in `client.stats.prediction`. */
+  stats?(): PredictionStats;
+}
+
+export interface PredictionStats {
+  using: "naive" | "model";
+  /** The share of recent frames on which repeating the last input, and the model, were right. */
+  naiveHitRate: number;
+  modelHitRate: number;
+}

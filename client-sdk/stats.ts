@@ -1,0 +1,48 @@
+import type { PredictionStats } from "./predictor.ts";
+
+export type Grade = "unknown" | "excellent" | "good" | "fair" | "poor";
+
+/** Milliseconds spent in an update, averaged over about a second. */
+export interface TickTime {
+  step: number;
+  save: number;
+  restore: number;
+  hash: number;
+}
+
+/** Times are in milliseconds. Counts run from the start of the connection. */
+export interface Stats {
+  /** Round trip to the room. */
+  rtt: number;
+  jitter: number;
+  grade: Grade;
+  /** Frames ahead of the seats that set the pace, as the room last measured it. Negative when behind. */
+  frameAdvantage: number;
+  delay: number;
+  maxRollback: number;
+  /** Frames of remote input that are being guessed right now. */
+  predictionDepth: number;
+  rollbacks: number;
+  /** Frames between the wrong guess and the present: in the latest rollback, the deepest, and on average. */
+  rollbackDepth: number;
+  maxRollbackDepth: number;
+  meanRollbackDepth: number;
+  /** Steps run again, including those between the nearest save and the wrong guess. */
+  resimulatedFrames: number;
+  pausedMs: number;
+  /** Frames on which the room played for this client. */
+  filledFrames: number;
+  messagesSent: number;
+  messagesReceived: number;
+  bytesSent: number;
+  bytesReceived: number;
+  time: TickTime;
+  /** By seat, where a predictor reports it. */
+  prediction: (PredictionStats | undefined)[];
+}
+
+export function gradeLink(rtt: number | undefined, jitter = 0): Grade {
+  if (rtt === undefined) return "unknown";
+  const felt = rtt + 2 * jitter;
+  return felt <= 60 ? "excellent" : felt <= 120 ? "good" : felt <= 220 ? "fair" : "poor";
+}

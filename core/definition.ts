@@ -1,0 +1,127 @@
+import type { InputOf } from "./input-layout.ts";
+import type { Payload } from "./payload.ts";
+import type { Random } from "./random.ts";
+
+export type SeatStatus = "playing" | "away" | "empty";
+export type LatePolicy = "fill" | "wait";
+export type SavePolicy = "every" | "sparse";
+
+export interface Netcode {
+  /** Frames between reading an input and using it. `"auto"` chooses from the latency measured before the start. */
+  delay?: number | "auto";
+  /** How many frames of remote input may be guessed. 0 is lockstep. */
+  maxRollback?: number;
+  /** What the room does about a late seat: play on for it, or pause everyone. */
+  late?: LatePolicy;
+  /** Which frames are saved for rollback. Chosen from the state's size by default. */
+  save?: SavePolicy;
+}
+
+export interface InitContext<Options = unknown, Player = unknown> {
+  readonly seats: readonly SeatStatus[];
+  readonly players: readonly (Player | undefined)[];
+  readonly options: Options;
+  readonly random: Random;
+}
+
+export interface EmitOptions {
+  /** Tells apart effects of one type that happen at about the same time, such as hits on two fighters. */
+  key?: string | number;
+  /** Wait until the frame is final. The effect then fires late, but is never cancelled. */
+  confirmed?: boolean;
+}
+
+export interface StepContext<
+  Options = unknown,
+  Player = unknown,
+  Command = unknown,
+  Result = unknown,
+  Effects = Record<string, unknown>,
+> extends InitContext<Options, Player> {
+  readonly frame: number;
+  /** Seats that were taken, and given up, on this frame. */
+  readonly joined: readonly number[];
+  readonly left: readonly number[];
+  readonly commands: readonly { seat: number; data: Command }[];
+  /** Causes a sound or a spark, once, however often this frame is simulated. */
+  emit<Type extends keyof Effects & string>(
+    type: Type,
+    ...rest: undefined extends Effects[Type]
+      ? [data?: Effects[Type], options?: EmitOptions]
+      : [data: Effects[Type], options?: EmitOptions]
+  ): void;
+  /** Ends the match after this frame. */
+  end(...result: undefined extends Result ? [result?: Result] : [result: Result]): void;
+  /** A fencepost for the desync tools. It does nothing in play. */
+  trace(label: string, value?: unknown): void;
+}
+
+export interface TurnContext<
+  Options = unknown,
+  Player = unknown,
+  Command = unknown,
+  Result = unknown,
+  Effects = Record<string, unknown>,
+> extends StepContext<Options, Player, Command, Result, Effects> {
+  /** Seats whose time ran out before they moved. */
+  readonly timedOut: readonly number[];
+}
+
+/** For an engine that keeps its own memory, such as a physics library in WebAssembly. */
+export interface SnapshotHooks<State> {
+  /** Returns bytes that the engine will not touch again. */
+  save(state: State): Uint8Array;
+  /** Returns a new state. */
+  load(bytes: Uint8Array): State;
+  /** A 32-bit hash. By default the saved bytes are hashed. */
+  hash?(state: State): number;
+  dispose?(state: State): void;
+}
+
+interface CommonDefinition<State, Options, Player, Command, Result, Effects> {
+  name: string;
+  /** Raise it whenever the rules change: other versions are refused, where they would desync. */
+  version: number;
+  seats: { min: number; max: number };
+  /** Whether a free seat can be taken mid-match. */
+  dropIn?: boolean;
+  options?: Payload<Options>;
+  player?: Payload<Player>;
+  command?: Payload<Command>;
+  result?: Payload<Result>;
+  /** Each effect's type with its data, as in `json<{ hit: { x: number } }>()`. */
+  effects?: Payload<Effects>;
+  snapshot?: SnapshotHooks<NoInfer<State>>;
+  /** Awaited once, before the first `init`. */
+  setup?(): unknown;
+  init(ctx: InitContext<Options, Player>): State;
+}
+
+export interface TickDefinition<State, Fields, Options, Player, Command, Result, Effects>
+  extends CommonDefinition<State, Options, Player, Command, Result, Effects> {
+  tickRate?: number;
+  input: Fields;
+  netcode?: Netcode;
+  /** While this is false, the client waits for real inputs instead of guessing. */
+  mayPredict?(state: NoInfer<State>): boolean;
+  step(
+    state: NoInfer<State>,
+    inputs: readonly InputOf<Fields>[],
+    ctx: StepContext<Options, Player, Command, Result, Effects>,
+  ): void;
+}
+
+export interface TurnDefinition<State, Move, Options, Player, Command, Result, Effects>
+  extends CommonDefinition<State, Options, Player, Command, Result, Effects> {
+  turnSeconds?: number;
+  move?: Payload<Move>;
+  /** The seats that move next. Several move at the same time, unseen by each other. */
+  active(state: NoInfer<State>): readonly number[];
+  /** True, or the reason why not. */
+  legal?(state: NoInfer<State>, seat: number, move: Move): boolean | string;
+  step(
+    state: NoInfer<State>,
+    moves: readonly (Move | undefined)[],
+    ctx: TurnContext<Options, Player, Command, Result, Effects>,
+  ): void;
+}

@@ -1,0 +1,74 @@
+/** Stable names for what went wrong. `docs/errors.md` gives the cause and cure of each. */
+export type ErrorCode =
+  // The author's code
+  | "bad_game"
+  | "bad_option"
+  | "bad_input"
+  | "bad_payload"
+  | "bad_state"
+  | "game_error"
+  | "nondeterministic"
+  // Getting a seat
+  | "bad_room"
+  | "room_not_found"
+  | "room_full"
+  | "match_started"
+  | "game_mismatch"
+  | "protocol_mismatch"
+  | "game_not_allowed"
+  | "origin_not_allowed"
+  | "unauthorized"
+  | "bad_token"
+  | "unreachable"
+  | "aborted"
+  | "no_match"
+  // Losing it
+  | "seat_expired"
+  | "replaced"
+  | "room_expired"
+  | "too_fast"
+  | "too_slow"
+  | "desync"
+  | "closed"
+  // Requests
+  | "not_allowed"
+  | "out_of_turn"
+  | "illegal_move"
+  | "too_large"
+  | "rate_limited"
+  | "bad_message"
+  | "bad_frame"
+  // Files and storage
+  | "bad_replay"
+  | "bad_model"
+  | "unknown_format"
+  | "internal";
+
+export class RollroomError extends Error {
+  override readonly name = "RollroomError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** For what only a bug in Rollroom itself can break. */
+export function invariant(condition: unknown, expectation: string): asserts condition {
+  if (!condition) throw new RollroomError("internal", `Rollroom expected that ${expectation}. Please report this.`);
+}
+
+export function requireInteger(code: ErrorCode, name: string, value: number, min: number, max: number): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw new RollroomError(code, `${name} must be a whole number from ${min} to ${max}, not ${String(value)}.`);
+}
+
+export function requireOneOf<T>(code: ErrorCode, name: string, value: T, allowed: readonly T[]): T {
+  if (allowed.includes(value)) return value;
+  throw new RollroomError(code, `${name} must be ${allowed.join(" or ")}, not ${String(value)}.`);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,139 @@
+import type { InitContext, Netcode, SnapshotHooks, TickDefinition, TurnContext, TurnDefinition } from "./definition.ts";
+import { type ErrorCode, RollroomError, requireInteger, requireOneOf } from "./errors.ts";
+import type { GameIdentity } from "./identity.ts";
+import { type Fields, InputLayout, type InputOf } from "./input-layout.ts";
+import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE, MAX_TURN_SECONDS } from "./limits.ts";
+import type { Payload } from "./payload.ts";
+
+/** Everything that is inferred from a definition, in one bundle. */
+export interface GameTypes {
+  state: unknown;
+  input: unknown;
+  move: unknown;
+  options: unknown;
+  player: unknown;
+  command: unknown;
+  result: unknown;
+  effects: unknown;
+}
+
+/** A definition of either kind with its types erased, as the library runs it. */
+export interface Rules extends Partial<Record<"options" | "player" | "command" | "move" | "result", Payload>> {
+  netcode?: Netcode;
+  snapshot?: SnapshotHooks<unknown>;
+  setup?(): unknown;
+  init(ctx: InitContext): unknown;
+  step(state: unknown, inputsOrMoves: readonly unknown[], ctx: TurnContext): void;
+  mayPredict?(state: unknown): boolean;
+  active?(state: unknown): readonly number[];
+  legal?(state: unknown, seat: number, move: unknown): boolean | string;
+}
+
+export interface Game<T extends GameTypes = GameTypes> {
+  readonly identity: GameIdentity;
+  /** @internal */
+  readonly rules: Rules;
+  /** @internal */
+  readonly layout: InputLayout;
+  /** Only for `typeof`, as in `Types<typeof game>["state"]`: there is no such value. */
+  readonly "~types"?: T;
+}
+
+/** The types of a game: `Types<typeof game>["state"]`, `["input"]`, `["result"]` and so on. */
+export type Types<G extends Game> = NonNullable<G["~types"]>;
+
+type AnyEffects = Record<string, unknown>;
+
+/** Defines a game that runs at a fixed tick rate, with rollback or in lockstep. */
+export function defineGame<
+  State,
+  F extends Fields,
+  Options = unknown,
+  Player = unknown,
+  Command = unknown,
+  Result = unknown,
+  Effects = AnyEffects,
+>(
+  definition: TickDefinition<State, F, Options, Player, Command, Result, Effects>,
+): Game<{
+  state: State;
+  input: InputOf<F>;
+  move: never;
+  options: Options;
+  player: Player;
+  command: Command;
+  result: Result;
+  effects: Effects;
+}> {
+  const tickRate = requireInteger("bad_game", "tickRate", definition.tickRate ?? 60, 1, MAX_TICK_RATE);
+  checkNetcode("bad_game", definition.netcode ?? {});
+  return build(definition, ["init", "step"], definition.input ?? {}, { tickRate, turnSeconds: 0 });
+}
+
+/** Defines a game whose frames wait for people instead of a clock. */
+export function defineTurnGame<
+  State,
+  // biome-ignore lint/suspicious/noExplicitAny: a game that declares no move type must still be able to read its moves
+  Move = any,
+  Options = unknown,
+  Player = unknown,
+  Command = unknown,
+  Result = unknown,
+  Effects = AnyEffects,
+>(
+  definition: TurnDefinition<State, Move, Options, Player, Command, Result, Effects>,
+): Game<{
+  state: State;
+  input: never;
+  move: Move;
+  options: Options;
+  player: Player;
+  command: Command;
+  result: Result;
+  effects: Effects;
+}> {
+  const { turnSeconds } = definition;
+  if (turnSeconds !== undefined) requireInteger("bad_game", "turnSeconds", turnSeconds, 1, MAX_TURN_SECONDS);
+  return build(definition, ["init", "step", "active"], {}, { tickRate: 0, turnSeconds: turnSeconds ?? 0 });
+}
+
+export function checkNetcode(code: ErrorCode, { delay, maxRollback, late, save }: Netcode): void {
+  if (delay !== undefined && delay !== "auto") requireInteger(code, "delay", delay, 0, MAX_DELAY);
+  if (maxRollback !== undefined) requireInteger(code, "maxRollback", maxRollback, 0, MAX_ROLLBACK);
+  if (late !== undefined) requireOneOf(code, "late", late, ["fill", "wait"]);
+  if (save !== undefined) requireOneOf(code, "save", save, ["every", "sparse"]);
+}
+
+const setups = new WeakMap<Game, Promise<unknown>>();
+
+/** Runs the game's `setup` once. A failed one, such as a lost download, is tried again next time. */
+export function setUp(game: Game): Promise<unknown> {
+  let setup = setups.get(game);
+  if (!setup) {
+    setup = Promise.resolve().then(() => game.rules.setup?.());
+    setup.catch(() => setups.delete(game));
+    setups.set(game, setup);
+  }
+  return setup;
+}
+
+function build<T extends GameTypes>(
+  definition: Pick<GameIdentity, "name" | "version" | "seats"> & { dropIn?: boolean },
+  required: (keyof Rules)[],
+  fields: Fields,
+  timing: Pick<GameIdentity, "tickRate" | "turnSeconds">,
+): Game<T> {
+  const { name, version, seats, dropIn = false } = definition;
+  const rules = definition as unknown as Rules;
+  if (typeof name !== "string" || name.length === 0 || name.length > MAX_NAME_LENGTH) {
+    throw new RollroomError("bad_game", `A game needs a name of 1 to ${MAX_NAME_LENGTH} characters.`);
+  }
+  for (const method of required) {
+    if (typeof rules[method] !== "function") throw new RollroomError("bad_game", `${name} needs a ${method} function.`);
+  }
+  requireInteger("bad_game", "version", version, 0, Number.MAX_SAFE_INTEGER);
+  const min = requireInteger("bad_game", "seats.min", seats?.min, 1, MAX_SEATS);
+  const max = requireInteger("bad_game", "seats.max", seats.max, min, MAX_SEATS);
+  const layout = new InputLayout(fields);
+  return { identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape }, rules, layout };
+}

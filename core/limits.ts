@@ -1,0 +1,19 @@
+// Limits that both ends rely on. Those that a server may choose for itself are in its settings.
+
+export const MAX_SEATS = 16;
+export const MAX_NAME_LENGTH = 64;
+export const MAX_TICK_RATE = 120;
+export const MAX_TURN_SECONDS = 30 * 24 * 3600;
+export const MAX_DELAY = 60;
+export const MAX_ROLLBACK = 120;
+
+/** Bytes of JSON in a move, a result, the match's options or a player's data. */
+export const MAX_PAYLOAD_BYTES = 4096;
+/** Less than a move, since a segment of the log can hold hundreds of commands and must fit one stored value. */
+export const MAX_COMMAND_BYTES = 1024;
+
+/** Small enough that an input never waits long behind one on a phone's uplink. */
+export const CHUNK_BYTES = 8192;
+
+/** A client in play says something at least this often, even while nothing changes. */
+export const HEARTBEAT_MS = 100;

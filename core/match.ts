@@ -1,0 +1,64 @@
+import type { SeatStatus } from "./definition.ts";
+import type { GameIdentity } from "./identity.ts";
+
+/** With its log, all that a match is. */
+export interface MatchHeader {
+  game: GameIdentity;
+  seed: number;
+  options?: unknown;
+  /** Who sits where on frame 0. */
+  roster: { seat: number; player?: unknown }[];
+  /** The state is hashed on every frame that is a multiple of this. */
+  hashEvery: number;
+}
+
+/** Names a turn by the frame on which it began and the seats that move in it. */
+export interface TurnKey {
+  opened: number;
+  seats: number[];
+}
+
+export interface TurnEvent extends TurnKey {
+  type: "turn";
+  /** A seat of the turn that has no move here timed out. */
+  moves: { seat: number; data: unknown }[];
+}
+
+/** What a frame holds besides inputs. */
+export type LogEvent =
+  | { type: "join"; seat: number; player?: unknown }
+  | { type: "leave" | "away" | "back"; seat: number }
+  | { type: "command"; seat: number; data?: unknown }
+  | { type: "entropy"; value: number }
+  | TurnEvent;
+
+export const NO_EVENTS: readonly LogEvent[] = Object.freeze([]);
+
+export const STATUS_AFTER: Partial<Record<LogEvent["type"], SeatStatus>> = {
+  join: "playing",
+  back: "playing",
+  away: "away",
+  leave: "empty",
+};
+
+/** What `ctx.end` leaves behind. `frame` counts the frames that were played. */
+export interface Outcome {
+  frame: number;
+  result?: unknown;
+}
+
+export type EndReason = "finished" | "abandoned" | "desync" | "too_long" | "game_error";
+
+export interface MatchEnd<Result = unknown> {
+  reason: EndReason;
+  /** How many frames were played. */
+  frame: number;
+  /** What the game gave to `ctx.end`, when the reason is "finished". */
+  result?: Result;
+  /** Whether the server ran the game itself. If not, the result is the players' word. */
+  refereed: boolean;
+}
+
+export function sameTurn(a: TurnKey, b: TurnKey): boolean {
+  return a.opened === b.opened && a.seats.join() === b.seats.join();
+}

@@ -1,0 +1,39 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { messageOf, RollroomError } from "./errors.ts";
+
+/** The type of a JSON payload: any Standard Schema, or `json<T>()`. */
+export type Payload<T = unknown> = StandardSchemaV1<unknown, T>;
+
+/** Declares a payload's type without checking it at run time. */
+export function json<T>(): Payload<T> {
+  return { "~standard": { version: 1, vendor: "rollroom", validate: (value) => ({ value: value as T }) } };
+}
+
+/** The value as a peer would receive it. */
+export function viaJson(value: unknown, name: string): unknown {
+  try {
+    const text = JSON.stringify(value);
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch (cause) {
+    throw new RollroomError("bad_payload", `The ${name} must be JSON: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export type Parsed = { value: unknown; problem?: undefined } | { value?: undefined; problem: string };
+
+/** Reads a fresh copy, so that a game may keep and change what it is given without touching the log. */
+export function parsePayload(schema: Payload | undefined, value: unknown, name: string): Parsed {
+  const copy = viaJson(value, name);
+  const result = schema?.["~standard"].validate(copy) ?? { value: copy };
+  if (result instanceof Promise) throw new RollroomError("bad_game", `The schema of the ${name} must be synchronous.`);
+  if (!result.issues) return { value: result.value };
+  const [{ path = [], message }] = result.issues;
+  const keys = path.map((part) => `.${String(typeof part === "object" ? part.key : part)}`);
+  return { problem: `${name}${keys.join("")}: ${message}` };
+}
+
+export function requirePayload(schema: Payload | undefined, value: unknown, name: string): unknown {
+  const parsed = parsePayload(schema, value, name);
+  if (parsed.problem !== undefined) throw new RollroomError("bad_payload", `Invalid ${parsed.problem}`);
+  return parsed.value;
+}
