@@ -1,0 +1,171 @@
+import type { EmitOptions, SeatStatus, TurnContext } from "./definition.ts";
+import type { Game } from "./game.ts";
+import { isTurnGame } from "./identity.ts";
+import { type AnyInput, NEUTRAL } from "./input-layout.ts";
+import { type LogEvent, type MatchHeader, type Outcome, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
+import { range } from "./numbers.ts";
+import { parsePayload, requirePayload, viaJson } from "./payload.ts";
+import { SeededRandom } from "./random.ts";
+import { constant } from "./state/index.ts";
+import { activeSeats, judgeMove } from "./turn-rules.ts";
+
+/** What a match remembers besides the game's state and the random state. Replaced on change, so saves can share it. */
+export interface Table {
+  readonly seats: readonly SeatStatus[];
+  readonly players: readonly unknown[];
+  /** The frame on which the current turn began. */
+  readonly turnOpened: number;
+  readonly outcome?: Outcome;
+}
+
+export interface StepObserver {
+  emit?(type: string, data: unknown, options: EmitOptions | undefined): void;
+  trace?(label: string, value: unknown): void;
+}
+
+type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+const NONE: readonly never[] = Object.freeze([]);
+
+/** A match at one frame. `apply` is the only code that turns a frame of the log into state. */
+export class World {
+  readonly game: Game;
+  readonly header: MatchHeader;
+  readonly random: SeededRandom;
+  /** Frames applied so far. */
+  frame = 0;
+  state: unknown;
+  table: Table;
+  observer: StepObserver = {};
+
+  readonly #context: Mutable<TurnContext>;
+  readonly #unpacked: { packed: number; input: AnyInput }[];
+
+  /** A game with a `setup` must have been set up. */
+  constructor(game: Game, header: MatchHeader) {
+    const { rules, identity, layout } = game;
+    const sitting = range(identity.seats.max).map((seat) => header.roster.find((entry) => entry.seat === seat));
+    this.game = game;
+    this.header = header;
+    this.random = new SeededRandom(header.seed);
+    this.table = constant({
+      seats: sitting.map((entry): SeatStatus => (entry ? "playing" : "empty")),
+      players: sitting.map((entry) => entry && this.#readPlayer(entry.player)),
+      turnOpened: 0,
+    });
+    this.#unpacked = sitting.map(() => ({ packed: NEUTRAL, input: layout.unpack(NEUTRAL) }));
+    this.#context = {
+      seats: this.table.seats,
+      players: this.table.players,
+      options: constant(requirePayload(rules.options, header.options ?? {}, "options")),
+      random: this.random,
+      frame: 0,
+      joined: NONE,
+      left: NONE,
+      commands: NONE,
+      timedOut: NONE,
+      emit: (type, data?, options?) => this.observer.emit?.(type, data, options),
+      trace: (label, value) => this.observer.trace?.(label, value),
+      end: (result?) => this.#end(result),
+    };
+    this.state = rules.init(this.#context);
+  }
+
+  /** Whether every client hashes the world as it is now. */
+  get atCheckpoint(): boolean {
+    return this.frame % this.header.hashEvery === 0 || this.frame === this.table.outcome?.frame;
+  }
+
+  /** The turn that a turn game is waiting for. */
+  get turn(): TurnKey {
+    return { opened: this.table.turnOpened, seats: this.table.outcome ? [] : activeSeats(this.game, this.state) };
+  }
+
+  /** Applies one frame: every seat's packed input, and its events. After the end, frames are only counted. */
+  apply(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {
+    if (!this.table.outcome) {
+      const context = this.#context;
+      context.joined = context.left = context.commands = context.timedOut = NONE;
+      for (let index = 0; index < events.length; index++) this.#applyEvent(events[index]);
+      const actions = isTurnGame(this.game.identity) ? this.#readMoves(events) : this.#readInputs(inputs);
+      context.frame = this.frame;
+      context.seats = this.table.seats;
+      context.players = this.table.players;
+      if (actions) this.game.rules.step(this.state, actions, context);
+    }
+    this.frame++;
+  }
+
+  /** Swaps in another state, and frees the old one if the game's engine owns memory. */
+  replaceState(state: unknown): void {
+    if (state !== this.state) this.game.rules.snapshot?.dispose?.(this.state);
+    this.state = state;
+  }
+
+  dispose(): void {
+    if (this.state !== undefined) this.replaceState(undefined);
+  }
+
+  #applyEvent(event: LogEvent): void {
+    const context = this.#context;
+    if (event.type === "turn") return;
+    if (event.type === "entropy") {
+      this.random.stir(event.value);
+    } else if (event.type === "command") {
+      const { value, problem } = parsePayload(this.game.rules.command, event.data, "command");
+      if (problem === undefined) context.commands = [...context.commands, { seat: event.seat, data: value }];
+    } else {
+      const seats = [...this.table.seats];
+      const players = [...this.table.players];
+      seats[event.seat] = STATUS_AFTER[event.type] as SeatStatus;
+      if (event.type === "join") {
+        players[event.seat] = this.#readPlayer(event.player);
+        context.joined = [...context.joined, event.seat];
+      } else if (event.type === "leave") {
+        players[event.seat] = undefined;
+        context.left = [...context.left, event.seat];
+      }
+      this.table = constant({ ...this.table, seats, players });
+    }
+  }
+
+  #readInputs(inputs: ArrayLike<number>): AnyInput[] {
+    return this.#unpacked.map((last, seat) => {
+      const packed = this.table.seats[seat] === "empty" ? NEUTRAL : inputs[seat];
+      if (packed !== last.packed) {
+        last.packed = packed;
+        last.input = this.game.layout.unpack(packed);
+      }
+      // A copy, because games keep last frame's input in their state.
+      return { ...last.input };
+    });
+  }
+
+  /** Undefined for a frame that is void: a room without a referee logs whatever its clients claim. */
+  #readMoves(events: readonly LogEvent[]): unknown[] | undefined {
+    const { joined, left, commands } = this.#context;
+    const moves: unknown[] = this.table.seats.map(() => undefined);
+    const turn = events.find((event) => event.type === "turn");
+    if (!turn) return joined.length + left.length + commands.length > 0 ? moves : undefined;
+    if (!sameTurn(turn, this.turn)) return undefined;
+    for (const { seat, data } of turn.moves) {
+      const move = judgeMove(this.game, this.state, seat, data);
+      if (move.problem !== undefined) return undefined;
+      moves[seat] = move.value;
+    }
+    this.#context.timedOut = turn.seats.filter((seat) => !turn.moves.some((move) => move.seat === seat));
+    this.table = { ...this.table, turnOpened: this.frame + 1 };
+    return moves;
+  }
+
+  /** Data that fails the schema can only come from an altered client, and reads as none. */
+  #readPlayer(data: unknown): unknown {
+    return parsePayload(this.game.rules.player, data, "player").value;
+  }
+
+  #end(result: unknown): void {
+    if (this.table.outcome) return;
+    const checked = viaJson(requirePayload(this.game.rules.result, result, "result"), "result");
+    this.table = { ...this.table, outcome: { frame: this.frame + 1, result: checked } };
+  }
+}
