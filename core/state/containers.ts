@@ -1,0 +1,107 @@
+/** Kinds of container. Hashes and encoded states hold these numbers, so they never change. */
+export const RECORD = 0;
+export const BARE_RECORD = 1;
+export const ARRAY = 2;
+export const MAP = 3;
+export const SET = 4;
+/** The first of the typed arrays, which follow in the order of `TYPED_ARRAYS`. */
+export const TYPED = 5;
+export const UNSUPPORTED = -1;
+
+export const TYPED_ARRAYS = [
+  Float32Array,
+  Float64Array,
+  Int8Array,
+  Uint8Array,
+  Uint8ClampedArray,
+  Int16Array,
+  Uint16Array,
+  Int32Array,
+  Uint32Array,
+  BigInt64Array,
+  BigUint64Array,
+];
+
+/** Far below any engine's stack, and the way that a fast walk notices a cycle. */
+export const MAX_DEPTH = 200;
+/** Leaves room for what is wrapped round a state when it is hashed or sent. */
+export const MAX_WRAPPED_DEPTH = 208;
+
+export type Fields = Record<string, unknown>;
+/** Stands for all of them: they differ only in what an element is. */
+export type TypedArray = Uint8Array;
+
+export const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+export const isCode = (value: unknown): boolean => typeof value === "function" || typeof value === "symbol";
+
+export function kindOf(value: unknown): number {
+  if (!isObject(value)) return UNSUPPORTED;
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Object.prototype) return RECORD;
+  if (prototype === Array.prototype) return ARRAY;
+  if (prototype === Map.prototype) return MAP;
+  if (prototype === Set.prototype) return SET;
+  if (prototype === null) return BARE_RECORD;
+  for (let index = 0; index < TYPED_ARRAYS.length; index++) {
+    if (value instanceof TYPED_ARRAYS[index]) return TYPED + index;
+  }
+  return UNSUPPORTED;
+}
+
+/** Whether the items of this kind alternate between a key and its value. */
+export const isKeyed = (kind: number): boolean => kind < ARRAY || kind === MAP;
+
+export const bytesOf = (array: object): Uint8Array => {
+  const { buffer, byteOffset, byteLength } = array as TypedArray;
+  return new Uint8Array(buffer, byteOffset, byteLength);
+};
+
+/** The contents of anything but a typed array, in order, as one flat list. An array is its own list. */
+export function itemsOf(container: object, kind: number): unknown[] {
+  if (kind === ARRAY) return container as unknown[];
+  if (kind === SET) return [...(container as Set<unknown>)];
+  const items: unknown[] = [];
+  if (kind === MAP) for (const [key, value] of container as Map<unknown, unknown>) items.push(key, value);
+  else for (const key in container) items.push(key, (container as Fields)[key]);
+  return items;
+}
+
+/** The inverse of `itemsOf`: a new container, or `into` emptied and refilled. A typed array's items are its bytes. */
+export function build(kind: number, items: ArrayLike<unknown>, into?: object): object {
+  if (kind >= TYPED) return new TYPED_ARRAYS[kind - TYPED](new Uint8Array(items as Uint8Array).buffer);
+  if (kind === ARRAY) return items;
+  if (kind > ARRAY) {
+    const collection = (into ?? (kind === MAP ? new Map() : new Set())) as Map<unknown, unknown> & Set<unknown>;
+    collection.clear();
+    for (let index = 0; index < items.length; ) {
+      if (kind === MAP) collection.set(items[index++], items[index++]);
+      else collection.add(items[index++]);
+    }
+    return collection;
+  }
+  const record: Fields = into ?? (kind === RECORD ? {} : Object.create(null));
+  for (const key in record) delete record[key];
+  for (let index = 0; index < items.length; index += 2) addField(record, items[index] as string, items[index + 1]);
+  return record;
+}
+
+/** Plain assignment to an inherited name can run a setter: `__proto__` would change the prototype. */
+export function addField(record: Fields, key: string, value: unknown): void {
+  if (key in record)
+    Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
+  else record[key] = value;
+}
+
+export const isHole = (items: unknown[], index: number): boolean => items[index] === undefined && !(index in items);
+
+/** The part of a path that leads from a container to one of its items. */
+export function pathStep(kind: number, items: unknown[], index: number): string {
+  if (kind === ARRAY) return `[${index}]`;
+  if (kind === SET) return `.values()[${index}]`;
+  const key = items[index & ~1];
+  if (kind !== MAP) return /^[a-z_$][\w$]*$/i.test(key as string) ? `.${key}` : `[${JSON.stringify(key)}]`;
+  if (index % 2 === 0) return `.keys()[${index / 2}]`;
+  if (isObject(key)) return `.values()[${index >> 1}]`;
+  return `.get(${typeof key === "string" ? JSON.stringify(key) : String(key)})`;
+}
