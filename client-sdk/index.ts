@@ -5,5 +5,7 @@ export { defineGame, defineTurnGame, type Game, type Types } from "../core/game.
 export * as math from "../core/math/index.ts";
 export { json } from "../core/payload.ts";
 export type { Random } from "../core/random.ts";
+export { constant } from "../core/state/index.ts";
+export * from "./browser/index.ts";
 export type { Predictor, SeatPredictor } from "./predictor.ts";
 export type { Stats } from "./stats.ts";

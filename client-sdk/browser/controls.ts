@@ -1,0 +1,111 @@
+import { RollroomError } from "../../core/errors.ts";
+import type { Field } from "../../core/fields.ts";
+import type { Game, GameTypes } from "../../core/game.ts";
+
+/** One key or button, or several that do the same. */
+type Names<Name> = Name | readonly Name[];
+type Range<Name> = Record<"minus" | "plus", Names<Name>>;
+type Compass<Name> = Record<"left" | "right" | "up" | "down", Names<Name>>;
+type Choice<Name> = Record<number, Names<Name>>;
+type Binding = Names<string> | Range<string> | Compass<string> | Choice<string>;
+
+/**
+ * What drives each field of an input. A `button()` takes names. An `axis()` or `int()` takes `{ minus, plus }`, or a
+ * name for each value, as in `{ 1: "Digit1", 2: "Digit2" }`. An `angle()` takes `{ left, right, up, down }`.
+ */
+export type Bindings<Input, Name = string> = {
+  [Key in keyof Input]?: Input[Key] extends boolean ? Names<Name> : Range<Name> | Compass<Name> | Choice<Name>;
+};
+
+/** How far each named key, button or side of a stick is pushed, from 0 to 1. */
+export type Levels = (name: string) => number;
+
+export interface Device<Input> {
+  readonly bindings: Bindings<Input>;
+  poll(): Levels;
+  dispose(): void;
+}
+
+export interface Controls<Input> {
+  /** The input now, with any tap since the last call. Pass it to `client.run({ input })`. */
+  read(): Partial<Input>;
+  dispose(): void;
+}
+
+/** Makes one player's input from any number of devices. Where two drive a field at once, the earlier is taken. */
+export function bindControls<T extends GameTypes>(
+  game: Game<T>,
+  ...devices: Device<NoInfer<T["input"]>>[]
+): Controls<T["input"]> {
+  const { fields } = game.layout;
+  const dispose = () => {
+    for (const device of devices) device.dispose();
+  };
+  const bound = devices.map(({ bindings }) => entriesOf(bindings));
+  const resting: Record<string, unknown> = {};
+  for (const [name, binding] of bound.flat()) {
+    const problem = Object.hasOwn(fields, name) ? checkBinding(fields[name], binding) : "is not in the game's input";
+    if (problem) {
+      dispose();
+      throw new RollroomError("bad_option", `The bound field "${name}" ${problem}.`);
+    }
+    // An angle or a choice is left out instead, so that a field which holds its last value can.
+    if (isNames(binding) || "minus" in binding) resting[name] = fields[name].decode(0);
+  }
+
+  return {
+    read() {
+      const active: Record<string, unknown> = {};
+      devices.forEach((device, index) => {
+        const levels = device.poll();
+        for (const [name, binding] of bound[index]) {
+          const value = readBinding(fields[name], binding, levels);
+          if (value !== undefined) active[name] ??= value;
+        }
+      });
+      return { ...resting, ...active } as Partial<T["input"]>;
+    },
+    dispose,
+  };
+}
+
+/** Every name that some bindings mention, once each. */
+export function namesIn(bindings: object): string[] {
+  const names = entriesOf(bindings).flatMap(([, binding]) => (isNames(binding) ? binding : Object.values(binding)));
+  return [...new Set(names.flat())];
+}
+
+function entriesOf(bindings: object): [string, Binding][] {
+  return Object.entries(bindings).filter(([, binding]) => binding !== undefined);
+}
+
+function isNames(binding: Binding): binding is Names<string> {
+  return typeof binding === "string" || Array.isArray(binding);
+}
+
+function checkBinding({ kind }: Field, binding: Binding): string | undefined {
+  if (kind === "button") return isNames(binding) ? undefined : "is a button: give it a name or a list of names";
+  const keys = isNames(binding) ? "" : Object.keys(binding).sort().join();
+  if (kind === "angle") return keys === "down,left,right,up" ? undefined : "needs { left, right, up, down }";
+  return /^(minus,plus|[-\d.,]+)$/.test(keys) ? undefined : "needs { minus, plus }, or a name for each value";
+}
+
+/** Undefined while the binding is at rest. */
+function readBinding(field: Field, binding: Binding, levels: Levels): number | boolean | undefined {
+  const level = (names: Names<string>) => Math.max(0, ...[names].flat().map(levels));
+  if (isNames(binding)) return level(binding) >= 0.5 || undefined;
+  if ("minus" in binding) {
+    const push = level(binding.plus) - level(binding.minus);
+    if (push === 0) return undefined;
+    const neutral = field.decode(0) as number;
+    const end = field.decode(field.encode(push * Infinity)) as number;
+    return neutral + (end - neutral) * Math.abs(push);
+  }
+  if ("left" in binding) {
+    const x = level(binding.right) - level(binding.left);
+    const y = level(binding.down) - level(binding.up);
+    return x === 0 && y === 0 ? undefined : Math.atan2(y, x);
+  }
+  const chosen = Object.entries(binding).find(([, names]) => level(names) >= 0.5);
+  return chosen && Number(chosen[0]);
+}

@@ -1,0 +1,7 @@
+export { type Bindings, bindControls, type Controls, type Device } from "./controls.ts";
+export { gamepad, type PadControl } from "./gamepad.ts";
+export { lerp, lerpAngle } from "./interpolation.ts";
+export { keyboard } from "./keyboard.ts";
+export { createOverlay, type Overlay } from "./overlay.ts";
+export { createSmoother, type Smoother } from "./smoother.ts";
+export { touch } from "./touch.ts";

@@ -1,0 +1,81 @@
+import { type Bindings, bindControls, type Controls, gamepad, keyboard, type PadControl, touch } from "rollroom";
+import { brawler, type Input } from "./rules/index.ts";
+
+const WHOLE_KEYBOARD: Bindings<Input> = {
+  x: { minus: ["KeyA", "ArrowLeft"], plus: ["KeyD", "ArrowRight"] },
+  y: { minus: ["KeyW", "ArrowUp"], plus: ["KeyS", "ArrowDown"] },
+  jump: ["Space", "KeyW", "ArrowUp"],
+  light: ["KeyJ", "KeyZ"],
+  heavy: ["KeyK", "KeyX"],
+  shoot: ["KeyL", "KeyC"],
+  block: ["KeyI", "KeyV"],
+  dodge: ["ShiftLeft", "ShiftRight"],
+};
+
+const KEYBOARD_HALVES: Bindings<Input>[] = [
+  {
+    x: { minus: "KeyA", plus: "KeyD" },
+    y: { minus: "KeyW", plus: "KeyS" },
+    jump: "KeyW",
+    light: "KeyF",
+    heavy: "KeyG",
+    shoot: "KeyH",
+    block: "KeyR",
+    dodge: "KeyT",
+  },
+  {
+    x: { minus: "ArrowLeft", plus: "ArrowRight" },
+    y: { minus: "ArrowUp", plus: "ArrowDown" },
+    jump: "ArrowUp",
+    light: "Comma",
+    heavy: "Period",
+    shoot: "Slash",
+    block: "KeyK",
+    dodge: "KeyL",
+  },
+];
+
+const PAD: Bindings<Input, PadControl> = {
+  x: { minus: ["LeftStickLeft", "DpadLeft"], plus: ["LeftStickRight", "DpadRight"] },
+  y: { minus: ["LeftStickUp", "DpadUp"], plus: ["LeftStickDown", "DpadDown"] },
+  jump: "A",
+  light: "X",
+  heavy: "B",
+  shoot: "Y",
+  block: ["LB", "LT"],
+  dodge: ["RB", "RT"],
+};
+
+const TOUCH: Bindings<Input> = {
+  x: { minus: "left", plus: "right" },
+  y: { minus: "up", plus: "down" },
+  jump: "Jump",
+  light: "Light",
+  heavy: "Heavy",
+  dodge: "Dodge",
+  shoot: "Shoot",
+  block: "Block",
+};
+
+/** For one player: the whole keyboard, the first pad, and touch controls over `parent` or the viewport. */
+export function soloControls(parent?: HTMLElement): Controls<Input> {
+  return bindControls(brawler, keyboard(WHOLE_KEYBOARD), gamepad(PAD), touch(TOUCH, { parent }));
+}
+
+/** For two players at one screen: half of the keyboard and a pad each. */
+export function couchControls(): Controls<Input>[] {
+  return KEYBOARD_HALVES.map((half, pad) => bindControls(brawler, keyboard(half), gamepad(PAD, { pad })));
+}
+
+/** The bindings above, in words. */
+export const CONTROL_HELP = [
+  { action: "Move", solo: "A D or ← →", couch: ["A D", "← →"], pad: "Stick" },
+  { action: "Jump, and again in the air", solo: "W, ↑ or Space", couch: ["W", "↑"], pad: "A" },
+  { action: "Light attack", solo: "J or Z", couch: ["F", ","], pad: "X" },
+  { action: "Heavy attack (hold to charge)", solo: "K or X", couch: ["G", "."], pad: "B" },
+  { action: "Rise back to the stage", solo: "W + K", couch: ["W + G", "↑ + ."], pad: "Up + B" },
+  { action: "Dive, in the air", solo: "S + K", couch: ["S + G", "↓ + ."], pad: "Down + B" },
+  { action: "Shoot", solo: "L or C", couch: ["H", "/"], pad: "Y" },
+  { action: "Block", solo: "I or V", couch: ["R", "K"], pad: "LB" },
+  { action: "Dodge", solo: "Shift", couch: ["T", "L"], pad: "RB" },
+];
