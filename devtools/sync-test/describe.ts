@@ -1,0 +1,48 @@
+import { diffStates } from "../../core/state/index.ts";
+import { decodeImage } from "../../core/world-save.ts";
+
+/** A call to `ctx.trace`. The value is kept as text, since the step goes on to change it. */
+export interface Fencepost {
+  label: string;
+  value: string;
+}
+
+const MAX_FIELDS = 5;
+const MAX_VALUE_LENGTH = 100;
+
+/** Like JSON, but with what JSON hides: -0, NaN, undefined, and the contents of Maps and Sets. */
+export function showValue(value: unknown, ancestors: readonly unknown[] = []): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
+  if (ancestors.includes(value)) return "(cycle)";
+  const show = (item: unknown) => showValue(item, [...ancestors, value]);
+  if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, show).join(", ")}]`;
+  const fields = Object.entries(value).map(([key, item]) => `${key}: ${show(item)}`);
+  return `{ ${fields.join(", ")} }`;
+}
+
+const shorten = (text: string) => (text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}...` : text);
+
+/** One line for each of the first few fields in which two encoded worlds differ. */
+export function describeFields(expected: Uint8Array, actual: Uint8Array): string[] {
+  const [a, b] = [expected, actual].map(decodeImage);
+  const differences = [
+    ...diffStates(a.state, b.state, MAX_FIELDS),
+    ...diffStates(a.table.outcome, b.table.outcome, 1).map((it) => ({ ...it, path: it.path.replace("state", "end") })),
+  ];
+  const lines = differences.map(
+    ({ path, a, b }) => `${path} is ${shorten(showValue(b))}, not ${shorten(showValue(a))}`,
+  );
+  if (diffStates(a.random, b.random, 1).length > 0) lines.push("ctx.random was drawn from a different number of times");
+  return lines.length > 0 ? lines : ["the saved bytes are the same, but snapshot.hash is not"];
+}
+
+export function describeFencepost(expected: readonly Fencepost[], actual: readonly Fencepost[]): string | undefined {
+  const show = (post?: Fencepost) => (post ? `"${post.label}" with ${shorten(post.value)}` : "missing");
+  for (let index = 0; index < Math.max(expected.length, actual.length); index++) {
+    const [a, b] = [expected.at(index), actual.at(index)];
+    if (a?.label === b?.label && a?.value === b?.value) continue;
+    return `the first differing fencepost, number ${index + 1} of the frame, is ${show(b)}, not ${show(a)}`;
+  }
+  return undefined;
+}

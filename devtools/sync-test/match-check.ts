@@ -1,0 +1,125 @@
+import { type ErrorCode, messageOf, RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
+import type { MatchHeader } from "../../core/match.ts";
+import { checkState } from "../../core/state/index.ts";
+import { World } from "../../core/world.ts";
+import { hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
+import type { CallWatch } from "./call-watch.ts";
+import { describeFencepost, describeFields, type Fencepost, showValue } from "./describe.ts";
+import { describeHazard } from "./hazards.ts";
+import type { PlayedFrame } from "./script.ts";
+
+/** What the straight run made of `init` or of a frame, which every other way of getting there must match. */
+interface Expectation {
+  hash: number;
+  encoded: Uint8Array;
+  fenceposts: Fencepost[];
+}
+
+const OUTSIDE = "Keep all that the rules change in the state: look for a variable or an object outside it.";
+const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The state's path counts saved bytes.";
+
+/** Plays one match three ways at once: straight on, with a rollback on every frame, and from its encoding. */
+export class MatchCheck {
+  readonly #game: Game;
+  readonly #watch: CallWatch;
+  readonly #depth: number;
+  readonly #name: string;
+  readonly #worlds: World[] = [];
+  /** The last frames, each with the rolling world as it was before it. */
+  readonly #history: { before: WorldSave; played: PlayedFrame; expected: Expectation }[] = [];
+  #latest!: Expectation;
+  #place = "In init";
+
+  constructor(game: Game, watch: CallWatch, depth: number, name: string) {
+    this.#game = game;
+    this.#watch = watch;
+    this.#depth = depth;
+    this.#name = name;
+  }
+
+  /** The world that is never saved or restored. */
+  get straight(): World {
+    return this.#worlds[0];
+  }
+
+  get hash(): number {
+    return this.#latest.hash;
+  }
+
+  start(header: MatchHeader): void {
+    const create = () => this.#guard(() => this.#worlds.push(new World(this.#game, header)));
+    create();
+    this.#latest = this.#expect([]);
+    create();
+    create();
+    for (const world of this.#worlds.slice(1)) this.#compare(world, [], this.#latest, "a second call");
+  }
+
+  advance(played: PlayedFrame): void {
+    const [straight, rolling, joining] = this.#worlds;
+    const previous = this.#latest;
+    const expected = this.#expect(this.#apply(straight, played));
+    this.#latest = expected;
+
+    const reused = this.#history.length === this.#depth ? this.#history.shift()?.before : undefined;
+    this.#history.push({ before: (reused ?? new WorldSave(rolling)).capture(), played, expected });
+    this.#compare(rolling, this.#apply(rolling, played), expected, "a second run");
+    this.#guard(() => this.#history[0].before.restore());
+    const how = `a rollback to frame ${rolling.frame}`;
+    for (const past of this.#history) {
+      past.before.capture();
+      this.#compare(rolling, this.#apply(rolling, past.played), past.expected, how);
+    }
+
+    this.#guard(() => loadWorld(joining, previous.encoded));
+    this.#compare(joining, this.#apply(joining, played), expected, "a copy decoded as for a late joiner");
+  }
+
+  dispose(): void {
+    for (const world of this.#worlds) world.dispose();
+  }
+
+  #apply(world: World, { inputs, events }: PlayedFrame): Fencepost[] {
+    const fenceposts: Fencepost[] = [];
+    world.observer = { trace: (label, value) => fenceposts.push({ label, value: showValue(value) }) };
+    this.#place = `On frame ${world.frame}`;
+    this.#guard(() => world.apply(inputs, events));
+    return fenceposts;
+  }
+
+  #expect(fenceposts: Fencepost[]): Expectation {
+    const world = this.straight;
+    if (!this.#game.rules.snapshot) this.#guard(() => checkState(world.state));
+    return { hash: hashWorld(world), encoded: encode(world), fenceposts };
+  }
+
+  #compare(world: World, fenceposts: Fencepost[], expected: Expectation, how: string): void {
+    if (hashWorld(world) === expected.hash) return;
+    const fencepost = describeFencepost(expected.fenceposts, fenceposts);
+    const lines = [...describeFields(expected.encoded, encode(world)), ...(fencepost ? [fencepost] : [])];
+    const cure = this.#game.rules.snapshot ? `${OUTSIDE} ${UNSAVED}` : OUTSIDE;
+    throw this.#failure("nondeterministic", `${how} gave another result:\n  ${lines.join("\n  ")}\n${cure}`);
+  }
+
+  /** Runs the game's own code, and adds the frame to whatever goes wrong in it. */
+  #guard(action: () => void): void {
+    const calls = this.#watch.during(() => {
+      try {
+        action();
+      } catch (cause) {
+        if (cause instanceof RollroomError) throw this.#failure(cause.code, cause.message, { cause });
+        throw this.#failure("game_error", `the game threw: ${messageOf(cause)}`, { cause });
+      }
+    });
+    if (calls.length === 0) return;
+    const lines = calls.map(({ name, caller }) => `\n  ${describeHazard(name)}\n    at ${caller}`);
+    throw this.#failure("nondeterministic", `the game called what it must not:${lines.join("")}`);
+  }
+
+  #failure(code: ErrorCode, problem: string, options?: ErrorOptions): RollroomError {
+    return new RollroomError(code, `${this.#place} of ${this.#name}, ${problem}`, options);
+  }
+}
+
+const encode = (world: World) => new WorldSave(world).capture().encode();

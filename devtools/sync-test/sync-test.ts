@@ -1,0 +1,79 @@
+import { requireInteger } from "../../core/errors.ts";
+import { type Game, type GameTypes, setUp } from "../../core/game.ts";
+import { MAX_ROLLBACK } from "../../core/limits.ts";
+import type { MatchHeader } from "../../core/match.ts";
+import { CallWatch } from "./call-watch.ts";
+import { MatchCheck } from "./match-check.ts";
+import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
+
+export interface SyncTestOptions<T extends GameTypes = GameTypes> extends ScriptOptions<T> {
+  /** Frames, or turns, to play in all. When a match ends, another begins with the next seed. 1,000 by default. */
+  frames?: number;
+  /** How far each rollback goes. 8 frames by default. */
+  rollback?: number;
+  /** Globals that the game may call, such as `"performance.now"` for a physics engine that times itself. */
+  allow?: readonly string[];
+  onProgress?(framesPlayed: number, frames: number): void;
+}
+
+export interface PlayedMatch {
+  seed: number;
+  header: MatchHeader;
+  frames: PlayedFrame[];
+  /** The hash after `init`, and after each frame. */
+  hashes: number[];
+  /** Whether the game called `ctx.end`. */
+  ended: boolean;
+}
+
+export interface SyncTestReport {
+  frames: number;
+  matches: PlayedMatch[];
+}
+
+/**
+ * Plays a game with a rollback on every frame. Rejects with `nondeterministic`, naming the frame and the field or
+ * the call, if two clients could disagree; with `bad_state` if the state cannot be saved.
+ */
+export async function syncTest<T extends GameTypes>(
+  game: Game<T>,
+  options: SyncTestOptions<NoInfer<T>> = {},
+): Promise<SyncTestReport> {
+  const firstSeed = requireInteger("bad_option", "seed", options.seed ?? 1, 0, 0xffffffff);
+  const frames = requireInteger("bad_option", "frames", options.frames ?? 1000, 1, 10_000_000);
+  const depth = requireInteger("bad_option", "rollback", options.rollback ?? 8, 1, MAX_ROLLBACK);
+  await setUp(game);
+
+  // Nothing below awaits, so no other task ever meets the replaced globals.
+  const watch = new CallWatch(options.allow ?? []);
+  const matches: PlayedMatch[] = [];
+  let played = 0;
+
+  const playMatch = (seed: number): PlayedMatch => {
+    const script = new Script(game, options, seed);
+    const check = new MatchCheck(game, watch, depth, `the match with seed ${seed}`);
+    try {
+      check.start(script.header);
+      const match: PlayedMatch = { seed, header: script.header, frames: [], hashes: [check.hash], ended: false };
+      while (played < frames && !match.ended) {
+        const frame = script.next(check.straight);
+        check.advance(frame);
+        match.frames.push(frame);
+        match.hashes.push(check.hash);
+        match.ended = check.straight.table.outcome !== undefined;
+        played++;
+        options.onProgress?.(played, frames);
+      }
+      return match;
+    } finally {
+      check.dispose();
+    }
+  };
+
+  try {
+    while (played < frames) matches.push(playMatch(firstSeed + matches.length));
+  } finally {
+    watch.restore();
+  }
+  return { frames, matches };
+}
