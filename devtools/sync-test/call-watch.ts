@@ -45,7 +45,8 @@ export class CallWatch {
 
   #replace(name: string, owner: object, key: string): void {
     const note = () => {
-      if (this.#calls && this.#calls.length < MAX_CALLS) this.#calls.push({ name, caller: callerIn(new Error()) });
+      // Above the caller on the stack are this function and the proxy's trap.
+      if (this.#calls && this.#calls.length < MAX_CALLS) this.#calls.push({ name, caller: locate(new Error(), 2) });
     };
     const value = new Proxy(Reflect.get(owner, key) as Callable, {
       apply(original, self, values) {
@@ -64,8 +65,9 @@ export class CallWatch {
   }
 }
 
-/** The first two frames with a location are `note` and the proxy's trap. */
-function callerIn(error: Error): string {
-  const frames = (error.stack ?? "").split("\n").filter((line) => /:\d+:\d+/.test(line));
-  return frames[2]?.trim().replace(/^at /, "") ?? "an unknown place";
+/** A frame of an error's stack trace, counting only those that have a place in a source file. */
+export function locate(error: unknown, depth = 0): string {
+  const stack = (error instanceof Error && error.stack) || "";
+  const frames = stack.split("\n").filter((line) => /:\d+:\d+\)?$/.test(line));
+  return frames[depth]?.trim().replace(/^at /, "") ?? "an unknown place";
 }

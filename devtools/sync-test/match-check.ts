@@ -4,7 +4,7 @@ import type { MatchHeader } from "../../core/match.ts";
 import { checkState } from "../../core/state/index.ts";
 import { World } from "../../core/world.ts";
 import { hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
-import type { CallWatch } from "./call-watch.ts";
+import { type CallWatch, locate } from "./call-watch.ts";
 import { describeFencepost, describeFields, type Fencepost, showValue } from "./describe.ts";
 import { describeHazard } from "./hazards.ts";
 import type { PlayedFrame } from "./script.ts";
@@ -109,7 +109,7 @@ export class MatchCheck {
         action();
       } catch (cause) {
         if (cause instanceof RollroomError) throw this.#failure(cause.code, cause.message, { cause });
-        throw this.#failure("game_error", `the game threw: ${messageOf(cause)}`, { cause });
+        throw this.#failure("game_error", `the game threw: ${messageOf(cause)}\n  at ${locate(cause)}`, { cause });
       }
     });
     if (calls.length === 0) return;

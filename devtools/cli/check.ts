@@ -1,0 +1,87 @@
+import { readFile } from "node:fs/promises";
+import { type ErrorCode, RollroomError, requireOneOf } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
+import { isTurnGame } from "../../core/identity.ts";
+import { compareOn, type EngineVerdict } from "../engines/compare.ts";
+import { PROGRAMS, type ProgramName } from "../engines/programs.ts";
+import { type PlayedMatch, type SyncTestOptions, syncTest } from "../sync-test/sync-test.ts";
+import { type CheckReport, formatCheck, type SyncVerdict } from "./check-report.ts";
+import { defineCommand, type Invocation, integerFlag, jsonFlag } from "./command.ts";
+import { EXPORT_FLAG, loadGame } from "./load-game.ts";
+import { loadModule } from "./load-module.ts";
+import { scanSource } from "./scan.ts";
+
+const ENGINES = Object.keys(PROGRAMS) as ProgramName[];
+/** What the sync test says about the game, as opposed to how it was asked. */
+const FAULTS: ErrorCode[] = ["nondeterministic", "bad_state", "game_error"];
+
+const FLAGS = {
+  export: EXPORT_FLAG,
+  frames: { value: "N", help: "Frames to play, over as many matches as it takes (1000)" },
+  seed: { value: "N", help: "The first match's seed (1)" },
+  seats: { value: "N", help: "Seats taken at the start (all)" },
+  rollback: { value: "N", help: "How far each rollback goes (8)" },
+  options: { value: "JSON", help: "The match's options" },
+  script: { value: "FILE", help: "A module that exports syncTest's options, such as input, move or players" },
+  allow: { value: "LIST", help: "Globals that the game may call, such as performance.now" },
+  engines: { value: "LIST", help: `Some of ${ENGINES.join(",")}, which must then work, or none (all that are found)` },
+};
+
+export const check = defineCommand({
+  summary: "Find what would desync a game: by the sync test, in its source, and on other engines",
+  operands: ["GAME_FILE"],
+  flags: FLAGS,
+  async run({ operands: [path], flags, progress }) {
+    const wanted = flags.engines === "none" ? [] : (flags.engines?.split(",") ?? ENGINES);
+    const names = wanted.map((name) => requireOneOf("bad_option", "--engines", name as ProgramName, ENGINES));
+    const file = await loadGame(path, flags.export);
+    const options = await readOptions(flags);
+    if (isTurnGame(file.game.identity) && !options.move) {
+      const cure = "Give --script FILE, where FILE exports move(state, seat, random).";
+      throw new RollroomError("bad_option", `${file.game.identity.name} is a turn game, so it needs a player. ${cure}`);
+    }
+
+    const onProgress = (played: number, frames: number) => progress(`Sync test: frame ${played} of ${frames}`);
+    const { verdict, matches } = await runSyncTest(file.game, { ...options, onProgress });
+    const scans = file.sources.map(async (source) => scanSource(source, await readFile(source, "utf8")));
+    const findings = (await Promise.all(scans)).flat();
+    const engines: EngineVerdict[] = [];
+    for (const name of verdict.ok ? names : []) {
+      progress(`Playing the same inputs on ${name}`);
+      engines.push(await compareOn(name, file, matches));
+    }
+
+    const passes = ({ status }: EngineVerdict) => (flags.engines ? status === "agrees" : status !== "differs");
+    const ok = verdict.ok && findings.length === 0 && engines.every(passes);
+    const { name: game, version } = file.game.identity;
+    const data: CheckReport = { game, version, syncTest: verdict, scan: { files: file.sources, findings }, engines };
+    return { ok, data, text: formatCheck(data, ok) };
+  },
+});
+
+async function readOptions(flags: Invocation<typeof FLAGS>["flags"]): Promise<SyncTestOptions> {
+  const exports = flags.script ? (await loadModule(flags.script)).exports : {};
+  const script = (exports.default ?? exports) as SyncTestOptions;
+  return {
+    ...script,
+    frames: integerFlag("frames", flags.frames) ?? script.frames,
+    seed: integerFlag("seed", flags.seed) ?? script.seed,
+    seats: integerFlag("seats", flags.seats) ?? script.seats,
+    rollback: integerFlag("rollback", flags.rollback) ?? script.rollback,
+    options: jsonFlag("options", flags.options) ?? script.options,
+    allow: flags.allow?.split(",") ?? script.allow,
+  };
+}
+
+async function runSyncTest(
+  game: Game,
+  options: SyncTestOptions,
+): Promise<{ verdict: SyncVerdict; matches: PlayedMatch[] }> {
+  try {
+    const { frames, matches } = await syncTest(game, options);
+    return { verdict: { ok: true, frames, matches: matches.length }, matches };
+  } catch (error) {
+    if (!(error instanceof RollroomError && FAULTS.includes(error.code))) throw error;
+    return { verdict: { ok: false, code: error.code, message: error.message }, matches: [] };
+  }
+}

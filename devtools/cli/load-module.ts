@@ -1,0 +1,62 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type BuildFailure, build, formatMessages } from "esbuild";
+import { messageOf, RollroomError } from "../../core/errors.ts";
+import { originalLocations, runningLibrary, wasmImports } from "../engines/plugins.ts";
+import { withScratchFolder } from "../engines/scratch.ts";
+
+export interface LoadedModule {
+  path: string;
+  exports: Record<string, unknown>;
+  /** The author's own scripts that went into it, relative to the working directory. */
+  sources: string[];
+}
+
+/** Imports an author's TypeScript or JavaScript file. Stack traces then point into their source. */
+export async function loadModule(file: string): Promise<LoadedModule> {
+  const path = resolve(file);
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    throw new RollroomError("bad_option", `There is no file ${file}.`);
+  }
+  return withScratchFolder(async (folder) => {
+    const outfile = join(folder, "module.mjs");
+    const inputs = await compile(file, path, outfile);
+    const sources = inputs.filter(
+      (input) => /\.[cm]?[jt]sx?$/.test(input) && !/node_modules\/|^\(disabled\)/.test(input),
+    );
+    process.setSourceMapsEnabled(true);
+    try {
+      return { path, exports: await import(pathToFileURL(outfile).href), sources };
+    } catch (cause) {
+      const cure = cause instanceof ReferenceError ? "\nKeep the rules in a file that does not need a browser." : "";
+      throw new RollroomError("bad_game", `Loading ${file} failed: ${messageOf(cause)}${cure}`, { cause });
+    }
+  });
+}
+
+async function compile(file: string, path: string, outfile: string): Promise<string[]> {
+  try {
+    const { metafile } = await build({
+      entryPoints: [path],
+      outfile,
+      bundle: true,
+      platform: "node",
+      format: "esm",
+      target: "es2022",
+      mainFields: ["module", "main"],
+      sourcemap: "inline",
+      sourcesContent: false,
+      metafile: true,
+      logLevel: "silent",
+      // CommonJS packages require Node's own modules.
+      banner: { js: `const require = process.getBuiltinModule("module").createRequire(${JSON.stringify(path)});` },
+      plugins: [runningLibrary({ external: true }), wasmImports(), originalLocations()],
+    });
+    return Object.keys(metafile.inputs);
+  } catch (cause) {
+    const { errors } = cause as Partial<BuildFailure>;
+    const problems = errors ? (await formatMessages(errors, { kind: "error" })).join("") : messageOf(cause);
+    throw new RollroomError("bad_game", `${file} does not compile.\n${problems.trimEnd()}`, { cause });
+  }
+}

@@ -1,0 +1,37 @@
+import { SourceMap, type SourceMapping } from "node:module";
+import { parse } from "acorn";
+import { full } from "acorn-walk";
+import { transform } from "esbuild";
+import { loaderFor } from "../engines/plugins.ts";
+import { hazardsOf } from "./scan-rules.ts";
+
+export interface Finding {
+  file: string;
+  line: number;
+  column: number;
+  message: string;
+}
+
+/** Excuses its own line, or the next one if it stands alone. */
+const EXCUSE = /\/[/*]\s*rollroom-allow\b/;
+
+/** Finds what can desync in a script's source, including code that no test happens to run. */
+export async function scanSource(file: string, source: string): Promise<Finding[]> {
+  const { code, map } = await transform(source, { loader: loaderFor(file), target: "es2022", sourcemap: true });
+  const origins = new SourceMap(JSON.parse(map));
+  const lines = source.split("\n");
+  const isExcused = (index: number) => EXCUSE.test(lines[index]) || lines[index - 1]?.trimStart().search(EXCUSE) === 0;
+
+  const findings: Finding[] = [];
+  const sourceType = /^(im|ex)port\b/m.test(code) ? "module" : "script";
+  full(parse(code, { ecmaVersion: "latest", sourceType, locations: true, allowAwaitOutsideFunction: true }), (node) => {
+    for (const message of hazardsOf(node)) {
+      if (!message || !node.loc) continue;
+      const { line, column } = node.loc.start;
+      const { originalLine, originalColumn } = origins.findEntry(line - 1, column) as SourceMapping;
+      if (!isExcused(originalLine))
+        findings.push({ file, line: originalLine + 1, column: originalColumn + 1, message });
+    }
+  });
+  return findings.sort((a, b) => a.line - b.line || a.column - b.column);
+}

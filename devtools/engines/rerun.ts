@@ -1,0 +1,48 @@
+import { messageOf } from "../../core/errors.ts";
+import { type Game, setUp } from "../../core/game.ts";
+import { World } from "../../core/world.ts";
+import { hashWorld, WorldSave } from "../../core/world-save.ts";
+import type { PlayedMatch } from "../sync-test/sync-test.ts";
+
+/** Where a rerun stopped: `frames` of that match were applied. Plain JSON, since it comes from another process. */
+export interface Divergence {
+  seed: number;
+  frames: number;
+  /** The encoded world, or else what the game threw. */
+  world?: number[];
+  thrown?: string;
+}
+
+export interface Rerun {
+  /** How many hashes were the same. */
+  agreed: number;
+  divergence?: Divergence;
+}
+
+/** Plays the matches' logs straight through, and stops at the first hash that is not the recorded one. */
+export async function rerun(game: Game, matches: readonly PlayedMatch[]): Promise<Rerun> {
+  await setUp(game);
+  let agreed = 0;
+  for (const { seed, header, frames, hashes } of matches) {
+    const world = new World(game, header);
+    try {
+      for (const hash of hashes) {
+        if (hashWorld(world) !== hash) {
+          const bytes = new WorldSave(world).capture().encode();
+          return { agreed, divergence: { seed, frames: world.frame, world: [...bytes] } };
+        }
+        agreed++;
+        const next = frames.at(world.frame);
+        if (!next) break;
+        world.apply(next.inputs, next.events);
+      }
+    } catch (error) {
+      // A shell lacks most of the web's globals, which says nothing about the game.
+      if (error instanceof ReferenceError) throw error;
+      return { agreed, divergence: { seed, frames: world.frame + 1, thrown: messageOf(error) } };
+    } finally {
+      world.dispose();
+    }
+  }
+  return { agreed };
+}
