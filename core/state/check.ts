@@ -32,7 +32,8 @@ export function refuse(state: unknown): never {
   throw badState("state", "is nested too deeply", USE_ID);
 }
 
-function inspect(state: unknown, allowSharing: boolean): void {
+/** Saves and encodings keep sharing, so it is refused only where an author is asking for the strict check. */
+export function inspect(state: unknown, allowSharing: boolean): void {
   const firstPaths = new Map<object, string>();
   const ancestors = new Set<object>();
 

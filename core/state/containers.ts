@@ -22,7 +22,7 @@ export const TYPED_ARRAYS = [
   BigUint64Array,
 ];
 
-/** Far below any engine's stack, and the way that a fast walk notices a cycle. */
+/** Far below any engine's stack, and the way that a recursive walk notices a cycle. */
 export const MAX_DEPTH = 200;
 /** Leaves room for what is wrapped round a state when it is hashed or sent. */
 export const MAX_WRAPPED_DEPTH = 208;
@@ -57,9 +57,10 @@ export const bytesOf = (array: object): Uint8Array => {
   return new Uint8Array(buffer, byteOffset, byteLength);
 };
 
-/** The contents of anything but a typed array, in order, as one flat list. An array is its own list. */
+/** The contents of anything but a typed array, in order, as one flat list. */
 export function itemsOf(container: object, kind: number): unknown[] {
-  if (kind === ARRAY) return container as unknown[];
+  // A copy, because V8 boxes an array's numbers for good if hot code indexes both it and arrays of objects.
+  if (kind === ARRAY) return (container as unknown[]).slice();
   if (kind === SET) return [...(container as Set<unknown>)];
   const items: unknown[] = [];
   if (kind === MAP) for (const [key, value] of container as Map<unknown, unknown>) items.push(key, value);
@@ -67,7 +68,10 @@ export function itemsOf(container: object, kind: number): unknown[] {
   return items;
 }
 
-/** The inverse of `itemsOf`: a new container, or `into` emptied and refilled. A typed array's items are its bytes. */
+/**
+ * The inverse of `itemsOf`; a typed array's items are its bytes.
+ * A plain object, Map or Set can be rebuilt in place by passing it as `into`.
+ */
 export function build(kind: number, items: ArrayLike<unknown>, into?: object): object {
   if (kind >= TYPED) return new TYPED_ARRAYS[kind - TYPED](new Uint8Array(items as Uint8Array).buffer);
   if (kind === ARRAY) return items;
@@ -81,16 +85,18 @@ export function build(kind: number, items: ArrayLike<unknown>, into?: object): o
     return collection;
   }
   const record: Fields = into ?? (kind === RECORD ? {} : Object.create(null));
-  for (const key in record) delete record[key];
-  for (let index = 0; index < items.length; index += 2) addField(record, items[index] as string, items[index + 1]);
+  // Engines keep an object fast only if keys are deleted from its end, so the keys that are in place stay.
+  const keys = Object.keys(record);
+  let kept = 0;
+  while (kept < keys.length && keys[kept] === items[2 * kept]) kept++;
+  while (keys.length > kept) delete record[keys.pop() as string];
+  for (let index = 0; index < items.length; index += 2) {
+    const key = items[index] as string;
+    const value = items[index + 1];
+    if (key !== "__proto__") record[key] = value;
+    else Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
+  }
   return record;
-}
-
-/** Plain assignment to an inherited name can run a setter: `__proto__` would change the prototype. */
-export function addField(record: Fields, key: string, value: unknown): void {
-  if (key in record)
-    Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
-  else record[key] = value;
 }
 
 export const isHole = (items: unknown[], index: number): boolean => items[index] === undefined && !(index in items);

@@ -14,7 +14,7 @@ export function diffStates(a: unknown, b: unknown, limit = 20): StateDifference[
     if (found.length < limit) found.push({ path, a, b });
   };
 
-  const compare = (a: unknown, b: unknown, path: string, depth: number): void => {
+  const compare = (a: unknown, b: unknown, path: string, depth: number) => {
     if (Object.is(a, b) || found.length >= limit) return;
     const kind = kindOf(a);
     if (kind < 0 || kind !== kindOf(b) || depth >= MAX_WRAPPED_DEPTH) return report(path, a, b);

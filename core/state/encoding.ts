@@ -30,17 +30,18 @@ const TAGS = 8;
 const LITERALS: unknown[] = [undefined, null, false, true, NaN];
 
 /** A few bytes of shared references can stand for a tree that no walk would finish. */
-const MAX_REPEATED_VALUES = 1 << 24;
+const MAX_REPEATED_VALUES = 1 << 21;
 /** Parsing digits takes more than linear time. */
 const MAX_BIGINT_DIGITS = 10_000;
+
+const float = /* @__PURE__ */ new Float64Array(1);
+const floatBytes = /* @__PURE__ */ bytesOf(float);
 
 /** Keeps everything that a step can observe, including which references lead to one object. */
 export function encodeState(state: unknown): Uint8Array<ArrayBuffer> {
   const writer = new ByteWriter();
   const strings = new Map<unknown, number>();
   const containers = new Map<unknown, number>();
-  const float = new Float64Array(1);
-  const floatBytes = bytesOf(float);
 
   const head = (tag: number, argument: number) => writer.uint(argument * TAGS + tag);
   const writeText = (tag: number, text: string) => {
@@ -48,25 +49,26 @@ export function encodeState(state: unknown): Uint8Array<ArrayBuffer> {
     for (let index = 0; index < text.length; index++) writer.uint(text.charCodeAt(index));
   };
   const write = (value: unknown, depth: number): void => {
-    if (typeof value === "number" && !Number.isNaN(value)) {
-      if (Object.is(value, value | 0)) return head(INTEGER, value < 0 ? -2 * value - 1 : 2 * value);
-      head(FLOAT, 0);
-      float[0] = value;
-      return writer.raw(floatBytes);
-    }
-    if (typeof value === "bigint") return writeText(BIGINT, `${value}`);
-    if (typeof value === "string") {
-      if (strings.has(value)) return head(SEEN_STRING, strings.get(value) as number);
+    if (typeof value === "number" && !Number.isNaN(value)) writeNumber(value);
+    else if (typeof value === "bigint") writeText(BIGINT, `${value}`);
+    else if (strings.has(value)) head(SEEN_STRING, strings.get(value) as number);
+    else if (containers.has(value)) head(SEEN_CONTAINER, containers.get(value) as number);
+    else if (typeof value === "string") {
       strings.set(value, strings.size);
-      return writeText(STRING, value);
+      writeText(STRING, value);
+    } else {
+      const literal = LITERALS.findIndex((candidate) => Object.is(candidate, value));
+      if (literal >= 0) head(LITERAL, literal);
+      else writeContainer(value as object, depth);
     }
-    if (LITERALS.includes(value))
-      return head(
-        LITERAL,
-        LITERALS.findIndex((literal) => Object.is(literal, value)),
-      );
-    if (containers.has(value)) return head(SEEN_CONTAINER, containers.get(value) as number);
-    const container = value as object;
+  };
+  const writeNumber = (value: number) => {
+    if (Object.is(value, value | 0)) return head(INTEGER, value < 0 ? -2 * value - 1 : 2 * value);
+    head(FLOAT, 0);
+    float[0] = value;
+    writer.raw(floatBytes);
+  };
+  const writeContainer = (container: object, depth: number) => {
     const kind = kindOf(container);
     if (kind === UNSUPPORTED || depth >= MAX_WRAPPED_DEPTH) refuse(state);
     head(CONTAINER, 2 * kind + Number(constants.has(container)));
@@ -125,7 +127,10 @@ export function decodeState(bytes: Uint8Array): unknown {
     const argument = (head - tag) / TAGS;
     expect(++weight < bytes.length + MAX_REPEATED_VALUES);
     if (tag === INTEGER) return argument % 2 ? -(argument + 1) / 2 : argument / 2;
-    if (tag === FLOAT) return new DataView(new Uint8Array(reader.raw(8)).buffer).getFloat64(0, true);
+    if (tag === FLOAT) {
+      for (let index = 0; index < 8; index++) floatBytes[index] = reader.byte();
+      return float[0];
+    }
     if (tag === BIGINT) {
       const digits = readText(argument);
       expect(argument <= MAX_BIGINT_DIGITS && /^-?\d+$/.test(digits));

@@ -16,7 +16,8 @@ import {
 const SEED_NUMBER = 101;
 const SEED_STRING = 102;
 const SEED_OTHER = 103;
-const NAN_HIGH_WORD = 0x7ff80000;
+/** Is a NaN as a float, and as the high half of a double. */
+const NAN_WORD = 0x7ff80000;
 
 const float = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
@@ -27,7 +28,7 @@ function mix(hash: number, word: number): number {
 }
 
 function mixNumber(hash: number, value: number): number {
-  if (Number.isNaN(value)) return mix(mix(hash, NAN_HIGH_WORD), 0);
+  if (Number.isNaN(value)) return mix(mix(hash, NAN_WORD), 0);
   float.setFloat64(0, value);
   return mix(mix(hash, float.getInt32(0)), float.getInt32(4));
 }
@@ -35,6 +36,22 @@ function mixNumber(hash: number, value: number): number {
 function mixText(hash: number, text: string): number {
   let result = mix(hash, text.length);
   for (let index = 0; index < text.length; index++) result = mix(result, text.charCodeAt(index));
+  return result;
+}
+
+/** Word by word, except that engines give NaN different bits. */
+function mixTypedArray(hash: number, array: TypedArray): number {
+  const { buffer, byteOffset, byteLength } = array;
+  const view = new DataView(buffer, byteOffset, byteLength);
+  const isFloat32 = array instanceof Float32Array;
+  let result = mix(hash, byteLength);
+  let at = 0;
+  if (array instanceof Float64Array)
+    for (; at < byteLength; at += 8) result = mixNumber(result, view.getFloat64(at, true));
+  for (; at + 4 <= byteLength; at += 4) {
+    result = mix(result, isFloat32 && Number.isNaN(view.getFloat32(at, true)) ? NAN_WORD : view.getInt32(at, true));
+  }
+  for (; at < byteLength; at++) result = mix(result, view.getUint8(at));
   return result;
 }
 
@@ -64,10 +81,7 @@ export function hashState(state: unknown): number {
         if (isHole(items, index)) refuse(state);
         hash = mixValue(hash, items[index], depth);
       }
-    } else {
-      const array = container as TypedArray;
-      for (let index = 0; index < array.length; index++) hash = mixValue(hash, array[index], depth);
-    }
+    } else hash = mixTypedArray(hash, container as TypedArray);
     return hash;
   };
 

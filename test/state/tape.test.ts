@@ -1,0 +1,186 @@
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import * as stateModule from "../../core/state/index.ts";
+import { applyChanges, changes, containersIn, describeExactly, errorOf, stateMaker } from "./arbitrary.ts";
+
+const RealFunction = Function;
+const ENOUGH_TO_COMPILE = 210;
+
+vi.setConfig({ testTimeout: 30_000 });
+
+describe.each([
+  ["with generated code", true],
+  ["where eval is forbidden", false],
+])("%s", (_, allowed) => {
+  let { StateTape, constant, mirrorState } = stateModule;
+  let sources = [];
+
+  async function loadAfresh() {
+    vi.resetModules();
+    ({ StateTape, constant, mirrorState } = await import("../../core/state/index.ts"));
+    sources = [];
+  }
+
+  beforeAll(async () => {
+    const construct = (_, parts) => {
+      sources.push(parts.join());
+      if (!allowed) throw new EvalError("Code generation from strings disallowed");
+      return new RealFunction(...parts);
+    };
+    vi.stubGlobal("Function", new Proxy(RealFunction, { construct }));
+    await loadAfresh();
+  });
+  afterAll(() => vi.unstubAllGlobals());
+
+  function warmTape(state) {
+    const tape = new StateTape();
+    for (let count = 0; count < ENOUGH_TO_COMPILE; count++) tape.record(state);
+    return tape;
+  }
+
+  test("reused tapes restore and copy exactly, in any order, into the same objects", () => {
+    const rounds = fc.array(fc.tuple(changes, fc.nat(2), fc.boolean()), { minLength: 4, maxLength: 10 });
+    let undone = 0;
+    fc.assert(
+      fc.property(stateMaker, rounds, (make, list) => {
+        const state = make();
+        const saveTo = (tape) => ({ tape, text: describeExactly(state), objects: containersIn(state) });
+        const saves = [warmTape(state), warmTape(state), warmTape(state)].map(saveTo);
+        for (const [edits, slot, record] of list) {
+          applyChanges(state, edits);
+          const { tape, text, objects } = saves[slot];
+          const live = describeExactly(state);
+          const copy = tape.copy();
+          expect(describeExactly(copy)).toBe(text);
+          expect(containersIn(copy).some((object) => objects.includes(object))).toBe(false);
+          expect(describeExactly(state)).toBe(live);
+          if (record) {
+            tape.record(state);
+            saves[slot] = saveTo(tape);
+          } else {
+            expect(tape.restore()).toBe(state);
+            expect(describeExactly(state)).toBe(text);
+            expect(containersIn(state).every((object, index) => object === objects[index])).toBe(true);
+            if (live !== text) undone++;
+          }
+        }
+      }),
+      { seed: 1, numRuns: 200 },
+    );
+    expect(undone).toBeGreaterThan(300);
+    if (allowed) expect(sources.length).toBeGreaterThan(50);
+    else expect(sources).toHaveLength(1);
+    expect(sources.join()).not.toContain("throw 1");
+  });
+
+  test("a mirror follows every change and shares nothing", async () => {
+    await loadAfresh();
+    fc.assert(
+      fc.property(stateMaker, fc.array(changes, { minLength: 2, maxLength: 5 }), (make, list) => {
+        const state = make();
+        warmTape(state);
+        const mirror = mirrorState(state, undefined);
+        for (const edits of list) {
+          applyChanges(state, edits);
+          expect(mirrorState(state, mirror)).toBe(mirror);
+          expect(describeExactly(mirror)).toBe(describeExactly(state));
+          expect(containersIn(mirror).some((object) => containersIn(state).includes(object))).toBe(false);
+        }
+      }),
+      { seed: 2, numRuns: 150 },
+    );
+  });
+
+  test("an object that the state points to only later is left alone", () => {
+    const moves = { jab: { damage: 1 }, kick: { damage: 5 } };
+    const state = { move: moves.jab };
+    const tape = warmTape(state);
+    state.move = moves.kick;
+    expect(tape.restore().move).toBe(moves.jab);
+    expect(moves).toEqual({ jab: { damage: 1 }, kick: { damage: 5 } });
+  });
+
+  test("two references to one object stay so in a copy", () => {
+    const hero = { at: { x: 1 } };
+    const tape = warmTape({ target: hero, teams: [[hero]], at: hero.at });
+    hero.at.x = 2;
+    const copy = tape.copy();
+    expect(copy.target).toBe(copy.teams[0][0]);
+    expect(copy.at).toBe(copy.target.at);
+    expect(copy.at.x).toBe(1);
+  });
+
+  test("frozen objects are restored, even one that was changed and then frozen", () => {
+    const state = { fixed: Object.freeze({ n: NaN, list: Object.freeze([0.5, undefined]), inner: { x: 1 } }), y: 1 };
+    const before = describeExactly(state);
+    const tape = warmTape(state);
+    state.fixed.inner.x = 2;
+    expect(tape.restore()).toBe(state);
+    expect(describeExactly(state)).toBe(before);
+    state.y = 2;
+    Object.freeze(state);
+    expect(describeExactly(tape.restore())).toBe(before);
+  });
+
+  test("holes made since the save are filled", () => {
+    const state = [undefined, 1, undefined];
+    const tape = warmTape(state);
+    delete state[0];
+    state.length = 1;
+    expect(Object.entries(tape.restore())).toEqual(Object.entries([undefined, 1, undefined]));
+  });
+
+  test("a constant is kept by reference and costs one value", () => {
+    const level = constant({ tiles: Array.from({ length: 500 }, (_, x) => ({ x })) });
+    const state = { level, spawn: level.tiles[3], bytes: new Uint8Array(320) };
+    const tape = warmTape(state);
+    expect(tape.size).toBe(3 + 10);
+    expect(tape.copy().spawn).toBe(level.tiles[3]);
+    const mirror = mirrorState(state, undefined);
+    expect(mirror.level).toBe(level);
+    state.spawn = { x: -1 };
+    expect(mirrorState(state, mirror).spawn).toEqual({ x: -1 });
+    expect(level.tiles[3]).toEqual({ x: 3 });
+  });
+
+  test.each([
+    ["state.players[1].pet is a function", () => () => {}],
+    ["state.players[1].pet is a symbol", () => Symbol()],
+    ["state.players[1].pet is an instance of Date", () => new Date(0)],
+    ["state.players[1].pet[0] is a hole", () => new Array(2)],
+    ["state.players[1].pet[0] refers back to state,", (state) => [state, state, state]],
+  ])("mid-match, %s is refused", (message, make) => {
+    const state = { players: [{ pet: 0 }, { pet: 0 }] };
+    const tape = warmTape(state);
+    state.players[1].pet = make(state);
+    for (const attempt of [1, 2]) {
+      const error = errorOf(() => tape.record(state));
+      expect(error, `attempt ${attempt}`).toMatchObject({
+        code: "bad_state",
+        message: expect.stringContaining(message),
+      });
+    }
+  });
+
+  test("a dictionary with ever new keys is restored, and compilation stays bounded", async () => {
+    await loadAfresh();
+    const tape = new StateTape();
+    warmTape({ steady: 1 });
+    for (let id = 0; id < 25_000; id++) tape.record({ [`passing${id}`]: id });
+    warmTape({ steady: 1 });
+    expect(sources).toHaveLength(1);
+    const wide = Object.fromEntries(Array.from({ length: 300 }, (_, id) => [`id${id}`, id]));
+    const before = describeExactly(wide);
+    const wideTape = warmTape(wide);
+    delete wide.id5;
+    expect(describeExactly(wideTape.restore())).toBe(before);
+    expect(sources).toHaveLength(1);
+    for (let id = 0; id < 600; id++) {
+      const state = { [`lasting${id}`]: id };
+      const saved = warmTape(state);
+      state[`lasting${id}`] = -1;
+      expect(saved.restore()).toEqual({ [`lasting${id}`]: id });
+    }
+    expect(sources).toHaveLength(allowed ? 500 : 1);
+  });
+});
