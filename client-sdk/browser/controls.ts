@@ -71,8 +71,9 @@ export function bindControls<T extends GameTypes>(
 
 /** Every name that some bindings mention, once each. */
 export function namesIn(bindings: object): string[] {
-  const names = entriesOf(bindings).flatMap(([, binding]) => (isNames(binding) ? binding : Object.values(binding)));
-  return [...new Set(names.flat())];
+  const namesOf = (part: Binding): readonly string[] =>
+    typeof part === "string" ? [part] : Object.values(part).flatMap(namesOf);
+  return [...new Set(entriesOf(bindings).flatMap(([, binding]) => namesOf(binding)))];
 }
 
 function entriesOf(bindings: object): [string, Binding][] {
