@@ -1,0 +1,154 @@
+import { describe, expect, test } from "vitest";
+import { syncTest } from "../../devtools/index.ts";
+import { engineGame, gameWith } from "./games.ts";
+
+async function failureOf(game, options = {}) {
+  const error = await syncTest(game, { frames: 100, ...options }).then(
+    () => undefined,
+    (error) => error,
+  );
+  expect(error, "the sync test passed").toBeDefined();
+  return `${error.code}: ${error.message}`;
+}
+
+describe("a forbidden call", () => {
+  const CALLS = {
+    "Math.sin": () => Math.sin(1),
+    "Math.pow": () => Reflect.apply(Math.pow, Math, [3, 0.5]),
+    "Math.hypot": () => [1].map(Math.hypot),
+    "Math.random": () => Math.random(),
+    "Date.now": () => Date.now(),
+    Date: () => new Date(),
+    "performance.now": () => performance.now(),
+    "crypto.randomUUID": () => crypto.randomUUID(),
+  };
+
+  test.for(Object.keys(CALLS))("to %s is named with its frame and its caller", async (name) => {
+    const failure = await failureOf(gameWith({ step: (_state, _inputs, ctx) => ctx.frame === 42 && CALLS[name]() }));
+    expect(failure).toMatch(/^nondeterministic: On frame 42 /);
+    expect(failure).toMatch(new RegExp(`\n  ${name} .*\n    at .*planted-bugs.test.ts:\\d+:\\d+`));
+  });
+
+  test("in init is named, with every other of the same frame", async () => {
+    const failure = await failureOf(gameWith({ init: () => ({ x: Math.cos(Math.random()) }) }));
+    expect(failure).toMatch(/In init .*Use ctx\.random.*Use math\.cos/s);
+  });
+
+  test("is not an exact function, a date from a given time, an allowed call or one by the test's own script", async () => {
+    const game = gameWith({ step: () => [Math.sqrt(2), Math.floor(1.5), new Date(0).getTime(), performance.now()] });
+    const input = () => ({ jump: Math.random() < 0.5 });
+    expect(await syncTest(game, { frames: 20, allow: ["performance.now"], input })).toMatchObject({ frames: 20 });
+  });
+
+  test("leaves the globals as they were", async () => {
+    const globals = () => [Math.sin, Math.random, Date, Date.now, performance.now, Object.keys(Math).length];
+    const before = globals();
+    await failureOf(gameWith({ step: () => Date.now() }));
+    expect(globals()).toEqual(before);
+    expect(Object.hasOwn(performance, "now")).toBe(false);
+  });
+});
+
+describe("memory outside the state", () => {
+  test("is located by frame, field and fencepost", async () => {
+    let nextId = 0;
+    const step = (state, _inputs, ctx) => {
+      ctx.trace("moved", state.runners);
+      if (ctx.frame === 30) state.runners[1].id = nextId++;
+      ctx.trace("spawned", state.runners[1].id);
+    };
+    const failure = await failureOf(gameWith({ step }));
+    expect(failure).toMatch(/^nondeterministic: On frame 30 /);
+    expect(failure).toContain("state.runners[1].id is 1, not 0");
+    expect(failure).toContain('number 2 of the frame, is "spawned" with 1, not "spawned" with 0');
+  });
+
+  test("that only a rollback reveals is caught", async () => {
+    let doorOpen = false;
+    const step = (state, _inputs, ctx) => {
+      doorOpen ||= ctx.frame === 20;
+      state.open = doorOpen;
+    };
+    expect(await failureOf(gameWith({ step }))).toMatch(/On frame 13 .* a rollback to frame 13 .*state\.open is true/s);
+  });
+
+  test("that only a late joiner reveals is caught", async () => {
+    const armed = new WeakSet();
+    const init = () => {
+      const bomb = {};
+      armed.add(bomb);
+      return { bomb };
+    };
+    const step = (state) => Object.assign(state, { ticking: armed.has(state.bomb) });
+    expect(await failureOf(gameWith({ init, step }))).toMatch(/late joiner.*state\.ticking is false, not true/s);
+  });
+
+  test("is caught in init, in the use of ctx.random and in the result", async () => {
+    let count = 0;
+    expect(await failureOf(gameWith({ init: () => ({ id: count++ }) }))).toMatch(/In init .*state\.id is 1, not 0/s);
+    const draws = gameWith({ step: (_state, _inputs, ctx) => count++ % 2 && ctx.random.float() });
+    expect(await failureOf(draws)).toContain("ctx.random was drawn from a different number of times");
+    const ends = gameWith({ step: (_state, _inputs, ctx) => ctx.end({ score: count++ }) });
+    expect(await failureOf(ends)).toContain("end.result.score is");
+  });
+
+  test("that a snapshot forgets is caught, and every state is freed", async () => {
+    const { game, live } = engineGame({ savesSpeed: false });
+    expect(await failureOf(game)).toMatch(/^nondeterministic: .*snapshot\.save/s);
+    expect(live.size).toBe(0);
+  });
+});
+
+describe("a state", () => {
+  test("with -0, Infinity, NaN, a key added again, a Map and a Set evolves the same in every copy", async () => {
+    const init = () => ({
+      zero: -0,
+      far: Infinity,
+      lost: NaN,
+      keys: { a: 1, b: 2 },
+      map: new Map([
+        [1, 1],
+        [2, 2],
+      ]),
+      set: new Set([1]),
+      log: "",
+    });
+    const logs = new Set();
+    const step = (state, _inputs, ctx) => {
+      const [key] = Object.keys(state.keys);
+      const [id] = state.map.keys();
+      delete state.keys[key];
+      state.keys[key] = ctx.frame;
+      state.map.delete(id);
+      state.map.set(id, ctx.frame);
+      if (!state.set.delete(id)) state.set.add(id);
+      state.zero = -state.zero;
+      state.log = `${1 / state.zero} ${state.far} ${state.lost} ${key}${id}`;
+      logs.add(state.log);
+    };
+    await syncTest(gameWith({ init, step }), { frames: 50 });
+    expect([...logs]).toEqual(["Infinity Infinity NaN a1", "-Infinity Infinity NaN b2"]);
+  });
+
+  test("with two references to one object is refused with both paths", async () => {
+    const step = (state, _inputs, ctx) => ctx.frame === 7 && Object.assign(state, { leader: state.runners[0] });
+    expect(await failureOf(gameWith({ step }))).toMatch(
+      /^bad_state: On frame 7 .*state\.leader is the same object as state\.runners\[0\]/,
+    );
+  });
+
+  test("with a function or a class instance is refused at once, with the path and the cure", async () => {
+    class Vector {}
+    expect(await failureOf(gameWith({ init: () => ({ on: { hit() {} } }) }))).toMatch(
+      /^bad_state: In init .*state\.on\.hit is a function\. Store a name/,
+    );
+    expect(await failureOf(gameWith({ init: () => ({ at: [new Vector()] }) }))).toMatch(
+      /^bad_state: In init .*state\.at\[0\] is an instance of Vector\. Keep only plain/,
+    );
+  });
+});
+
+test("a game that throws is reported with the frame and the place", async () => {
+  const failure = await failureOf(gameWith({ step: (state, _inputs, ctx) => ctx.frame === 5 && state.missing.x }));
+  expect(failure).toMatch(/^game_error: On frame 5 .*\n {2}at .*planted-bugs\.test\.ts/);
+});
