@@ -59,7 +59,8 @@ export function axis({ steps = 16, deadZone = 0.15, hold = false } = {}): Field<
     holds: hold,
     encode(value) {
       const notch = Math.round(Math.abs(value) * steps);
-      return notch < deadZone * steps ? 0 : notches.encode(Math.sign(value) * notch);
+      // The notch must clear the dead zone too, or a decoded value would not encode to itself.
+      return Math.min(Math.abs(value), notch / steps) < deadZone ? 0 : notches.encode(Math.sign(value) * notch);
     },
     decode: (code) => notches.decode(code) / steps,
   };
