@@ -17,6 +17,7 @@ interface Expectation {
 }
 
 const OUTSIDE = "Keep all that the rules change in the state: look for a variable or an object outside it.";
+const IN_PACKAGE = "If the package only times itself with it, name the call in the allow option (--allow).";
 const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The state's path counts saved bytes.";
 
 /** Plays one match three ways at once: straight on, with a rollback on every frame, and from its encoding. */
@@ -114,7 +115,8 @@ export class MatchCheck {
     });
     if (calls.length === 0) return;
     const lines = calls.map(({ name, caller }) => `\n  ${describeHazard(name)}\n    at ${caller}`);
-    throw this.#failure("nondeterministic", `the game called what it must not:${lines.join("")}`);
+    const hint = calls.some(({ caller }) => caller.includes("node_modules")) ? `\n${IN_PACKAGE}` : "";
+    throw this.#failure("nondeterministic", `the game called what it must not:${lines.join("")}${hint}`);
   }
 
   #failure(code: ErrorCode, problem: string, options?: ErrorOptions): RollroomError {

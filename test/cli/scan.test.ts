@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { scanSource } from "../../devtools/cli/scan.ts";
+
+test.for([
+  ["x = a ** 1.5", /math\.pow/],
+  ["x **= 2", /math\.pow/],
+  [`x = \`\${a ** b}\``, /math\.pow/],
+  ["x = a.localeCompare(b)", /^localeCompare/],
+  ["x = a?.toLocaleString()", /^toLocaleString/],
+  ["x = new Intl.Collator()", /^Intl/],
+  ["const { floor, sin } = Math", /math\.sin/],
+  ['x = globalThis.Math["cos"](1)', /math\.cos/],
+  ["if (rarely) x = Math.random()", /ctx\.random/],
+  ["x = new Date()", /ctx\.frame/],
+  ["x = new WeakRef(a)", /garbage collector/],
+  ["list.sort((a, b) => (a.x < b.x ? -1 : 1))", /never returns 0/],
+  ["list.toSorted((a, b) => a.x > b.x)", /never returns 0/],
+  ["list.sort(function (a, b) { if (a < b) return -1; return 1; })", /never returns 0/],
+  ["list.sort(() => ctx.random.float() - 0.5)", /ctx\.random\.shuffle/],
+])("%s is found", async ([source, message]) => {
+  expect(await scanSource("game.ts", source)).toMatchObject([{ line: 1, message: expect.stringMatching(message) }]);
+});
+
+test.for([
+  "/** a ** b */ // Math.random()",
+  'x = "a ** b" + `Date.now()` + /a*.localeCompare/.source',
+  "let x: Intl.Collator; type T = typeof Math.sin",
+  "x = 2 ** 32 + Number(a ** 3n) + Math.sqrt(2) + math.sin(1) + new Date(0).getTime()",
+  "list.sort((a, b) => a.x - b.x); list.sort((a, b) => (a < b ? -1 : a > b ? 1 : 0))",
+  "x = a ** b; // rollroom-allow: only drawn",
+  "// rollroom-allow\nx = a ** b;",
+])("%s is not", async (source) => {
+  expect(await scanSource("game.ts", source)).toEqual([]);
+});
+
+test("a finding has its place in the TypeScript source, and an excuse covers one line", async () => {
+  const source =
+    "interface A {\n  a: number;\n}\nlet y = a ** b; // rollroom-allow\nexport const x: number = <number>a + b ** c;";
+  expect(await scanSource("game.ts", source)).toMatchObject([{ file: "game.ts", line: 5, column: 38 }]);
+});
