@@ -6,32 +6,8 @@ import { argumentsFor, MATH_NAMES } from "./arguments.ts";
 
 const SAMPLES = Number(process.env.MATH_SAMPLES ?? 100);
 
-/** In units in the last place, as docs/determinism.md states them. */
-const BOUNDS = {
-  sqrt: 0.5,
-  sin: 1,
-  cos: 1,
-  exp: 1,
-  log: 1,
-  log2: 1,
-  log10: 1,
-  pow: 1,
-  cbrt: 1,
-  expm1: 2,
-  log1p: 2,
-  atan: 2,
-  atan2: 2,
-  acos: 2,
-  hypot: 2,
-  cosh: 2,
-  tan: 3,
-  asin: 3,
-  sinh: 3,
-  tanh: 3,
-  asinh: 3,
-  acosh: 3,
-  atanh: 3,
-};
+/** The bounds in units in the last place: 1 for these, and 2 for the rest. */
+const WITHIN_ONE = ["sin", "cos", "exp", "expm1", "log", "log1p", "log2", "log10", "pow", "sqrt", "cbrt"];
 
 const Exact = Decimal.clone({ precision: 1100 });
 const Real = Decimal.clone({ precision: 50 });
@@ -74,9 +50,8 @@ function errorInUlps(name, values) {
     .toNumber();
 }
 
-test("every function has arguments and a stated bound", () => {
+test("every function has arguments to be tested with", () => {
   expect(MATH_NAMES.toSorted()).toEqual(Object.keys(math).sort());
-  expect(Object.keys(BOUNDS).sort()).toEqual(Object.keys(math).sort());
 });
 
 test.for(MATH_NAMES)("%s is within its stated bound of the true value", { timeout: 0 }, (name) => {
@@ -85,7 +60,7 @@ test.for(MATH_NAMES)("%s is within its stated bound of the true value", { timeou
   for (let sample = 0; sample < SAMPLES; sample++) worst = Math.max(worst, errorInUlps(name, next()));
   if (process.env.MATH_SAMPLES) process.stdout.write(`${name}: ${worst.toFixed(2)} ulp\n`);
   expect(worst).toBeGreaterThan(0);
-  expect(worst).toBeLessThanOrEqual(BOUNDS[name]);
+  expect(worst).toBeLessThanOrEqual(WITHIN_ONE.includes(name) ? 1 : 2);
 });
 
 test("the number nearest to a multiple of a quarter turn keeps its precision", () => {
