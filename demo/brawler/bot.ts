@@ -105,7 +105,7 @@ function attack(me: Fighter, foe: Fighter, edge: number, roll: Dice): Plan {
   if (foe.invulnerable > 30) return { x: gap < 200 ? -x : 0, frames: 6 };
   if (Math.abs(foe.x) > edge + 40) return roll() < 0.15 ? { x, shoot: true, frames: 3 } : { x, frames: 5 };
   if (below < -70) {
-    if (gap < 70 && below > -150) return { x, y: -1, [roll() < 0.3 ? "heavy" : "light"]: true, frames: 4 };
+    if (gap < 70 && below > -150) return { y: -1, [roll() < 0.3 ? "heavy" : "light"]: true, frames: 4 };
     return { x: gap > 30 ? x : 0, jump: gap < 190 && me.vy >= 0, frames: 12 };
   }
   if (below > 70) {

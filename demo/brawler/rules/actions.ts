@@ -7,10 +7,12 @@ import { begin, type Context, type Fighter, FULL_SHIELD, type State, spotOf } fr
 export const DODGE = { frames: 24, invulnerable: 16, cooldown: 44, speed: 11 };
 /** A press this many frames early still counts. */
 const QUEUE_FRAMES = 7;
+/** Letting go of jump within this many frames of leaving the ground makes it a short hop. */
+const HOP_FRAMES = 4;
 const SHIELD_DRAIN = 0.35;
 const SHIELD_REGAIN = 0.25;
 const DIZZY_FRAMES = 130;
-const TIMERS = ["stun", "invulnerable", "dodgeCooldown", "shotCooldown", "coyote", "queuedFor"] as const;
+const TIMERS = ["stun", "invulnerable", "dodgeCooldown", "shotCooldown", "coyote", "hopWindow", "queuedFor"] as const;
 
 /** Runs during hit-stop too, so that no press is lost to it. */
 export function listen(fighter: Fighter, input: Input): void {
@@ -19,8 +21,10 @@ export function listen(fighter: Fighter, input: Input): void {
     fighter.queued = press;
     fighter.queuedFor = QUEUE_FRAMES;
   }
-  const cutsJump = fighter.held.jump && !input.jump && fighter.action === "free" && fighter.vy < 0;
-  if (cutsJump && fighter.lastHitBy === null) fighter.vy *= 0.65;
+  if (fighter.hopWindow > 0 && !input.jump && fighter.action === "free") {
+    fighter.vy *= 0.7;
+    fighter.hopWindow = 0;
+  }
   fighter.held = input;
 }
 
@@ -100,6 +104,7 @@ function jump(fighter: Fighter, ctx: Context): boolean {
   begin(fighter, "free");
   fighter.vy = -jumpSpeed;
   fighter.coyote = 0;
+  fighter.hopWindow = inAir ? 0 : HOP_FRAMES;
   ctx.emit("jump", { ...spotOf(fighter), inAir }, { key: fighter.seat });
   return true;
 }

@@ -20,7 +20,7 @@ export function startAttack(fighter: Fighter, button: AttackButton): boolean {
 
 function chooseMove({ held, grounded, canRise, shotCooldown }: Fighter, button: AttackButton): MoveId | undefined {
   if (button === "shoot") return shotCooldown === 0 ? "shoot" : undefined;
-  if (button === "light") return held.y < 0 ? "upper" : grounded ? "jab" : "spin";
+  if (button === "light") return held.y < 0 && held.x === 0 ? "upper" : grounded ? "jab" : "spin";
   if (held.y < 0) return canRise ? "rise" : undefined;
   return held.y > 0 && !grounded ? "dive" : "smash";
 }

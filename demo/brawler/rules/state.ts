@@ -1,5 +1,5 @@
 import type { StepContext } from "rollroom";
-import { type Input, noInput, type Press } from "./input.ts";
+import { noInput, type Press } from "./input.ts";
 import type { MoveId } from "./moves.ts";
 import type { Effects, Options, Player, Result } from "./payloads.ts";
 import { FIGHTERS, type FighterId } from "./roster.ts";
@@ -63,9 +63,10 @@ export function newLife(kind: FighterId, x: number, y: number) {
     dodgeCooldown: 0,
     shotCooldown: 0,
     coyote: 0,
+    hopWindow: 0,
 
     /** Last frame's input, to tell a press from a hold. */
-    held: noInput() as Input,
+    held: noInput(),
     /** A press that came a little early, and the frames for which it is still good. */
     queued: null as Press | null,
     queuedFor: 0,

@@ -31,6 +31,7 @@ const COUNT_SECONDS = 0.62;
 const KNOCKOUT_SECONDS = 1;
 /** The winner is announced when the last knockout has played. */
 const FINISH_WAIT = 0.8;
+const VERDICTS = { knockout: "K.O.", time: "TIME!", forfeit: "FORFEIT" };
 const TRIUMPH = { ...STANCE, arm: -0.6, weapon: -1.25, lean: -0.1, frontX: 16, backX: -16 };
 
 /** What fills the screen: the countdown, knockouts and the winner. */
@@ -47,11 +48,17 @@ export class Cinematics {
     this.#playing = [];
   }
 
-  draw(pen: Pen, scene: Scene, now: number): void {
+  /** Behind the stage, because others may still be fighting and must be able to see. */
+  drawBehind(pen: Pen, scene: Scene, now: number): void {
+    for (const { effect, began } of this.#playing) {
+      if (effect.type === "knockout") drawKnockout(pen, effect.data, (now - began) / KNOCKOUT_SECONDS, scene);
+    }
+  }
+
+  drawInFront(pen: Pen, scene: Scene, now: number): void {
     for (const { effect, began } of this.#playing) {
       const age = now - began;
       if (effect.type === "count") drawCount(pen, effect.data.count, age / COUNT_SECONDS, scene);
-      if (effect.type === "knockout") drawKnockout(pen, effect.data, age / KNOCKOUT_SECONDS, scene);
       if (effect.type === "finish") drawFinish(pen, effect.data, age, scene);
     }
   }
@@ -63,7 +70,7 @@ function drawCount(pen: Pen, count: number, progress: number, scene: Scene): voi
 
 function shout(pen: Pen, text: string, colour: string, progress: number, { size, calm }: Scene): void {
   if (progress >= 1) return;
-  const letters = { size: Math.min(size.width, size.height) * 0.22, colour };
+  const letters = { size: Math.min(size.width, size.height) * 0.22, colour, maxWidth: size.width * 0.9 };
   const write = () => faded(pen, (1 - progress) * 5, () => label(pen, text, 0, 0, letters));
   at(pen, size.width / 2, size.height * 0.36, write, -0.06, calm ? 1 : 1.7 - 0.7 * easeOut(progress * 5));
 }
@@ -92,16 +99,14 @@ function drawKnockout(pen: Pen, knockout: Effects["knockout"], progress: number,
   if (calm) faded(pen, 1 - progress, () => ring(pen, x, y, length / 8, 12, colour));
   else {
     pen.fillStyle = INK;
-    faded(pen, 0.5 * (1 - progress), () => pen.fillRect(0, 0, size.width, size.height));
+    faded(pen, 0.8 * (1 - progress), () => pen.fillRect(0, 0, size.width, size.height));
     at(pen, x, y, beams, Math.atan2(size.height / 2 - y, size.width / 2 - x));
   }
-  // Mid-match the others are still fighting, and must be able to see.
-  if (knockout.stocksLeft === 0) shout(pen, "K.O.", colour, progress * 1.2, scene);
 }
 
 function drawFinish(pen: Pen, { winner, reason }: Effects["finish"], age: number, scene: Scene): void {
   const { state, size, calm } = scene;
-  if (reason !== "knockout") shout(pen, reason === "time" ? "TIME!" : "FORFEIT", GOLD, age / FINISH_WAIT, scene);
+  shout(pen, VERDICTS[reason], GOLD, age / FINISH_WAIT, scene);
   const entrance = easeOut((age - FINISH_WAIT) * 4);
   if (entrance === 0) return;
   const champion = state.fighters.find(({ seat }) => seat === winner);

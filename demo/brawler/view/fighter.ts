@@ -3,7 +3,23 @@ import { CHARGE_AT, chargeOf, MOVES, timingOf } from "../rules/moves.ts";
 import { FULL_SHIELD, type Shot } from "../rules/state.ts";
 import { drawBody } from "./body.ts";
 import { COSTUMES } from "./costumes.ts";
-import { at, disc, faded, GOLD, glow, line, PAPER, type Pen, ring, SEAT_COLOURS, star, TURN } from "./paint.ts";
+import {
+  at,
+  box,
+  clamp,
+  disc,
+  faded,
+  GOLD,
+  glow,
+  INK,
+  line,
+  PAPER,
+  type Pen,
+  ring,
+  SEAT_COLOURS,
+  star,
+  TURN,
+} from "./paint.ts";
 import { poseOf, progressOf } from "./poses.ts";
 
 export interface Moment {
@@ -28,7 +44,7 @@ export function drawFighter(pen: Pen, fighter: Fighter, { alpha, seconds, calm }
   const ghostly = fighter.invulnerable > 0 || fighter.away;
 
   if (action === "dodge" && fighter.invulnerable > 0) {
-    for (const lag of [6, 3]) {
+    for (const lag of [8, 4]) {
       const echo = () => {
         pen.scale(facing, 1);
         faded(pen, 0.16, () => drawBody(pen, kind, pose, look));
@@ -38,8 +54,8 @@ export function drawFighter(pen: Pen, fighter: Fighter, { alpha, seconds, calm }
   }
   at(pen, tremble, 0, () => {
     pen.scale(facing, 1);
-    if (action === "attack") at(pen, 0, -height / 2, () => drawAttack(pen, fighter, alpha, seconds));
-    faded(pen, ghostly ? 0.55 : 1, () => drawBody(pen, kind, pose, look));
+    faded(pen, ghostly ? 0.6 : 1, () => drawBody(pen, kind, pose, look));
+    if (action === "attack" && fighter.move === "shoot") drawReadiedShot(pen, fighter, alpha, seconds);
   });
   if (action === "block") at(pen, 0, -height / 2, () => drawShield(pen, fighter, colour));
   if (action === "dizzy") {
@@ -48,6 +64,31 @@ export function drawFighter(pen: Pen, fighter: Fighter, { alpha, seconds, calm }
       at(pen, 28 * Math.cos(angle), 7 * Math.sin(angle) - height - 6, () => star(pen, 9, GOLD, 5, 0.5), angle);
     }
   }
+}
+
+/** What goes behind all the fighters, so that it hides none of them: shadows, smoke and the trails of moves. */
+export function drawWake(pen: Pen, fighter: Fighter, { alpha, seconds }: Moment): void {
+  const { width, height } = FIGHTERS[fighter.kind];
+  const { vx, vy, action } = fighter;
+  if (fighter.grounded) box(pen, -width * 0.6, 0, width * 1.2, 5, `${INK}55`, 3);
+  pen.translate(0, -height / 2);
+  if (action === "stun" && fighter.hitStop === 0) {
+    const size = clamp(Math.hypot(vx, vy) - 9, 0, 18);
+    for (let puff = 1; puff <= Math.min(fighter.frame, 7); puff++) {
+      const radius = size * (1.2 - puff / 8) * (1 + 0.2 * Math.sin(puff * 2 - seconds * 30));
+      faded(pen, 0.7 - puff / 12, () => disc(pen, -vx * puff * 1.2, -vy * puff * 1.2, radius, PAPER));
+    }
+  }
+  pen.scale(fighter.facing, 1);
+  if (action === "attack") drawAttack(pen, fighter, alpha, seconds);
+}
+
+function drawReadiedShot(pen: Pen, fighter: Fighter, alpha: number, seconds: number): void {
+  const { shot, height } = FIGHTERS[fighter.kind];
+  const grown = progressOf(fighter, alpha) / timingOf(fighter).strikes;
+  if (grown >= 1) return;
+  glow(pen, -42, -0.72 * height, 50, SEAT_COLOURS[fighter.seat]);
+  at(pen, -42, -0.72 * height, () => COSTUMES[fighter.kind].shot(pen, shot.radius * (0.4 + 0.6 * grown), seconds));
 }
 
 export function drawShot(pen: Pen, { kind, seat, vx, vy }: Shot, seconds: number): void {
@@ -77,8 +118,6 @@ function drawAttack(pen: Pen, fighter: Fighter, alpha: number, seconds: number):
   const { strikes, recovers } = timingOf(fighter);
   const colour = chargeOf(fighter) === 1 ? GOLD : SEAT_COLOURS[fighter.seat];
   if (frame < strikes) {
-    const { radius } = FIGHTERS[kind].shot;
-    if (move === "shoot") at(pen, -36, -18, () => COSTUMES[kind].shot(pen, (radius * frame) / strikes, seconds));
     if (move === "smash" && frame >= CHARGE_AT) drawCharge(pen, chargeOf(fighter), colour, seconds);
     return;
   }
@@ -90,8 +129,8 @@ function drawAttack(pen: Pen, fighter: Fighter, alpha: number, seconds: number):
   pen.rotate(move === "spin" ? (TURN * (frame - strikes)) / (recovers - strikes) - 1.6 : Math.atan2(hit.y, hit.x));
   for (const [paint, weight] of [[colour, 1] as const, [PAPER, 0.5] as const]) {
     pen.fillStyle = paint;
-    if (move === "smash") crescent(pen, tip, 1.25, 0.5 * weight * life);
-    else if (move === "upper") crescent(pen, tip, 1.05, 0.3 * weight * life);
+    if (move === "smash") crescent(pen, tip, 0.9, 0.42 * weight * life);
+    else if (move === "upper") crescent(pen, tip, 0.85, 0.26 * weight * life);
     else if (move === "spin") crescent(pen, tip, 2.4, 0.4 * weight * life);
     else spear(pen, tip, move === "jab" ? 0 : -60, hit.radius * weight * life * (move === "jab" ? 0.55 : 1));
   }

@@ -65,8 +65,8 @@ export function drawTag(pen: Pen, fighter: Fighter, text: string, feet: { x: num
     return;
   }
   const tag = () => {
-    shape(pen, "M-5-5H5L0 1Z", colour);
-    label(pen, text, 0, -16, { size: 13, colour, maxWidth: 110 });
+    shape(pen, "M-7-6H7L0 2Z", colour);
+    label(pen, text, 0, -17, { size: 13, maxWidth: 110 });
   };
   faded(pen, 0.95, () => at(pen, feet.x, feet.y - height - 26 * view.zoom, tag, 0, clamp(view.zoom, 0.75, 1.1)));
 }

@@ -4,7 +4,7 @@ import { Backdrop } from "./backdrop.ts";
 import { Camera } from "./camera.ts";
 import { Cinematics } from "./cinematics.ts";
 import type { BrawlerEffect } from "./effect.ts";
-import { drawFighter, drawShot } from "./fighter.ts";
+import { drawFighter, drawShot, drawWake } from "./fighter.ts";
 import { drawHud, drawTag } from "./hud.ts";
 import { at, prepare } from "./paint.ts";
 import { Particles } from "./particles.ts";
@@ -69,6 +69,7 @@ export function createView(canvas: HTMLCanvasElement, options: ViewOptions = {})
       const pen = prepare(canvas, size);
       const seconds = now() / 1000;
       const calm = isCalm();
+      const scene = { state, size, camera, calm };
       const sceneryTime = calm ? 0 : seconds;
 
       smoother.begin({ alpha, rolledBack }, seconds * 1000);
@@ -81,10 +82,13 @@ export function createView(canvas: HTMLCanvasElement, options: ViewOptions = {})
       renderedAt = seconds;
 
       backdrop.draw(pen, state.stage, size, camera, sceneryTime);
+      cinematics.drawBehind(pen, scene, seconds);
       pen.save();
       camera.aim(pen, size, seconds);
       drawStage(pen, state.stage, sceneryTime);
-      for (const { fighter, x, y } of cast) at(pen, x, y, () => drawFighter(pen, fighter, { alpha, seconds, calm }));
+      for (const layer of [drawWake, drawFighter]) {
+        for (const { fighter, x, y } of cast) at(pen, x, y, () => layer(pen, fighter, { alpha, seconds, calm }));
+      }
       for (const shot of state.shots) {
         const before = previous.shots.find(({ id }) => id === shot.id);
         const { x, y } = smoother.place(`shot ${shot.seat} ${shot.id}`, before, shot);
@@ -97,7 +101,7 @@ export function createView(canvas: HTMLCanvasElement, options: ViewOptions = {})
       for (const spot of hud ? cast : []) {
         drawTag(pen, spot.fighter, tagFor(spot.fighter), camera.toScreen(spot, size), lens);
       }
-      cinematics.draw(pen, { state, size, camera, calm }, seconds);
+      cinematics.drawInFront(pen, scene, seconds);
       if (hud) drawHud(pen, state, size);
     },
 

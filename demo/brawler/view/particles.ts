@@ -68,7 +68,7 @@ function burstFor(effect: BrawlerEffect): Burst | undefined {
       const { damage, vx, vy, by } = effect.data;
       const size = 26 + damage * 1.6 + Math.hypot(vx, vy);
       const spray = sparks(effect.id, size * 2.6, SEAT_COLOURS[by], Math.atan2(vy, vx), 2);
-      return burst(0.26 + damage / 90, 0, halo(size * 1.4, PAPER), spray, flash(size, effect.id));
+      return burst(0.26 + damage / 90, 0, halo(size * 1.4, PAPER), spray, flash(size * 0.7, effect.id));
     }
     case "blocked":
       return burst(0.25, 0, halo(46, "#bdf0ff"), sparks(effect.id, 60, "#bdf0ff"));
@@ -120,6 +120,6 @@ function flash(radius: number, angle: number): Paint {
       star(pen, radius, GOLD, 7, 0.42);
       star(pen, radius * 0.7, "#ffffff", 7, 0.42);
     };
-    if (progress < 0.4) at(pen, 0, 0, bang, angle, 1 - (progress / 0.4) ** 2);
+    if (progress < 0.3) at(pen, 0, 0, bang, angle, 1 - (progress / 0.3) ** 2);
   };
 }

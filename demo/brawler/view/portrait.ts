@@ -13,10 +13,10 @@ export function drawPortrait(canvas: HTMLCanvasElement, fighter: FighterId, { se
   const pose = { ...STANCE, weapon: -1.1 };
   at(
     pen,
-    size * 0.45,
-    size * 0.9,
+    size * 0.44,
+    size * 0.86,
     () => drawBody(pen, fighter, pose, { colour, hurt: false, flutter: 0 }),
     0,
-    size / 150,
+    size / 158,
   );
 }

@@ -15,7 +15,7 @@ export function drawStage(pen: Pen, id: StageId, seconds: number): void {
 
 /** Scenery is dim and has no outline, so that nobody tries to stand on it. */
 function drawGate(pen: Pen): void {
-  const posts = "M-78 0L-70-176H-56L-60 0ZM78 0L70-176H56L60 0ZM-96-142H96V-130H-96ZM-7-176H7V-140H-7Z";
+  const posts = "M-78 0L-70-176H-56L-60 0ZM60 0L56-176H70L78 0ZM-96-142H96V-130H-96ZM-7-176H7V-140H-7Z";
   shape(pen, posts, "#5e2a62", false);
   shape(pen, "M-124-200Q0-180 124-200L112-176Q0-164-112-176Z", "#432158", false);
   for (const x of [-345, 345]) {
