@@ -6,7 +6,8 @@ import type { Game, GameTypes } from "../../core/game.ts";
 type Names<Name> = Name | readonly Name[];
 type Range<Name> = Record<"minus" | "plus", Names<Name>>;
 type Compass<Name> = Record<"left" | "right" | "up" | "down", Names<Name>>;
-type Choice<Name> = Record<number, Names<Name>>;
+/** `length` rules out a string or a list, which can be indexed by number too. */
+type Choice<Name> = Record<number, Names<Name>> & { length?: never };
 type Binding = Names<string> | Range<string> | Compass<string> | Choice<string>;
 
 /**
@@ -107,6 +108,6 @@ function readBinding(field: Field, binding: Binding, levels: Levels): number | b
     const y = level(binding.down) - level(binding.up);
     return x === 0 && y === 0 ? undefined : Math.atan2(y, x);
   }
-  const chosen = Object.entries(binding).find(([, names]) => level(names) >= 0.5);
-  return chosen && Number(chosen[0]);
+  const values = Object.keys(binding).map(Number);
+  return values.find((value) => level(binding[value]) >= 0.5);
 }
