@@ -6,7 +6,7 @@ type Plan = Partial<Input> & { frames: number };
 type Dice = () => number;
 
 /**
- * A computer player, from harmless at `skill` 0 to sharp at 1. Call it once a tick with the latest state.
+ * A computer player, from harmless at `skill` 0 to sharp at 1. Call it with the latest state, at any rate.
  * It sits outside the rules and only presses buttons, so its memory need not roll back.
  */
 export function createBot(seat: number, seed: number, skill = 0.7): (state: State | undefined) => Input {
@@ -14,6 +14,7 @@ export function createBot(seat: number, seed: number, skill = 0.7): (state: Stat
   let plan: Plan = { frames: 0 };
   let threatened = false;
   let last = noInput();
+  let lastClock = 0;
 
   function decide(state: State, me: Fighter): Partial<Input> {
     const { edge } = STAGES[state.stage];
@@ -42,6 +43,8 @@ export function createBot(seat: number, seed: number, skill = 0.7): (state: Stat
   return (state) => {
     const me = state?.fighters.find((fighter) => fighter.seat === seat);
     const playing = state?.phase === "fight" && me && me.action !== "out";
+    if (playing && state.clock === lastClock) return last;
+    lastClock = state?.clock ?? 0;
     last = { ...noInput(), ...(playing ? decide(state, me) : undefined) };
     return last;
   };

@@ -48,6 +48,15 @@ test("a seed decides a bot's whole match", () => {
   expect(match(1)).not.toEqual(match(2));
 });
 
+test("a bot plays the same when a fast display asks it several times a tick", () => {
+  const match = (calls) => {
+    const bot = createBot(0, 1);
+    const asked = (state) => Array.from({ length: calls }, () => bot(state)).at(-1);
+    return play([asked, createBot(1, 1)], { options: { seconds: 20 } }).effects;
+  };
+  expect(match(3)).toEqual(match(1));
+});
+
 test("a bot with no match or no fighter does nothing", () => {
   expect(createBot(0, 1)(undefined)).toEqual(noInput());
   expect(createBot(3, 1)(faceOff(200).state)).toEqual(noInput());

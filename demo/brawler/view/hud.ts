@@ -9,7 +9,7 @@ const MOST_PIPS = 5;
 
 /** Along the top, clear of thumbs: cards either side of the clock, or above it on a narrow screen. */
 export function drawHud(pen: Pen, { fighters, clock }: State, { width, height }: Size): void {
-  const narrow = width < 560;
+  const narrow = width < 560 && width < height;
   const pitch = CARD.width + CARD.gap;
   const perSide = narrow ? 1 : Math.ceil(fighters.length / 2);
   const middle = narrow ? 0 : CLOCK_WIDTH / 2;
