@@ -36,7 +36,7 @@ export function createBot(seat: number, seed: number, skill = 0.7): (state: Stat
     }
     plan.frames--;
     const { frames: _, ...input } = plan;
-    const nearsEdge = Math.abs(me.x + me.vx * 8) > edge - 20 && input.x === Math.sign(me.x);
+    const nearsEdge = Math.abs(me.x + me.vx * 12) > edge - 20 && input.x === Math.sign(me.x);
     return nearsEdge ? { ...input, x: me.grounded ? 0 : -Math.sign(me.x) } : input;
   }
 
@@ -88,12 +88,13 @@ function regroup(me: Fighter): Plan {
 /** Back to the island: jumps first, then the rising attack, then a dodge upward. */
 function recover(me: Fighter, edge: number, last: Input): Partial<Input> {
   const inward = -Math.sign(me.x);
-  const underneath = me.y > 70 && Math.abs(me.x) < edge + 12;
+  // Low down, it keeps clear of the wall, or it would drift under the island and be trapped.
+  const underneath = me.y > 70 && Math.abs(me.x + me.vx * 10) < edge + 30;
   const x = underneath ? -inward : inward;
   if (me.action !== "free" || me.vy < 0) return { x, y: -1, jump: last.jump };
   if (me.y < -70) return { x };
   if (me.airJumps > 0) return { x, jump: !last.jump };
-  if (me.canRise) return { x, y: -1, heavy: me.y > -20 && !last.heavy };
+  if (me.canRise) return { x, y: -1, heavy: me.y > -40 && !last.heavy };
   return { x, y: -1, dodge: !last.dodge };
 }
 
@@ -112,7 +113,7 @@ function attack(me: Fighter, foe: Fighter, edge: number, roll: Dice): Plan {
     return { x: gap > 30 ? x : 0, jump: gap < 190 && me.vy >= 0, frames: 12 };
   }
   if (below > 70) {
-    const dives = !me.grounded && gap < 45 && Math.abs(me.x) < edge - 80 && roll() < 0.5;
+    const dives = !me.grounded && gap < 45 && Math.abs(me.x + me.vx * 20) < edge - 80 && roll() < 0.5;
     return dives ? { y: 1, heavy: true, frames: 4 } : { x: gap > 30 ? x : 0, y: 1, frames: 4 };
   }
   if (gap > range) {
