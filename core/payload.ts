@@ -37,3 +37,7 @@ export function requirePayload(schema: Payload | undefined, value: unknown, name
   if (parsed.problem !== undefined) throw new RollroomError("bad_payload", `Invalid ${parsed.problem}`);
   return parsed.value;
 }
+
+export function payloadBytes(value: unknown): number {
+  return new TextEncoder().encode(JSON.stringify(value)).length;
+}

@@ -1,0 +1,154 @@
+import type { LatePolicy } from "../definition.ts";
+import type { ErrorCode } from "../errors.ts";
+import type { GameIdentity } from "../identity.ts";
+import type { MatchEnd, MatchHeader, Outcome, TurnKey } from "../match.ts";
+
+// Control messages are JSON text, and share one ordered socket with the binary records.
+
+export const PROTOCOL = 1;
+
+/** The platform answers this text without waking the room. */
+export const KEEP_ALIVE = { request: "ping", response: "pong" } as const;
+
+/** The close code after an `error`. On any other, a client reconnects. */
+export const CLOSE_REFUSED = 4000;
+
+export type WireData = string | Uint8Array;
+export type Phase = "lobby" | "loading" | "playing" | "ended";
+
+export interface Hello {
+  type: "hello";
+  protocol: number;
+  game: GameIdentity;
+  /** Minted by the client, so that a hello which is sent twice takes one seat. */
+  token: string;
+  /** The token must already have a seat. */
+  returning: boolean;
+  create: boolean;
+  /** 0 for a spectator. */
+  localSeats: number;
+  ready: boolean;
+  player?: unknown;
+  maxRollback?: number;
+  /** These three count only from the room's creator. */
+  options?: unknown;
+  late?: LatePolicy;
+  /** How many seats a matchmaker has sent here. The room waits a moment for them all. */
+  gather?: number;
+  /** Asks for the log from `from`, in place of a fresh start. The client has read it up to `confirmed`. */
+  resume?: { match: number; from: number; confirmed: number };
+}
+
+export interface MoveMessage extends TurnKey {
+  type: "move";
+  id: number;
+  seat: number;
+  data?: unknown;
+}
+
+export type ClientMessage =
+  | Hello
+  | { type: "ready"; ready: boolean }
+  | { type: "player"; index: number; data?: unknown }
+  | { type: "options"; data?: unknown }
+  | { type: "link"; rtt: number; jitter: number }
+  | { type: "loaded"; round: number }
+  | { type: "leave" }
+  | { type: "signal"; to: number; data?: unknown }
+  /** Commands and moves are numbered by their sender, so that a resent one applies once. */
+  | { type: "command"; id: number; seat: number; data?: unknown }
+  | MoveMessage
+  /** Whose turn it is, as this client sees it after `frame` frames. */
+  | ({ type: "active"; frame: number } & TurnKey)
+  | { type: "outcome"; outcome: Outcome }
+  /** This client's hash of `frame` is not the agreed one. */
+  | { type: "diverged"; frame: number }
+  | { type: "rebuilt" }
+  /** Start this client's match over: from a snapshot if it trusts one, or else from the log alone. */
+  | { type: "sync"; snapshot: boolean };
+
+/** One connection's seats, as everyone may see them. */
+export interface MemberView {
+  id: number;
+  seats: number[];
+  players: unknown[];
+  ready: boolean;
+  online: boolean;
+  rtt?: number;
+  jitter?: number;
+}
+
+export interface RoomView {
+  phase: Phase;
+  /** Counts attempts to start, so that a `loaded` for an older line-up is not believed. */
+  round: number;
+  options?: unknown;
+  late: LatePolicy;
+  /** The first may change the options. */
+  members: MemberView[];
+  /** How long a client may sit on an unchanged input, given the tightest prediction window in the room. */
+  quietMs: number;
+}
+
+export interface Welcome {
+  type: "welcome";
+  epoch: number;
+  /** Absent for a spectator. */
+  member?: number;
+  seats: number[];
+  /** The prediction window in which nobody pauses for a late seat. */
+  maxRollback: number;
+  lastCommand: number;
+  lastMove: number;
+  /** In a running tick match: the first frame for which the room wants this client's input. */
+  cursor?: { match: number; frame: number };
+}
+
+export interface Begin {
+  type: "begin";
+  match: number;
+  header: MatchHeader;
+  /** The log follows from this frame. */
+  from: number;
+  /** The log continues the one that the client has. */
+  resumed: boolean;
+  /** The world at `from` comes first. There is no hash if the referee made it. */
+  snapshot?: { size: number; hash?: number };
+  /** Milliseconds until frame 0, at the very start. */
+  startsIn?: number;
+}
+
+export interface TurnView extends TurnKey {
+  /** Seats whose move is in. */
+  moved: number[];
+  /** Milliseconds on the turn's clock. */
+  remaining?: number;
+}
+
+export interface Desync {
+  frame: number;
+  /** The seats that differ from the majority or the referee. Empty when there is no majority, and all rebuild. */
+  seats: number[];
+}
+
+export interface Problem {
+  code: ErrorCode;
+  message: string;
+}
+
+export type RoomMessage =
+  | Welcome
+  | Begin
+  | { type: "room"; room: RoomView }
+  /** The client has all of the log that there is. */
+  | { type: "live" }
+  | { type: "turn"; turns: TurnView[] }
+  /** A command or move is stored, or else refused. */
+  | { type: "done"; of: "command" | "move"; id: number; problem?: Problem }
+  | { type: "desync"; desync: Desync }
+  | { type: "ended"; end: MatchEnd }
+  | { type: "signal"; from: number; data?: unknown }
+  /** A request was refused, and the connection goes on. */
+  | { type: "refused"; problem: Problem }
+  /** The room hangs up after this. */
+  | { type: "error"; problem: Problem };

@@ -1,0 +1,128 @@
+import type { RoomSettings } from "../settings.ts";
+import type { Runner } from "./runner.ts";
+
+const ROUND_MS = 200;
+/** A queue only ever makes a seat look further behind, so the best stamp of this many rounds is the true one. */
+const FILTER_ROUNDS = 4;
+/** A seat's speed is judged over this many rounds. */
+const SPEED_ROUNDS = 10;
+/** A seat that was away or paused finds its place before anyone follows it. */
+const SETTLING_ROUNDS = 6;
+/** Hurrying is a jump, so it is not worth it for less than this many frames. */
+const MIN_HURRY = 1.5;
+
+const NO_STAMP = Number.NEGATIVE_INFINITY;
+
+export interface Advice {
+  runner: Runner;
+  /** The frames that it should have lost in all. */
+  shift: number;
+  advantage: number;
+}
+
+/** Positions are frames ahead of the room's clock, with advised losses added back so that advice does not blur them. */
+class Track {
+  /** The best position of each recent round, newest first. */
+  stamps = [NO_STAMP];
+  estimates: number[] = [];
+  shift = 0;
+  advised = 0;
+  proposed = 0;
+  settling = 0;
+
+  get position(): number {
+    return this.estimates[0] - this.shift;
+  }
+
+  closeRound(): void {
+    const estimate = Math.max(...this.stamps);
+    this.estimates = estimate === NO_STAMP ? [] : [estimate, ...this.estimates.slice(0, SPEED_ROUNDS)];
+    this.stamps = [NO_STAMP, ...this.stamps.slice(0, FILTER_ROUNDS - 1)];
+    if (this.settling > 0) this.settling--;
+  }
+}
+
+/**
+ * Works out where each seat is now, and brings all level with the slowest one that is worth following. Advice is a
+ * total, not a step, so advice that is still on its way is never given twice. Seats are compared only with each other
+ * and over the same rounds, so whatever the room's clock does to one, it does to all.
+ */
+export class Pacing {
+  readonly #settings: RoomSettings;
+  readonly #framesPerMs: number;
+  readonly #roundMs: number;
+  readonly #tracks = new Map<Runner, Track>();
+  #roundAt: number;
+
+  constructor(settings: RoomSettings, tickRate: number, startAt: number) {
+    this.#settings = settings;
+    this.#framesPerMs = tickRate / 1000;
+    this.#roundMs = Math.max(ROUND_MS, 2000 / tickRate);
+    this.#roundAt = startAt;
+  }
+
+  /** Takes a runner's word for where its clock was when it sent a message that has just arrived. */
+  stamp(runner: Runner, position: number, shift: number, paused: boolean, now: number): void {
+    const track = this.#track(runner);
+    track.shift = shift;
+    if (paused || runner.status !== "playing") track.settling = SETTLING_ROUNDS;
+    if (paused) {
+      // Its clock is losing time that no advice accounts for.
+      track.stamps = [NO_STAMP];
+    } else {
+      const ahead = position + shift + (runner.rtt / 2 - now) * this.#framesPerMs;
+      track.stamps[0] = Math.max(track.stamps[0], ahead);
+    }
+  }
+
+  /** A new socket counts its shift from 0. */
+  reconnect(runner: Runner): void {
+    this.forget(runner);
+    this.#track(runner).settling = SETTLING_ROUNDS;
+  }
+
+  forget(runner: Runner): void {
+    this.#tracks.delete(runner);
+  }
+
+  /** Nothing, except at the end of a round. */
+  advise(now: number): Advice[] {
+    if (now >= this.#roundAt && now < this.#roundAt + this.#roundMs) return [];
+    this.#roundAt = now;
+    for (const track of this.#tracks.values()) track.closeRound();
+    const known = [...this.#tracks].filter(([, track]) => track.estimates.length > 0);
+    const followed = known.map(([, track]) => track).filter((track) => this.#isWorthFollowing(track));
+    const beat = Math.min(...followed.map((track) => track.position));
+    const total = known.reduce((sum, [, track]) => sum + track.position, 0);
+
+    return known.map(([runner, track]) => {
+      if (this.#settings.pacing) this.#revise(track, followed.length > 0 ? track.estimates[0] - beat : track.advised);
+      const others = known.length > 1 ? (total - track.position) / (known.length - 1) : track.position;
+      return { runner, shift: track.advised, advantage: track.position - others };
+    });
+  }
+
+  #isWorthFollowing({ estimates, settling }: Track): boolean {
+    const lost = estimates[estimates.length - 1] - estimates[0];
+    const tolerated = (1 - this.#settings.slowestPace) * SPEED_ROUNDS * this.#roundMs * this.#framesPerMs;
+    return settling === 0 && lost <= tolerated;
+  }
+
+  /** Acts only on what two rounds in a row agree on, since a jump of the room's clock can spoil one. */
+  #revise(track: Track, proposal: number): void {
+    const least = Math.min(proposal, track.proposed);
+    const most = Math.max(proposal, track.proposed);
+    track.proposed = proposal;
+    if (least > track.advised + this.#settings.deadZoneFrames) track.advised = least;
+    else if (most < track.advised - MIN_HURRY) track.advised = most;
+  }
+
+  #track(runner: Runner): Track {
+    let track = this.#tracks.get(runner);
+    if (!track) {
+      track = new Track();
+      this.#tracks.set(runner, track);
+    }
+    return track;
+  }
+}

@@ -1,0 +1,56 @@
+import type { RoomSettings } from "../settings.ts";
+import type { Runner } from "./runner.ts";
+
+/** Enforces pacing, from the frames that seats deliver and not from what they say. */
+export class SpeedLimit {
+  readonly #settings: RoomSettings;
+  readonly #framesPerMs: number;
+  readonly #maxLead: number;
+  #horizon = Number.POSITIVE_INFINITY;
+  #horizonAt: number;
+  #secondAt: number;
+  /** How far each runner has been ahead of the room's clock during this second. */
+  readonly #best = new Map<Runner, number>();
+  /** The same for whoever was in front, for each of the last seconds. */
+  readonly #fronts: number[];
+
+  constructor(settings: RoomSettings, tickRate: number, startAt: number, startFrame: number) {
+    this.#settings = settings;
+    this.#framesPerMs = tickRate / 1000;
+    this.#maxLead = Math.ceil(settings.maxLeadMs * this.#framesPerMs);
+    this.#horizonAt = this.#secondAt = startAt;
+    this.#fronts = [startFrame - startAt * this.#framesPerMs];
+  }
+
+  /** Inputs from this frame on are too early: too far ahead of the slowest seat, or of the fastest pace allowed. */
+  horizon(confirmed: number, now: number): number {
+    const gained = Math.max(0, now - this.#horizonAt) * this.#framesPerMs * this.#settings.fastestPace;
+    this.#horizonAt = now;
+    this.#horizon = Math.min(this.#horizon + gained, confirmed + this.#maxLead);
+    return Math.floor(this.#horizon);
+  }
+
+  observe(runner: Runner, now: number): void {
+    const ahead = runner.cursor - runner.lead - now * this.#framesPerMs;
+    this.#best.set(runner, Math.max(ahead, this.#best.get(runner) ?? ahead));
+  }
+
+  /**
+   * Those that have outrun both the room's clock and another seat. The clock alone may lose time, and another seat
+   * alone may be slow. Gains count from whoever was in front, so catching up is never speeding.
+   */
+  findSpeeding(now: number): Runner[] {
+    const { fastestPace, fastSeconds } = this.#settings;
+    if (Math.abs(now - this.#secondAt) < 1000 || this.#best.size === 0) return [];
+    this.#secondAt = now;
+    const best = [...this.#best];
+    const hindmost = Math.min(...this.#best.values());
+    const then = this.#fronts.length >= fastSeconds ? this.#fronts.shift() : undefined;
+    this.#fronts.push(Math.max(...this.#best.values()));
+    this.#best.clear();
+    if (then === undefined) return [];
+    // At a low tick rate, one frame is rounding and not speed.
+    const limit = Math.max(2, (fastestPace - 1) * fastSeconds * 1000 * this.#framesPerMs);
+    return best.filter(([, ahead]) => ahead - then >= limit && ahead - hindmost >= limit / 2).map(([runner]) => runner);
+  }
+}
