@@ -2,10 +2,15 @@ export type { InitContext, SeatStatus, StepContext, TurnContext } from "../core/
 export { type ErrorCode, RollroomError } from "../core/errors.ts";
 export { angle, axis, button, int } from "../core/fields.ts";
 export { defineGame, defineTurnGame, type Game, type Types } from "../core/game.ts";
+export type { MatchEnd } from "../core/match.ts";
 export * as math from "../core/math/index.ts";
 export { json } from "../core/payload.ts";
 export type { Random } from "../core/random.ts";
 export { constant } from "../core/state/index.ts";
 export * from "./browser/index.ts";
+export type { Client, ClientSnapshot, Playback, RenderInfo, SeatView, Status } from "./client.ts";
+export { type ConnectOptions, connect } from "./connect.ts";
+export type { Effect } from "./effects.ts";
+export { connectLocal, type LocalClient } from "./local/connect-local.ts";
 export type { Predictor, SeatPredictor } from "./predictor.ts";
 export type { Stats } from "./stats.ts";

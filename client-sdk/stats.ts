@@ -46,3 +46,28 @@ export function gradeLink(rtt: number | undefined, jitter = 0): Grade {
   const felt = rtt + 2 * jitter;
   return felt <= 60 ? "excellent" : felt <= 120 ? "good" : felt <= 220 ? "fair" : "poor";
 }
+
+export function newStats(): Stats {
+  return {
+    rtt: 0,
+    jitter: 0,
+    grade: "unknown",
+    frameAdvantage: 0,
+    delay: 0,
+    maxRollback: 0,
+    predictionDepth: 0,
+    rollbacks: 0,
+    rollbackDepth: 0,
+    maxRollbackDepth: 0,
+    meanRollbackDepth: 0,
+    resimulatedFrames: 0,
+    pausedMs: 0,
+    filledFrames: 0,
+    messagesSent: 0,
+    messagesReceived: 0,
+    bytesSent: 0,
+    bytesReceived: 0,
+    time: { step: 0, save: 0, restore: 0, hash: 0 },
+    prediction: [],
+  };
+}

@@ -15,6 +15,7 @@ export interface WorldImage {
 export class WorldSave {
   frame = 0;
   table!: Table;
+  atCheckpoint = false;
   readonly #world: World;
   readonly #random = new Int32Array(4);
   readonly #tape = new StateTape();
@@ -35,6 +36,7 @@ export class WorldSave {
     const hooks = world.game.rules.snapshot;
     this.frame = world.frame;
     this.table = world.table;
+    this.atCheckpoint = world.atCheckpoint;
     this.#random.set(world.random.words);
     if (hooks) {
       this.#bytes = hooks.save(world.state);

@@ -102,8 +102,9 @@ export class World {
     this.state = state;
   }
 
+  /** A plain state needs no freeing, and stays readable. */
   dispose(): void {
-    if (this.state !== undefined) this.replaceState(undefined);
+    if (this.game.rules.snapshot && this.state !== undefined) this.replaceState(undefined);
   }
 
   #applyEvent(event: LogEvent): void {

@@ -1,6 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 import { payloadBytes } from "../../core/payload.ts";
-import type { ClientMessage } from "../../core/wire/messages.ts";
+import type { ClientMessage, RoomMessage } from "../../core/wire/messages.ts";
 import type { Driver, MatchContext } from "./context.ts";
 import type { Peer } from "./peer.ts";
 import type { Member } from "./room-record.ts";
@@ -16,6 +16,7 @@ export class Actions {
   readonly #match: MatchContext;
   readonly #driver: Driver;
   readonly #turns: TurnDriver | undefined;
+  readonly #answers: [Peer, RoomMessage][] = [];
   readonly #spent = new WeakMap<Member, { segment: number; bytes: number }>();
 
   constructor(match: MatchContext, driver: Driver, turns: TurnDriver | undefined) {
@@ -33,11 +34,16 @@ export class Actions {
         member[counter] = action.id;
         this.#match.context.saveRoom();
       }
-      peer.tell(done);
+      this.#answers.push([peer, done]);
     } catch (error) {
       if (!(error instanceof RollroomError)) throw error;
-      peer.tell({ ...done, problem: { code: error.code, message: error.message } });
+      this.#answers.push([peer, { ...done, problem: { code: error.code, message: error.message } }]);
     }
+  }
+
+  /** Comes after the frames, so that a client has the new state by the time that `play` resolves. */
+  answer(): void {
+    for (const [peer, answer] of this.#answers.splice(0)) peer.tell(answer);
   }
 
   #apply(member: Member, action: Action): void {

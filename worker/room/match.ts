@@ -184,6 +184,7 @@ export class Match implements MatchContext {
 
     if (this.record.end || !this.#ticks?.recovering) this.#arrivals.admit();
     this.#feeds.publish(news);
+    this.#actions.answer();
   }
 
   end(reason: EndReason, outcome?: Outcome): void {

@@ -68,7 +68,8 @@ export class TickDriver implements Driver {
   reconnect(member: Member): number {
     const runner = this.#runner(member);
     runner.reconnect(this.#lanes.head(runner));
-    this.#pacing.reconnect(runner);
+    if (this.#confirmed > 0) this.#pacing.reconnect(runner);
+    else this.#pacing.forget(runner);
     return runner.cursor;
   }
 

@@ -1,0 +1,108 @@
+import ReconnectingWebSocket from "partysocket/ws";
+import { RollroomError } from "../core/errors.ts";
+import { type Game, type GameTypes, setUp } from "../core/game.ts";
+import { mintRoomCode, roomKey } from "../core/room-code.ts";
+import type { Client, PlayOptions } from "./client.ts";
+import { serverUrl } from "./room-url.ts";
+import type { SessionOptions } from "./session/context.ts";
+import { Session } from "./session/session.ts";
+import { SessionClient } from "./session/session-client.ts";
+import { whenSeated } from "./session/when-seated.ts";
+
+/** How to reach a server. */
+export interface ServerOptions {
+  /** By default, the page's own origin. */
+  url?: string | URL;
+  /** Given to the server's `authorize` hook. A function is called for each new socket. */
+  auth?: string | (() => string | Promise<string>);
+  /** Aborts the attempt, and frees the seat. */
+  signal?: AbortSignal;
+  /** Needed where there is no global one, as in Node 20. */
+  WebSocket?: new (
+    url: string,
+  ) => unknown;
+}
+
+export interface ConnectOptions<T extends GameTypes = GameTypes> extends PlayOptions<T>, ServerOptions {
+  /** Without it, a code is minted: see `client.room`. */
+  room?: string;
+  /** False refuses a room that does not exist. */
+  create?: boolean;
+  spectate?: boolean;
+  /** An earlier `client.token`, to take the same seat again. */
+  token?: string;
+}
+
+/** Sockets that may fail before the first seat is given up on. After it, a client tries for as long as it is open. */
+const FIRST_ATTEMPTS = 4;
+
+/** Resolves once seated. */
+export async function connect<T extends GameTypes>(
+  game: Game<T>,
+  options: ConnectOptions<NoInfer<T>> = {},
+): Promise<Client<T>> {
+  const room = String(options.room ?? mintRoomCode())
+    .trim()
+    .toLowerCase();
+  const address = socketAddress(options, `rooms/${encodeURIComponent(roomKey(room))}`);
+  const now = options.now ?? (() => performance.now());
+  await setUp(game);
+
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const socket = new ReconnectingWebSocket(address, null, {
+    WebSocket: options.WebSocket,
+    startClosed: true,
+    maxEnqueuedMessages: 0,
+    connectionTimeout: 3000,
+    // Spread out, so that a room's clients do not all return in the same instant, and soon, as the room waits only 2 s.
+    minReconnectionDelay: 150 + 100 * Math.random(),
+    reconnectionDelayGrowFactor: 1.2,
+    maxReconnectionDelay: 1000 + 400 * Math.random(),
+  });
+  const session = new Session(game, { ...options, ...identify(options.token), room, now } as SessionOptions, {
+    send: (data) => socket.send(data as string | Uint8Array<ArrayBuffer>),
+    reconnect: () => socket.reconnect(),
+    close() {
+      clearTimeout(timer);
+      socket.close();
+    },
+    wakeAt(time) {
+      clearTimeout(timer);
+      timer = setTimeout(() => session.wake(), time - now());
+    },
+  });
+
+  let failures = 0;
+  socket.binaryType = "arraybuffer";
+  socket.onopen = () => session.opened();
+  socket.onmessage = ({ data }) => session.receive(typeof data === "string" ? data : new Uint8Array(data));
+  socket.onclose = () => {
+    session.dropped();
+    if (session.status !== "connecting" || ++failures < FIRST_ATTEMPTS) return;
+    session.close(new RollroomError("unreachable", `No Rollroom server answered at ${options.url ?? "this origin"}.`));
+    session.announce();
+  };
+  const seated = whenSeated(session, options.signal);
+  if (session.status !== "closed") socket.reconnect();
+  await seated;
+  return new SessionClient(session) as unknown as Client<T>;
+}
+
+/** Checks what a socket needs, and returns a function that gives its address. */
+export function socketAddress({ url, auth, WebSocket }: ServerOptions, route: string): () => Promise<string> {
+  const address = serverUrl(url, route, "ws");
+  if (!WebSocket && !globalThis.WebSocket) {
+    throw new RollroomError("bad_option", 'There is no global WebSocket. Pass one, such as the "ws" package\'s.');
+  }
+  return async () => {
+    if (auth !== undefined) address.searchParams.set("auth", typeof auth === "string" ? auth : await auth());
+    return address.href;
+  };
+}
+
+/** `null` is what `sessionStorage` gives for a token that was never stored. */
+function identify(token: string | null | undefined): { token: string; returning: boolean } {
+  const minted = () =>
+    Array.from(crypto.getRandomValues(new Uint32Array(4)), (word) => word.toString(36).padStart(7, "0"));
+  return { token: token ?? minted().join(""), returning: typeof token === "string" };
+}

@@ -1,0 +1,136 @@
+import { type AnyInput, NEUTRAL } from "../../core/input-layout.ts";
+import type { MatchLog } from "../../core/log.ts";
+import type { LogEvent } from "../../core/match.ts";
+import type { World } from "../../core/world.ts";
+import type { Predictor, SeatPredictor } from "../predictor.ts";
+
+/** Inputs that are not in the log yet, but are better than a guess: the client's own, for one. */
+export type Hints = (seat: number, frame: number) => number | undefined;
+
+/** No engine runs this far past the frames that are final. A power of two. */
+export const MAX_UNSETTLED = 256;
+const SLOT = MAX_UNSETTLED - 1;
+/** Marks a frame on which the seat was empty, so that no input could be wrong. */
+const UNUSED = -1;
+
+interface Seat {
+  used: Float64Array;
+  /** `used` holds a standing guess for the frames below this. */
+  guessedTo: number;
+  predictor?: SeatPredictor<AnyInput>;
+  /** Who the predictor was made for. */
+  player?: unknown;
+  learntTo: number;
+}
+
+/** Chooses each frame's inputs, remembers the choice, and finds the first that the log proves wrong. */
+export class Guesses {
+  /** The inputs of the frame last chosen, by seat. */
+  readonly inputs: number[];
+  readonly #world: World;
+  readonly #hints: Hints;
+  readonly #predictorFor: (seat: number) => Predictor<AnyInput> | undefined;
+  readonly #seats: Seat[];
+  readonly #events: (readonly LogEvent[])[] = [];
+
+  constructor(world: World, hints: Hints, predictorFor: (seat: number) => Predictor<AnyInput> | undefined) {
+    this.#world = world;
+    this.#hints = hints;
+    this.#predictorFor = predictorFor;
+    this.inputs = world.table.seats.map(() => NEUTRAL);
+    this.#seats = this.inputs.map(() => ({
+      used: new Float64Array(MAX_UNSETTLED),
+      guessedTo: 0,
+      learntTo: world.frame,
+    }));
+  }
+
+  get predictors(): (SeatPredictor<AnyInput> | undefined)[] {
+    return this.#seats.map((seat) => seat.predictor);
+  }
+
+  /** Fills `inputs` for the world's next frame, and returns that frame's events. */
+  choose(log: MatchLog): readonly LogEvent[] {
+    const { frame, table } = this.#world;
+    const events = log.eventsAt(frame);
+    this.#events[frame & SLOT] = events;
+    for (let index = 0; index < this.#seats.length; index++) {
+      const seat = this.#seats[index];
+      let input = UNUSED;
+      if (table.seats[index] !== "empty" || events.length > 0) {
+        this.#brief(log, index, seat);
+        input = this.#known(log, index, frame) ?? this.#guess(log, index, seat);
+      }
+      seat.used[frame & SLOT] = input;
+      seat.guessedTo = Math.max(seat.guessedTo, frame + 1);
+      this.inputs[index] = Math.max(input, NEUTRAL);
+    }
+    return events;
+  }
+
+  /** The first frame of the range that was simulated wrongly, or else its end. */
+  firstWrong(log: MatchLog, from: number, to: number): number {
+    let first = from;
+    while (first < to && this.#events[first & SLOT] === log.eventsAt(first)) first++;
+    for (let index = 0; index < this.#seats.length; index++) {
+      const seat = this.#seats[index];
+      for (let frame = from; frame < to; frame++) {
+        const used = seat.used[frame & SLOT];
+        if (used === UNUSED || used === (this.#known(log, index, frame) ?? used)) continue;
+        // Only this seat is guessed afresh. The guesses that have held so far stand.
+        seat.guessedTo = frame;
+        first = Math.min(first, frame);
+        break;
+      }
+    }
+    return first;
+  }
+
+  /** The first frame from `from` on for which some input can only be guessed, looking no further than `to`. */
+  firstGuessed(log: MatchLog, from: number, to: number): number {
+    const { seats } = this.#world.table;
+    for (let frame = from; frame < to; frame++) {
+      for (let seat = 0; seat < seats.length; seat++) {
+        if (seats[seat] === "playing" && this.#known(log, seat, frame) === undefined) return frame;
+      }
+    }
+    return to;
+  }
+
+  #known(log: MatchLog, seat: number, frame: number): number | undefined {
+    const lane = log.lanes[seat];
+    return frame < lane.head || frame < log.confirmed ? lane.at(frame) : this.#hints(seat, frame);
+  }
+
+  #guess(log: MatchLog, index: number, seat: Seat): number {
+    const { frame, game, table } = this.#world;
+    const standing = seat.used[frame & SLOT];
+    if (frame < seat.guessedTo && standing !== UNUSED) return standing;
+    const previous = this.#simulated(log, index, frame - 1);
+    if (!seat.predictor || table.seats[index] !== "playing") return previous;
+    const before = (frames: number) => game.layout.unpack(this.#simulated(log, index, frame - frames));
+    return game.layout.pack(seat.predictor.guess(frame, before), previous);
+  }
+
+  #simulated(log: MatchLog, seat: number, frame: number): number {
+    return this.#known(log, seat, frame) ?? Math.max(NEUTRAL, this.#seats[seat].used[frame & SLOT]);
+  }
+
+  /** Brings the seat's predictor, if there is one, up to the frame that is about to be simulated. */
+  #brief(log: MatchLog, index: number, seat: Seat): void {
+    const predictor = this.#predictorFor(index);
+    const { frame, state, table, game } = this.#world;
+    if (!predictor || table.seats[index] !== "playing") return;
+    const player = table.players[index];
+    if (!seat.predictor || seat.player !== player) {
+      seat.predictor = predictor.forSeat({ seat: index, player, fields: game.layout.fields });
+      seat.player = player;
+    }
+    const lane = log.lanes[index];
+    seat.learntTo = Math.max(seat.learntTo, log.start, frame - MAX_UNSETTLED);
+    for (; seat.learntTo < Math.min(lane.head, frame); seat.learntTo++) {
+      seat.predictor.learn?.(seat.learntTo, game.layout.unpack(lane.at(seat.learntTo)));
+    }
+    seat.predictor.observe?.(frame, state);
+  }
+}

@@ -1,0 +1,34 @@
+import type { Playback, RunOptions } from "./client.ts";
+
+/** Where there is no display, as in Node. Half a tick at the usual rate, so that no tick is due for long. */
+const HEADLESS_MS = 8;
+
+/** Calls `beforeUpdate`, `update` and `render` on each animation frame, until stopped or `beforeUpdate` says false. */
+export function runLoop(playback: Playback, render: RunOptions["render"], beforeUpdate: () => boolean): () => void {
+  let cancel = () => {};
+  let rollbacks = playback.stats.rollbacks;
+
+  function schedule() {
+    if (typeof requestAnimationFrame === "function") {
+      const request = requestAnimationFrame(frame);
+      cancel = () => cancelAnimationFrame(request);
+    } else {
+      const timer = setTimeout(frame, HEADLESS_MS);
+      cancel = () => clearTimeout(timer);
+    }
+  }
+
+  function frame() {
+    if (!beforeUpdate()) return;
+    // First, so that a listener or a render that throws once does not stop the match.
+    schedule();
+    playback.update();
+    const { state, stats } = playback;
+    if (state === undefined) return;
+    render?.(state, { previous: playback.previous, alpha: playback.alpha, rolledBack: stats.rollbacks > rollbacks });
+    rollbacks = stats.rollbacks;
+  }
+
+  schedule();
+  return () => cancel();
+}

@@ -1,0 +1,43 @@
+import { ByteWriter } from "../../core/bytes.ts";
+import type { Game } from "../../core/game.ts";
+import { MatchLog } from "../../core/log.ts";
+import type { Begin } from "../../core/wire/messages.ts";
+import { World } from "../../core/world.ts";
+import { hashWorld, loadWorld } from "../../core/world-save.ts";
+
+/** A match as the room has sent it since the last `begin`. */
+export class Intake {
+  readonly begin: Begin;
+  readonly log: MatchLog;
+  readonly snapshot = new ByteWriter();
+  /** When frame 0 is due, on this client's clock. */
+  readonly startAt: number;
+  /** All of the log that there is has arrived. */
+  live = false;
+  stage: "arriving" | "adopted" | "rejected" = "arriving";
+
+  constructor(begin: Begin, sentAt: number) {
+    this.begin = begin;
+    this.log = new MatchLog(begin.header.game.seats.max, begin.from);
+    this.startAt = sentAt + (begin.startsIn ?? 0);
+  }
+
+  get hasWorld(): boolean {
+    return this.snapshot.length >= (this.begin.snapshot?.size ?? 0);
+  }
+
+  /** Undefined if the snapshot is not the world that the seats agreed on. */
+  buildWorld(game: Game): World | undefined {
+    const { header, snapshot, from } = this.begin;
+    const world = new World(game, header);
+    if (!snapshot) return world;
+    try {
+      loadWorld(world, this.snapshot.finish());
+      if (world.frame === from && (snapshot.hash === undefined || hashWorld(world) === snapshot.hash)) return world;
+    } catch {
+      // Another player made these bytes, and the log alone will do.
+    }
+    world.dispose();
+    return undefined;
+  }
+}

@@ -1,0 +1,37 @@
+import { RollroomError, requireInteger } from "../../core/errors.ts";
+import { checkNetcode, type Game } from "../../core/game.ts";
+import { MAX_COMMAND_BYTES, MAX_PAYLOAD_BYTES, MAX_ROLLBACK } from "../../core/limits.ts";
+import { payloadBytes, requirePayload, viaJson } from "../../core/payload.ts";
+import type { SessionOptions } from "./context.ts";
+
+/** A copy of a payload that is fit to send. Schemas apply their defaults when it is read, on every client alike. */
+export function checkedPayload(
+  { rules }: Game,
+  kind: "options" | "player" | "command" | "move",
+  data: unknown,
+): unknown {
+  // A move that fails its schema is an illegal move, and is reported as one.
+  if (kind !== "move") requirePayload(rules[kind], data, kind);
+  const copy = viaJson(data, kind);
+  const limit = kind === "command" ? MAX_COMMAND_BYTES : MAX_PAYLOAD_BYTES;
+  if (payloadBytes(copy) > limit)
+    throw new RollroomError("too_large", `The ${kind} may be ${limit} bytes of JSON at most.`);
+  return copy;
+}
+
+/** Fills in the game's defaults, and throws on anything that is out of range. */
+export function resolveOptions(game: Game, given: SessionOptions): SessionOptions {
+  const { netcode = {} } = game.rules;
+  checkNetcode("bad_option", given);
+  requireInteger("bad_option", "localSeats", given.localSeats ?? 1, 1, game.identity.seats.max);
+  requireInteger("bad_option", "forceRollback", given.forceRollback ?? 0, 0, MAX_ROLLBACK);
+  return {
+    ...given,
+    options: given.options === undefined ? undefined : (checkedPayload(game, "options", given.options) as object),
+    player: given.player === undefined ? undefined : (checkedPayload(game, "player", given.player) as object),
+    delay: given.delay ?? netcode.delay ?? "auto",
+    maxRollback: given.maxRollback ?? netcode.maxRollback,
+    late: given.late ?? netcode.late,
+    save: given.save ?? netcode.save,
+  };
+}

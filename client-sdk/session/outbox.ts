@@ -1,0 +1,85 @@
+import { Lane } from "../../core/lane.ts";
+import { range } from "../../core/numbers.ts";
+import type { Link } from "./link.ts";
+
+/** This client's own inputs. They are kept until they are durable, because a room that crashes needs them again. */
+export class Outbox {
+  readonly match: number;
+  /** An input differs from the last one sent, and should not wait. */
+  urgent = false;
+  #start = 0;
+  #lanes: Lane[];
+  /** The frame that the room takes this socket's next input to be for. */
+  #cursor = 0;
+  #lastSent: number[] | undefined;
+
+  constructor(match: number, seats: number) {
+    this.match = match;
+    this.#lanes = range(seats).map(() => new Lane(0));
+  }
+
+  /** The next frame to be given an input. */
+  get head(): number {
+    return this.#lanes[0].head;
+  }
+
+  get hasUnsent(): boolean {
+    return this.head > this.#cursor;
+  }
+
+  at(localIndex: number, frame: number): number | undefined {
+    return frame >= this.#start && frame < this.head ? this.#lanes[localIndex].at(frame) : undefined;
+  }
+
+  push(values: number[]): void {
+    const until = this.head + 1;
+    for (const [index, lane] of this.#lanes.entries()) lane.extend(until, values[index]);
+    this.urgent ||= !this.#repeats(values);
+  }
+
+  /** The log has the frames below this without our help. It stored what we had sent when it decided so. */
+  skipTo(frame: number): void {
+    if (frame <= this.head) return;
+    this.#start = frame;
+    this.#lanes = this.#lanes.map(() => new Lane(frame));
+  }
+
+  /** Starts a new socket off. Even with nothing to send, the seek tells a restarted room that this seat is back. */
+  resend(link: Link, cursor: number): void {
+    this.skipTo(cursor);
+    this.#cursor = Math.max(cursor, this.#start);
+    this.#lastSent = undefined;
+    link.queue({ type: "seek", frame: this.#cursor });
+    this.drain(link);
+    link.flush();
+  }
+
+  /** Queues all that is unsent, with each run of an unchanged input as one record. */
+  drain(link: Link): void {
+    if (this.#cursor < this.#start) link.queue({ type: "seek", frame: this.#start });
+    let held = 0;
+    for (let frame = Math.max(this.#cursor, this.#start); frame < this.head; frame++) {
+      const values = this.#lanes.map((lane) => lane.at(frame));
+      if (this.#repeats(values)) {
+        held++;
+        continue;
+      }
+      if (held > 0) link.queue({ type: "hold", frames: held });
+      link.queue({ type: "input", values });
+      this.#lastSent = values;
+      held = 0;
+    }
+    if (held > 0) link.queue({ type: "hold", frames: held });
+    this.#cursor = this.head;
+    this.urgent = false;
+  }
+
+  forget(before: number): void {
+    this.#start = Math.max(this.#start, Math.min(before, this.#cursor));
+    for (const lane of this.#lanes) lane.forget(this.#start);
+  }
+
+  #repeats(values: number[]): boolean {
+    return this.#lastSent?.every((value, index) => value === values[index]) ?? false;
+  }
+}
