@@ -5,6 +5,7 @@ import type { MatchEnd } from "../core/match.ts";
 import type { Desync } from "../core/wire/messages.ts";
 import type { Effect } from "./effects.ts";
 import type { Predictor } from "./predictor.ts";
+import type { DirectOption, RecorderOption } from "./session/extensions.ts";
 import type { Grade, Stats } from "./stats.ts";
 
 export type Status = "connecting" | "lobby" | "loading" | "playing" | "reconnecting" | "ended" | "closed";
@@ -19,6 +20,10 @@ export interface PlayOptions<T extends GameTypes = GameTypes> extends Netcode {
   /** Awaited before each match, once its options and players are known. Frame 0 waits for everyone's. */
   load?(match: { options: T["options"]; players: readonly (T["player"] | undefined)[] }): unknown;
   predictor?: Predictor<T["input"], T["state"], T["player"]>;
+  /** Also sends inputs straight to the other browsers. */
+  direct?: DirectOption;
+  /** Notes when each input arrived, so that the tools can repeat this client's very rollbacks. */
+  recorder?: RecorderOption;
   /** For development: roll back this many frames on every tick. */
   forceRollback?: number;
   /** A clock in milliseconds. */

@@ -32,7 +32,7 @@ export interface EngineOptions {
   forceRollback?: number;
   hints?: Hints;
   predictorFor?(seat: number): Predictor<AnyInput> | undefined;
-  tap?: EngineTap;
+  taps?: readonly EngineTap[];
 }
 
 /** Up to this many values, saving a state costs less than the steps that a missing save would. */
@@ -64,6 +64,7 @@ export class Engine {
   readonly #options: EngineOptions;
   readonly #policy: SavePolicy | "checkpoints";
   readonly #forced: number;
+  readonly #taps: readonly EngineTap[];
   /** During a rollback, the first frame that is still a guess: the likeliest start of the next one. */
   #frontier = 0;
   #previous: unknown;
@@ -79,13 +80,14 @@ export class Engine {
     this.guesses = new Guesses(world, options.hints ?? (() => undefined), options.predictorFor ?? (() => undefined));
     this.meter = new Meter(options.now, options.stats.time);
     this.#options = options;
+    this.#taps = options.taps ?? [];
     this.#forced = options.forceRollback ?? 0;
     const { size } = this.saves.take();
     this.#policy = options.save ?? (size <= SMALL_STATE && !hooks ? "every" : "sparse");
     world.observer = {
       emit: (type, data, emitOptions) => options.effects.emitted(world.frame, type, data, emitOptions),
     };
-    options.tap?.began?.(world);
+    for (const tap of this.#taps) tap.began?.(world);
   }
 
   /** The state one frame ago, or the state itself where that was not kept. */
@@ -150,7 +152,7 @@ export class Engine {
     this.meter.lap("restore");
     while (checkpoints.length > 0 && checkpoints[checkpoints.length - 1] > world.frame) checkpoints.pop();
     this.#options.effects.rewind(Math.max(wrong, this.settled));
-    this.#options.tap?.rolledBack?.(world, wrong, present);
+    for (const tap of this.#taps) tap.rolledBack?.(world, wrong, present);
   }
 
   /** `last` is the frame count at which this update is expected to stop. */
@@ -164,7 +166,7 @@ export class Engine {
     const events = guesses.choose(this.log);
     world.apply(guesses.inputs, events);
     meter.lap("step");
-    this.#options.tap?.stepped?.(world, guesses.inputs, events);
+    for (const tap of this.#taps) tap.stepped?.(world, guesses.inputs, events);
     if (world.atCheckpoint && world.frame > this.settled) this.checkpoints.push(world.frame);
     if (world.atCheckpoint || this.#isWorthSaving(world.frame)) {
       this.saves.take();
@@ -182,6 +184,6 @@ export class Engine {
   #settle(): void {
     this.settled = Math.min(this.world.frame, this.log.confirmed);
     this.#options.effects.settle(this.world.frame, this.settled);
-    this.#options.tap?.settled?.(this.settled, this.log);
+    for (const tap of this.#taps) tap.settled?.(this.settled, this.log);
   }
 }

@@ -6,6 +6,7 @@ import type { EngineTap } from "../engine/engine.ts";
 import type { Events } from "../events.ts";
 import type { InputLatch } from "../input-latch.ts";
 import type { Stats } from "../stats.ts";
+import type { SideChannel } from "./extensions.ts";
 import type { Link } from "./link.ts";
 
 export interface SessionOptions extends PlayOptions {
@@ -18,7 +19,7 @@ export interface SessionOptions extends PlayOptions {
   /** How many seats a matchmaker has sent to this room. */
   gather?: number;
   now(): number;
-  tap?: EngineTap;
+  taps?: EngineTap[];
 }
 
 /** "change" is what `subscribe` listens to. */
@@ -38,6 +39,7 @@ export interface SessionContext {
   readonly events: Events<SessionEvents>;
   /** One for each local seat. */
   readonly latches: InputLatch[];
+  readonly sideChannel: SideChannel | undefined;
   seats: readonly number[];
   room: RoomView | undefined;
   /** Says that the snapshot is out of date. */

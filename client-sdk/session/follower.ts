@@ -15,7 +15,8 @@ export class Follower {
   #intake: Intake | undefined;
   #announcedLive = false;
   #end: MatchEnd | undefined;
-  #durable = 0;
+  /** Frames below this would survive a crash of the room. */
+  durable = 0;
   /** The room's epoch now, and the one in which the client's log was last confirmed. */
   #epoch = 0;
   #logEpoch = 0;
@@ -56,7 +57,7 @@ export class Follower {
     this.#intake = new Intake(begin, options.now() - link.roundTrip.best / 2);
     this.#announcedLive = false;
     this.#end = undefined;
-    if (begin.match !== this.play?.match) this.#durable = 0;
+    if (begin.match !== this.play?.match) this.durable = 0;
   }
 
   markLive(): void {
@@ -81,7 +82,7 @@ export class Follower {
   receive(record: Exclude<DownRecord, { type: "pong" }>): void {
     if (record.type === "durable") {
       // Until a resumed log has been checked, the old one must be kept whole.
-      if (this.#intake?.stage === "adopted") this.#durable = record.frame;
+      if (this.#intake?.stage === "adopted") this.durable = record.frame;
     } else if (record.type === "snapshot") this.#intake?.snapshot.raw(record.bytes);
     else if (record.type === "pull") this.play?.upload(record.id, record.frame, record.offset);
     else if (record.type === "pace") {
@@ -107,14 +108,14 @@ export class Follower {
   }
 
   update(): void {
-    this.play?.update(!this.#announcedLive || this.#context.seats.length === 0, this.#durable);
+    this.play?.update(!this.#announcedLive || this.#context.seats.length === 0, this.durable);
   }
 
   /** A room that restarted may have lost frames that this client saw confirmed. That must never pass unnoticed. */
   #continueWith(intake: Intake): void {
     const { engine } = this.play as Play;
     if (intake.log.confirmed < engine.log.confirmed && !intake.live) return;
-    const checkable = this.#epoch === this.#logEpoch || engine.log.start <= this.#durable;
+    const checkable = this.#epoch === this.#logEpoch || engine.log.start <= this.durable;
     if (checkable && intake.log.upholds(engine.log)) {
       engine.log = intake.log;
       this.#accept(intake);
@@ -134,7 +135,7 @@ export class Follower {
     const reason = play !== old ? "rematch" : old.diverged ? "desync" : "resync";
     play.load(world, intake.log);
     this.play = play;
-    this.#durable = Math.min(this.#durable, intake.log.start);
+    this.durable = Math.min(this.durable, intake.log.start);
     this.#accept(intake);
     if (old) events.emit("reset", { reason });
     if (play === old) link.tell({ type: "rebuilt" });

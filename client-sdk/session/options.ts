@@ -29,6 +29,7 @@ export function resolveOptions(game: Game, given: SessionOptions): SessionOption
     ...given,
     options: given.options === undefined ? undefined : (checkedPayload(game, "options", given.options) as object),
     player: given.player === undefined ? undefined : (checkedPayload(game, "player", given.player) as object),
+    taps: [...(given.taps ?? []), ...(given.recorder ? [given.recorder.tap] : [])],
     delay: given.delay ?? netcode.delay ?? "auto",
     maxRollback: given.maxRollback ?? netcode.maxRollback,
     late: given.late ?? netcode.late,

@@ -53,7 +53,7 @@ export class Play {
 
   /** Starts, or starts over, from this world. */
   load(world: World, log: MatchLog): void {
-    const { options, stats, events, seats, game } = this.#context;
+    const { options, stats, events, seats, game, sideChannel } = this.#context;
     const old: Engine | undefined = this.engine;
     const outbox = this.#outbox;
     this.#effects = new Effects(game.identity.tickRate, (event, effect) => events.emit(event, effect));
@@ -64,7 +64,8 @@ export class Play {
       stats,
       effects: this.#effects,
       save: guesses ? options.save : "checkpoints",
-      hints: (seat, frame) => (seats.includes(seat) ? outbox?.at(seats.indexOf(seat), frame) : undefined),
+      hints: (seat, frame) =>
+        seats.includes(seat) ? outbox?.at(seats.indexOf(seat), frame) : sideChannel?.hint(seat, frame),
       predictorFor: (seat) => (guesses && !seats.includes(seat) ? options.predictor : undefined),
     } as EngineOptions);
     this.engine.keepsPrevious = old?.keepsPrevious ?? false;

@@ -9,6 +9,7 @@ import { Events } from "../events.ts";
 import { InputLatch } from "../input-latch.ts";
 import { newStats } from "../stats.ts";
 import type { SessionContext, SessionEvents, SessionOptions } from "./context.ts";
+import type { SideChannel } from "./extensions.ts";
 import { Follower } from "./follower.ts";
 import { Link, type Transport } from "./link.ts";
 import { Lobby } from "./lobby.ts";
@@ -31,6 +32,7 @@ export class Session implements SessionContext {
   readonly requests = new Requests(this);
   readonly lobby = new Lobby(this, (error) => this.#handle(() => error && this.close(error)));
   readonly turns: Turns | undefined;
+  readonly sideChannel: SideChannel | undefined;
   seats: readonly number[] = [];
   member: number | undefined;
   room: RoomView | undefined;
@@ -54,6 +56,7 @@ export class Session implements SessionContext {
     this.latches = range(options.spectate ? 0 : (options.localSeats ?? 1)).map(() => new InputLatch(game.layout));
     this.turns = isTurnGame(game.identity) ? new Turns(this) : undefined;
     this.#transport = transport;
+    this.sideChannel = options.direct?.open(this);
   }
 
   get status(): Status {
@@ -128,6 +131,7 @@ export class Session implements SessionContext {
     this.error = error;
     this.#goOffline();
     this.#transport.close();
+    this.sideChannel?.close();
     this.requests.settleMove(error ?? new RollroomError("closed", "The client was closed before the room answered."));
     this.follower.play?.engine.world.dispose();
     if (error) this.events.emit("error", error);
@@ -175,6 +179,7 @@ export class Session implements SessionContext {
       turns.follow(engine.world, follower.live);
     }
     if (wentLive) this.requests.resend();
+    this.sideChannel?.advance();
   }
 
   #hear(message: RoomMessage): void {
@@ -211,6 +216,9 @@ export class Session implements SessionContext {
         break;
       case "ended":
         follower.ended(message.end);
+        break;
+      case "signal":
+        this.sideChannel?.signal(message.from, message.data);
         break;
       case "refused":
         this.events.emit("error", new RollroomError(message.problem.code, message.problem.message));

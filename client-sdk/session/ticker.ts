@@ -1,3 +1,4 @@
+import { NEUTRAL } from "../../core/input-layout.ts";
 import { HEARTBEAT_MS } from "../../core/limits.ts";
 import type { Engine } from "../engine/engine.ts";
 import { chooseDelay, delayToKeepUp } from "../input-delay.ts";
@@ -53,7 +54,11 @@ export class Ticker {
       this.#outbox.skipTo(logged);
       clock.position = Math.max(clock.position, logged - stats.delay - 1);
     }
-    if (clock.position < 0) for (const latch of latches) latch.forgetTaps();
+    if (clock.position < 0) {
+      // The frames that the delay skips go out before the start, or the first would be a round trip late.
+      while (this.#outbox.head < stats.delay) this.#outbox.push(latches.map(() => NEUTRAL));
+      for (const latch of latches) latch.forgetTaps();
+    }
     // Only more delay can bring a seat back whose every input arrives too late.
     if (engine.world.table.seats[seats[0]] !== "playing" || (overtaken && options.delay === "auto")) {
       stats.delay = Math.max(stats.delay, delayToKeepUp(link.roundTrip.best, clock.frameMs));
@@ -126,7 +131,7 @@ export class Ticker {
     const { link, room, stats, game } = this.#context;
     const { position, shift, frameMs } = this.clock;
     const outbox = this.#outbox;
-    if (link.stage !== "ready" || position < 0) return;
+    if (link.stage !== "ready" || (position < 0 && !outbox.hasUnsent)) return;
     const strict = blocked || game.rules.mayPredict?.(engine.world.state) === false;
     const heartbeat = blocked ? HEARTBEAT_MS : Math.max(HEARTBEAT_MS, 2 * frameMs);
     const patience = outbox.hasUnsent ? (strict ? 0 : (room?.quietMs ?? 0) - frameMs / 2) : heartbeat;
@@ -134,7 +139,7 @@ export class Ticker {
 
     this.#sentAt = now;
     outbox.drain(link);
-    if (now - this.#positionAt >= POSITION_EVERY_MS) {
+    if (position >= 0 && now - this.#positionAt >= POSITION_EVERY_MS) {
       link.queue({ type: "position", lead: outbox.head - position, shift, paused: this.#pausedSincePosition });
       this.#positionAt = now;
       this.#pausedSincePosition = false;

@@ -1,3 +1,4 @@
+import { clamp } from "../../../core/numbers.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Runner } from "./runner.ts";
 
@@ -34,8 +35,15 @@ class Track {
     return this.estimates[0] - this.shift;
   }
 
-  closeRound(): void {
-    const estimate = Math.max(...this.stamps);
+  /** Frames that it has fallen behind the room's clock lately, other than on advice. */
+  get lost(): number {
+    return this.estimates[this.estimates.length - 1] - this.estimates[0];
+  }
+
+  closeRound(maxLoss: number): void {
+    // Left alone, the filter would flatter a slow seat with where it was a second ago.
+    const slip = this.estimates.length > SPEED_ROUNDS ? clamp(this.lost, 0, maxLoss) / SPEED_ROUNDS : 0;
+    const estimate = Math.max(...this.stamps.map((stamp, age) => stamp - age * slip));
     this.estimates = estimate === NO_STAMP ? [] : [estimate, ...this.estimates.slice(0, SPEED_ROUNDS)];
     this.stamps = [NO_STAMP, ...this.stamps.slice(0, FILTER_ROUNDS - 1)];
     if (this.settling > 0) this.settling--;
@@ -51,6 +59,8 @@ export class Pacing {
   readonly #settings: RoomSettings;
   readonly #framesPerMs: number;
   readonly #roundMs: number;
+  /** A seat that loses more frames than this is too slow to follow. */
+  readonly #maxLoss: number;
   readonly #tracks = new Map<Runner, Track>();
   #roundAt: number;
 
@@ -58,6 +68,7 @@ export class Pacing {
     this.#settings = settings;
     this.#framesPerMs = tickRate / 1000;
     this.#roundMs = Math.max(ROUND_MS, 2000 / tickRate);
+    this.#maxLoss = (1 - settings.slowestPace) * SPEED_ROUNDS * this.#roundMs * this.#framesPerMs;
     this.#roundAt = startAt;
   }
 
@@ -89,9 +100,11 @@ export class Pacing {
   advise(now: number): Advice[] {
     if (now >= this.#roundAt && now < this.#roundAt + this.#roundMs) return [];
     this.#roundAt = now;
-    for (const track of this.#tracks.values()) track.closeRound();
+    for (const track of this.#tracks.values()) track.closeRound(this.#maxLoss);
     const known = [...this.#tracks].filter(([, track]) => track.estimates.length > 0);
-    const followed = known.map(([, track]) => track).filter((track) => this.#isWorthFollowing(track));
+    const followed = known
+      .map(([, track]) => track)
+      .filter((track) => track.settling === 0 && track.lost <= this.#maxLoss);
     const beat = Math.min(...followed.map((track) => track.position));
     const total = known.reduce((sum, [, track]) => sum + track.position, 0);
 
@@ -100,12 +113,6 @@ export class Pacing {
       const others = known.length > 1 ? (total - track.position) / (known.length - 1) : track.position;
       return { runner, shift: track.advised, advantage: track.position - others };
     });
-  }
-
-  #isWorthFollowing({ estimates, settling }: Track): boolean {
-    const lost = estimates[estimates.length - 1] - estimates[0];
-    const tolerated = (1 - this.#settings.slowestPace) * SPEED_ROUNDS * this.#roundMs * this.#framesPerMs;
-    return settling === 0 && lost <= tolerated;
   }
 
   /** Acts only on what two rounds in a row agree on, since a jump of the room's clock can spoil one. */

@@ -1,0 +1,142 @@
+import type { Transport } from "../../client-sdk/session/link.ts";
+import type { Random } from "../../core/random.ts";
+import type { WireData } from "../../core/wire/messages.ts";
+import type { NetworkConditions } from "./network.ts";
+import type { SimulatedRoom } from "./room.ts";
+import { type SocketEnd, socketPair } from "./socket.ts";
+import { type Timeline, Timer } from "./timeline.ts";
+
+/** What a device runs: a session, in everything but name. */
+export interface Program {
+  opened(): void;
+  receive(data: WireData): void;
+  dropped(): void;
+  wake(): void;
+}
+
+export interface DeviceConditions extends NetworkConditions {
+  /** 0.01 is a clock that runs 1% fast. */
+  clockDrift?: number;
+  /** What `authorize` would have returned. */
+  user?: string;
+}
+
+const RETRY_MS = 250;
+
+/** A player's browser and network: a clock of its own, a socket that reconnects, and the ways in which both fail. */
+export class Device implements Transport {
+  program!: Program;
+  /** Sees every message, as it is sent or arrives. */
+  onTraffic: ((direction: "up" | "down", data: WireData) => void) | undefined;
+  socketsOpened = 0;
+  /** Add to this to make the device's clock jump. */
+  clockOffset: number;
+
+  readonly #timeline: Timeline;
+  readonly #random: Random;
+  readonly #room: SimulatedRoom;
+  readonly #conditions: DeviceConditions;
+  readonly #timer: Timer;
+  readonly #retry: Timer;
+  #socket: SocketEnd | undefined;
+  #hiddenUntil = 0;
+  #timerStep = 1000;
+  #frozenUntil = 0;
+  #offlineUntil = 0;
+  #backlog: (() => void)[] = [];
+
+  constructor(timeline: Timeline, random: Random, room: SimulatedRoom, conditions: DeviceConditions) {
+    this.#timeline = timeline;
+    this.#random = random;
+    this.#room = room;
+    this.#conditions = conditions;
+    this.clockOffset = random.int(0, 100_000);
+    this.#timer = new Timer(timeline, () => this.#run(() => this.program.wake()));
+    this.#retry = new Timer(timeline, () => this.#run(() => this.#connect()));
+  }
+
+  readonly now = (): number => this.#timeline.now * (1 + (this.#conditions.clockDrift ?? 0)) + this.clockOffset;
+
+  /** Whether it is getting animation frames. */
+  get drawing(): boolean {
+    return this.#timeline.now >= Math.max(this.#hiddenUntil, this.#frozenUntil);
+  }
+
+  /** A background tab: no animation frames, and timers only once in `timerStep`. Messages still arrive. */
+  hide(ms: number, timerStep = 1000): void {
+    this.#hiddenUntil = this.#timeline.now + ms;
+    this.#timerStep = timerStep;
+  }
+
+  /** Nothing runs at all, and what arrives waits. */
+  freeze(ms: number): void {
+    this.#frozenUntil = this.#timeline.now + ms;
+    this.#timeline.at(this.#frozenUntil, () => {
+      for (const task of this.#backlog.splice(0)) this.#run(task);
+    });
+  }
+
+  /** The network goes away, with what was on it. With `silently`, neither end is told. */
+  cut(ms = 0, { silently = false } = {}): void {
+    const socket = this.#socket;
+    this.#offlineUntil = this.#timeline.now + ms;
+    if (!socket) return;
+    socket.severed = socket.peer.severed = true;
+    if (!silently) for (const end of [socket, socket.peer]) this.#timeline.after(0, () => end.fail());
+  }
+
+  send(data: WireData): void {
+    this.#socket?.send(data);
+    this.onTraffic?.("up", data);
+  }
+
+  reconnect(): void {
+    this.close();
+    this.#retry.set(this.#timeline.now);
+    this.program.dropped();
+  }
+
+  close(): void {
+    this.#socket?.close();
+    this.#socket = undefined;
+    this.#retry.clear();
+  }
+
+  wakeAt(time: number): void {
+    const due = this.#timeline.now + Math.max(1, (time - this.now()) / (1 + (this.#conditions.clockDrift ?? 0)));
+    this.#timer.set(due < this.#hiddenUntil ? Math.ceil(due / this.#timerStep) * this.#timerStep : due);
+  }
+
+  #connect(): void {
+    const [near, far] = socketPair(this.#timeline, this.#random, this.#conditions);
+    const { latency = 0, user } = this.#conditions;
+    const ifCurrent = (task: () => void) => this.#run(() => this.#socket === near && task());
+    this.#socket = near;
+    this.socketsOpened++;
+    near.listener = {
+      message: (data) =>
+        ifCurrent(() => {
+          this.program.receive(data);
+          this.onTraffic?.("down", data);
+        }),
+      close: () =>
+        ifCurrent(() => {
+          this.#socket = undefined;
+          this.#retry.set(this.#timeline.now + this.#random.float(0, RETRY_MS));
+          this.program.dropped();
+        }),
+    };
+    // TCP and TLS come before the upgrade.
+    this.#timeline.after(3 * latency + 1, () => {
+      const reachable = this.#timeline.now >= this.#offlineUntil && !near.severed && !near.closed;
+      if (reachable && this.#room.accept(far, user))
+        this.#timeline.after(latency, () => ifCurrent(() => this.program.opened()));
+      else near.fail();
+    });
+  }
+
+  #run(task: () => void): void {
+    if (this.#timeline.now < this.#frozenUntil) this.#backlog.push(task);
+    else task();
+  }
+}

@@ -1,0 +1,137 @@
+import type { Client, PlayOptions } from "../../client-sdk/client.ts";
+import type { EngineTap } from "../../client-sdk/engine/engine.ts";
+import type { SessionOptions } from "../../client-sdk/session/context.ts";
+import { Session } from "../../client-sdk/session/session.ts";
+import { SessionClient } from "../../client-sdk/session/session-client.ts";
+import { RollroomError } from "../../core/errors.ts";
+import type { Game, GameTypes } from "../../core/game.ts";
+import { range } from "../../core/numbers.ts";
+import type { Random } from "../../core/random.ts";
+import { randomInputs } from "../random-input.ts";
+import { Device, type DeviceConditions } from "./device.ts";
+import { afterPeriodic, type Periodic } from "./network.ts";
+import type { SimulatedRoom } from "./room.ts";
+import type { Timeline } from "./timeline.ts";
+import { Witness } from "./witness.ts";
+
+export interface PlayerConditions<T extends GameTypes = GameTypes>
+  extends DeviceConditions,
+    Omit<PlayOptions<T>, "now" | "load"> {
+  /** What the player is pressing as this frame comes up. By default, seeded inputs like a person's. */
+  input?(frame: number, state: T["state"], seat: number): Partial<T["input"]>;
+  /** In a turn game: the move to make, or undefined to think some more. */
+  move?(state: T["state"], seat: number): T["move"] | undefined;
+  /** Updates a second. */
+  displayRate?: number;
+  /** Frames by which this client starts early. */
+  headStart?: number;
+  /** The page draws nothing for a while. */
+  hitch?: Periodic;
+  spectate?: boolean;
+  /** Takes an earlier player's seat, as a page that was reloaded does. */
+  token?: string;
+  /** @internal */
+  taps?: EngineTap[];
+}
+
+export interface Stage {
+  timeline: Timeline;
+  random: Random;
+  room: SimulatedRoom;
+  /** Frames between the hashes that are compared with a plain run. 0 for none. */
+  verifyEvery: number;
+}
+
+/** A real client on a simulated device, with someone at its controls. */
+export class SimulatedPlayer<T extends GameTypes = GameTypes> {
+  readonly client: Client<T>;
+  readonly device: Device;
+  /** May be changed while the simulation runs. */
+  readonly conditions: PlayerConditions<T>;
+  /** Called after each update, where a page would draw. */
+  onFrame: (() => void) | undefined;
+  /** @internal */
+  readonly session: Session;
+  /** @internal */
+  readonly witness: Witness;
+  /** @internal After a crash of the room, frames above this are in doubt until the client has resumed. */
+  doubtedFrom: number | undefined;
+
+  readonly #timeline: Timeline;
+  readonly #randomInputs: ((frame: number) => T["input"])[];
+  #updatedAt = 0;
+
+  /** @internal */
+  constructor(game: Game<T>, conditions: PlayerConditions<T>, { timeline, random, room, verifyEvery }: Stage) {
+    this.#timeline = timeline;
+    this.conditions = { ...conditions };
+    this.device = new Device(timeline, random, room, this.conditions);
+    this.witness = new Witness(verifyEvery);
+    const options = {
+      ...conditions,
+      room: "simulated",
+      token:
+        conditions.token ??
+        range(4)
+          .map(() => random.int(1e6, 1e7))
+          .join(""),
+      returning: conditions.token !== undefined,
+      now: this.device.now,
+      taps: [...(conditions.taps ?? []), ...(verifyEvery > 0 ? [this.witness] : [])],
+    };
+    this.session = this.device.program = new Session(game, options as SessionOptions, this.device);
+    this.client = new SessionClient(this.session) as unknown as Client<T>;
+    this.#randomInputs = this.session.latches.map(() => randomInputs(game, random.int(0, 2 ** 31)));
+
+    this.client.on("start", () => {
+      this.device.clockOffset += ((conditions.headStart ?? 0) * 1000) / (game.identity.tickRate || 1);
+    });
+    this.client.on("reset", ({ reason }) =>
+      this.witness.retract(reason === "resync" ? (this.doubtedFrom ?? Infinity) : -1),
+    );
+    // A real page would be told; here the report has it.
+    this.client.on("error", () => {});
+    this.device.reconnect();
+    timeline.after(random.float(0, 1000 / 60), () => this.#frame());
+  }
+
+  /** Where its game is in true time, in frames. */
+  get position(): number {
+    const { frame, alpha } = this.client;
+    return frame - 1 + alpha + ((this.#timeline.now - this.#updatedAt) * this.session.game.identity.tickRate) / 1000;
+  }
+
+  #frame(): void {
+    const { client, conditions } = this;
+    const { now } = this.#timeline;
+    if (client.status === "closed") return;
+    this.#timeline.after(1000 / (conditions.displayRate ?? 60), () => this.#frame());
+    if (!this.device.drawing || afterPeriodic(now, conditions.hitch) > now) return;
+    if (client.state !== undefined) this.#act();
+    client.update();
+    this.#updatedAt = now;
+    if (this.session.follower.live) this.doubtedFrom = undefined;
+    this.onFrame?.();
+  }
+
+  #act(): void {
+    const { client, conditions } = this;
+    const { turn, pendingMove } = client.getSnapshot();
+    for (const [index, seat] of client.localSeats.entries()) {
+      if (!this.session.turns) {
+        const input = conditions.input?.(client.frame, client.state, seat) ?? this.#randomInputs[index](client.frame);
+        client.setInput(input as Partial<T["input"]>, index);
+      } else if (pendingMove === undefined && turn?.active.includes(seat) && !turn.moved.includes(seat)) {
+        const move = conditions.move?.(client.state, seat);
+        if (move === undefined) continue;
+        client.play(move, index).catch(ignoreLostRace);
+        return;
+      }
+    }
+  }
+}
+
+/** A move can lose to the clock or to the end of the match. Anything else is a fault in the `move` function. */
+function ignoreLostRace(error: unknown): void {
+  if (!(error instanceof RollroomError) || error.code === "illegal_move") throw error;
+}

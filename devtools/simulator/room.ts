@@ -1,0 +1,161 @@
+import type { Game } from "../../core/game.ts";
+import type { Random } from "../../core/random.ts";
+import { KEEP_ALIVE } from "../../core/wire/messages.ts";
+import type { Attachment, RoomHost, RoomNotice, RoomSocket } from "../../worker/room/host.ts";
+import { RoomLogic } from "../../worker/room/room.ts";
+import { type RoomSettings, resolveSettings } from "../../worker/room/settings.ts";
+import type { SocketEnd } from "./socket.ts";
+import { SimulatedStorage } from "./storage.ts";
+import { type Timeline, Timer } from "./timeline.ts";
+
+export interface RoomConditions {
+  settings?: Partial<RoomSettings>;
+  /** Whether the room runs the game too. */
+  referee?: boolean;
+  /** 0.01 is a clock that runs 1% fast. */
+  clockDrift?: number;
+  /** The room's clock moves in steps of this many milliseconds. */
+  clockStep?: number;
+  /** Milliseconds until a write is durable. */
+  storageDelay?: number;
+}
+
+const HIBERNATE_AFTER_MS = 10_000;
+/** Any date will do, so long as it is nothing like a client's clock. */
+const EPOCH_MS = 1_800_000_000_000;
+
+/** Hosts the room's logic as the deployed platform would: a coarse clock, an output gate, hibernation and crashes. */
+export class SimulatedRoom {
+  readonly storage: SimulatedStorage;
+  readonly host: RoomHost;
+  /** What the server's hooks were told. */
+  readonly notices: RoomNotice[] = [];
+  /** What is billed, besides the storage's rows. */
+  readonly usage = { messages: 0, alarmsSet: 0, awakeMs: 0, hibernations: 0 };
+  /** Add to this to make the room's clock jump. */
+  clockOffset = 0;
+
+  readonly #timeline: Timeline;
+  readonly #conditions: RoomConditions;
+  readonly #sockets = new Map<RoomSocket, { end: SocketEnd; attachment?: Attachment }>();
+  readonly #timer: Timer;
+  readonly #alarm: Timer;
+  readonly #sleep: Timer;
+  #logic: RoomLogic | undefined;
+  #alarmAt = Number.POSITIVE_INFINITY;
+  #busyAt = 0;
+  #downUntil = 0;
+  #crashes = 0;
+
+  constructor(timeline: Timeline, random: Random, game: Game, conditions: RoomConditions) {
+    this.#timeline = timeline;
+    this.#conditions = conditions;
+    this.storage = new SimulatedStorage(timeline, conditions.storageDelay ?? 10);
+    this.host = {
+      settings: resolveSettings(conditions.settings),
+      storage: this.storage,
+      games: conditions.referee ? [game] : [],
+      entropy: () => random.int(0, 2 ** 32 - 1),
+      notify: (notice) => this.notices.push(notice),
+    };
+    this.#timer = new Timer(timeline, () => this.#handle((logic, now) => logic.wake(now)));
+    this.#alarm = new Timer(timeline, () => {
+      this.#alarmAt = Number.POSITIVE_INFINITY;
+      this.#handle((logic, now) => logic.wake(now));
+    });
+    this.#sleep = new Timer(timeline, () => this.#hibernateIfIdle());
+  }
+
+  get awake(): boolean {
+    return this.#logic !== undefined;
+  }
+
+  /** Asks the room something, as a request to it would. */
+  ask<T>(question: (logic: RoomLogic) => T): T {
+    return this.#handle(question);
+  }
+
+  /** Returns false while the room is down. */
+  accept(end: SocketEnd, user?: string): boolean {
+    if (this.#timeline.now < this.#downUntil) return false;
+    const entry: { end: SocketEnd; attachment?: Attachment } = { end };
+    const socket: RoomSocket = {
+      send: (data) => this.#throughGate(() => end.send(data)),
+      close: () => {
+        this.#sockets.delete(socket);
+        this.#throughGate(() => end.close());
+      },
+      attach: (attachment) => {
+        entry.attachment = attachment;
+      },
+    };
+    end.listener = {
+      message: (data) => {
+        if (data === KEEP_ALIVE.request) return end.send(KEEP_ALIVE.response);
+        this.usage.messages++;
+        this.#handle((logic, now) => logic.receive(socket, data, now));
+      },
+      close: () => this.#handle((logic, now) => logic.close(socket, now)),
+    };
+    this.#handle((logic, now) => {
+      this.#sockets.set(socket, entry);
+      logic.open(socket, user, now);
+    });
+    return true;
+  }
+
+  /** Loses its memory, its sockets, and the writes and sends that were not through yet. */
+  crash(downMs = 0): void {
+    this.#crashes++;
+    this.#logic = undefined;
+    this.#downUntil = this.#timeline.now + downMs;
+    this.#timer.clear();
+    this.storage.crash();
+    for (const { end } of this.#sockets.values()) end.close();
+    this.#sockets.clear();
+  }
+
+  get #clock(): number {
+    const { clockDrift = 0, clockStep = 1 } = this.#conditions;
+    return EPOCH_MS + Math.floor((this.#timeline.now * (1 + clockDrift) + this.clockOffset) / clockStep) * clockStep;
+  }
+
+  #handle<T>(event: (logic: RoomLogic, now: number) => T): T {
+    const now = this.#clock;
+    const trueNow = this.#timeline.now;
+    if (this.#logic) this.usage.awakeMs += trueNow - this.#busyAt;
+    this.#busyAt = trueNow;
+    this.#logic ??= new RoomLogic(
+      this.host,
+      now,
+      [...this.#sockets].map(([socket, { attachment }]) => ({ socket, attachment })),
+    );
+    const result = event(this.#logic, now);
+
+    const { timer, alarm } = this.#logic.deadlines;
+    const dueAt = (deadline: number) => trueNow + Math.max(1, deadline - now);
+    if (!Number.isFinite(timer) || dueAt(timer) < this.#timer.dueAt) this.#timer.set(dueAt(timer));
+    if (alarm < this.#alarmAt) {
+      this.usage.alarmsSet++;
+      this.#alarmAt = alarm;
+      this.#alarm.set(dueAt(alarm));
+    }
+    if (!Number.isFinite(this.#sleep.dueAt)) this.#sleep.set(trueNow + HIBERNATE_AFTER_MS);
+    return result;
+  }
+
+  #hibernateIfIdle(): void {
+    const sleepAt = this.#busyAt + HIBERNATE_AFTER_MS;
+    if (!this.#logic || Number.isFinite(this.#timer.dueAt)) return;
+    if (this.#timeline.now < sleepAt) this.#sleep.set(sleepAt);
+    else {
+      this.#logic = undefined;
+      this.usage.hibernations++;
+    }
+  }
+
+  #throughGate(send: () => void): void {
+    const crashes = this.#crashes;
+    this.#timeline.at(this.storage.gateOpensAt, () => crashes === this.#crashes && send());
+  }
+}

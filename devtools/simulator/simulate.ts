@@ -1,0 +1,131 @@
+import type { Status } from "../../client-sdk/client.ts";
+import type { Stats } from "../../client-sdk/stats.ts";
+import { type RollroomError, requireInteger } from "../../core/errors.ts";
+import { type Game, type GameTypes, setUp } from "../../core/game.ts";
+import type { MatchEnd } from "../../core/match.ts";
+import type { RoomStatus } from "../../worker/room/archive.ts";
+import { type Disagreement, Simulation, type SimulationOptions } from "./simulation.ts";
+
+/** Something that goes wrong `at` milliseconds after frame 0, for `ms` milliseconds. */
+export type Fault = { at: number; ms: number } & (
+  | { type: "hide" | "freeze" | "cut" | "vanish"; player: number }
+  | { type: "restart" }
+);
+
+export interface SimulateOptions<T extends GameTypes = GameTypes> extends SimulationOptions<T> {
+  /** It runs until every client that is still there has confirmed this many frames, or the match ends. */
+  frames: number;
+  faults?: Fault[];
+}
+
+export interface PlayerReport<T extends GameTypes = GameTypes> {
+  status: Status;
+  error: RollroomError | undefined;
+  state: T["state"] | undefined;
+  frame: number;
+  confirmedFrame: number;
+  /** Frames simulated over frames due in true time: 1 is full speed. */
+  speed: number;
+  stats: Stats;
+  desyncs: number;
+  resets: number;
+}
+
+export interface SimulationReport<T extends GameTypes = GameTypes> {
+  /** Every frame that any client treated as final is what a plain run of the room's log gives. */
+  agreed: boolean;
+  disagreement: Disagreement | undefined;
+  /** The match stood still for a minute, with no fault to excuse it. */
+  hung: boolean;
+  end: MatchEnd<T["result"]> | undefined;
+  /** Virtual time since frame 0. */
+  seconds: number;
+  players: PlayerReport<T>[];
+  /** Ten a second: the true gap in frames between the foremost and the hindmost, and each one's mean prediction depth. */
+  samples: { seconds: number; gap: number; depths: number[] }[];
+  room: RoomStatus | undefined;
+  replay: Uint8Array | undefined;
+}
+
+const SAMPLE_MS = 100;
+const HUNG_MS = 60_000;
+
+const mean = (values: number[]) => values.reduce((sum, value) => sum + value / values.length, 0);
+
+/** Plays one match in virtual time. The same game, options and seed give the same report. */
+export async function simulate<T extends GameTypes>(
+  game: Game<T>,
+  options: SimulateOptions<NoInfer<T>>,
+): Promise<SimulationReport<T>> {
+  const { frames, faults = [] } = options;
+  const { seats, tickRate, turnSeconds } = game.identity;
+  const seated = options.players.reduce((count, player) => count + (player.spectate ? 0 : (player.localSeats ?? 1)), 0);
+  requireInteger("bad_option", "frames", frames, 1, Number.MAX_SAFE_INTEGER);
+  requireInteger("bad_option", "The number of seated players", seated, seats.min, seats.max);
+  await setUp(game);
+
+  const simulation = new Simulation(game, options);
+  const clients = simulation.players.map(({ client }) => client);
+  const counts = clients.map((client) => {
+    const count = { desyncs: 0, resets: 0 };
+    client.on("desync", () => count.desyncs++);
+    client.on("reset", () => count.resets++);
+    return count;
+  });
+  const running = () => clients.filter(({ status }) => status !== "closed" && status !== "ended");
+  simulation.runUntil(() => running().every((client) => client.state !== undefined), HUNG_MS);
+  simulation.runUntil(
+    () => tickRate === 0 || running().length === 0 || clients.some((client) => client.frame > 0),
+    HUNG_MS,
+  );
+  const startedAt = simulation.now;
+  for (const fault of faults) schedule(simulation, fault);
+
+  const depths = simulation.players.map((player) => {
+    const seen: number[] = [];
+    player.onFrame = () => seen.push(player.client.stats.predictionDepth);
+    return seen;
+  });
+  const samples: SimulationReport["samples"] = [];
+  const seconds = () => (simulation.now - startedAt) / 1000;
+  const slowest = () => Math.min(...running().map((client) => client.confirmedFrame));
+  const patience = HUNG_MS + 1000 * turnSeconds;
+  let giveUpAt = startedAt + patience + Math.max(0, ...faults.map(({ at, ms }) => at + ms));
+  while (slowest() < frames && simulation.now < giveUpAt) {
+    const before = slowest();
+    simulation.runUntil(() => slowest() >= frames, SAMPLE_MS);
+    samples.push({
+      seconds: seconds(),
+      gap: simulation.gap,
+      depths: depths.map((seen) => mean(seen.splice(0))),
+    });
+    if (slowest() > before) giveUpAt = Math.max(giveUpAt, simulation.now + patience);
+  }
+
+  const players = clients.map((client, index) => {
+    const { status, state, frame, confirmedFrame, stats } = client;
+    const speed = tickRate && frame / (seconds() * tickRate);
+    return { status, error: client.getSnapshot().error, state, frame, confirmedFrame, speed, stats, ...counts[index] };
+  });
+  const disagreement = simulation.findDisagreement();
+  const room = simulation.room.ask((logic) => logic.status());
+  const replay = simulation.room.ask((logic) => logic.replay());
+  const end = room?.match?.end as MatchEnd<T["result"]> | undefined;
+  const hung = slowest() < frames;
+  return { agreed: !disagreement, disagreement, hung, end, seconds: seconds(), players, samples, room, replay };
+}
+
+function schedule(simulation: Simulation, fault: Fault): void {
+  if (fault.type === "restart") {
+    simulation.after(fault.at, () => simulation.crashRoom(fault.ms));
+    return;
+  }
+  const { at, ms, type } = fault;
+  const { device } =
+    simulation.players[
+      requireInteger("bad_option", "A fault's player", fault.player, 0, simulation.players.length - 1)
+    ];
+  simulation.after(at, () =>
+    type === "hide" || type === "freeze" ? device[type](ms) : device.cut(ms, { silently: type === "vanish" }),
+  );
+}

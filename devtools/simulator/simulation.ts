@@ -1,0 +1,109 @@
+import type { Game, GameTypes } from "../../core/game.ts";
+import { SeededRandom } from "../../core/random.ts";
+import { type PlayerConditions, SimulatedPlayer, type Stage } from "./player.ts";
+import { type RoomConditions, SimulatedRoom } from "./room.ts";
+import { Timeline } from "./timeline.ts";
+import { plainRun } from "./witness.ts";
+
+export interface SimulationOptions<T extends GameTypes = GameTypes> {
+  seed?: number;
+  /** They are seated in this order, and all are in the first match. */
+  players: PlayerConditions<T>[];
+  room?: RoomConditions;
+  /** Frames between the comparisons with a plain run of the log. 1 by default, and 0 for none. */
+  verifyEvery?: number;
+}
+
+export interface Disagreement {
+  /** An index into the players. */
+  player: number;
+  frame: number;
+}
+
+const STEP_MS = 5;
+const SEATING_MS = 60_000;
+
+/** The real room logic and real clients, exchanging real bytes in virtual time. The game must have been set up. */
+export class Simulation<T extends GameTypes = GameTypes> {
+  readonly game: Game<T>;
+  readonly room: SimulatedRoom;
+  readonly players: SimulatedPlayer<T>[] = [];
+  /** @internal */
+  readonly stage: Stage;
+
+  /** Returns with everyone seated. */
+  constructor(game: Game<T>, { seed = 1, players, room = {}, verifyEvery = 1 }: SimulationOptions<T>) {
+    const timeline = new Timeline();
+    const random = new SeededRandom(seed);
+    this.game = game;
+    this.room = new SimulatedRoom(timeline, random, game, room);
+    this.stage = { timeline, random, room: this.room, verifyEvery };
+    for (const conditions of players) {
+      const { client } = this.join({ ...conditions, ready: false });
+      this.runUntil(() => client.status !== "connecting", SEATING_MS);
+    }
+    for (const [index, { client }] of this.players.entries()) {
+      if (client.localSeats.length > 0 && players[index].ready !== false) client.setReady(true);
+    }
+  }
+
+  /** True time, in milliseconds. */
+  get now(): number {
+    return this.stage.timeline.now;
+  }
+
+  /** How many frames the foremost player is ahead of the hindmost, in true time. */
+  get gap(): number {
+    const inPlay = this.players.filter(
+      ({ client, device }) => client.seat >= 0 && client.status === "playing" && device.drawing,
+    );
+    const positions = inPlay.map((player) => player.position);
+    return positions.length > 0 ? Math.max(...positions) - Math.min(...positions) : 0;
+  }
+
+  join(conditions: PlayerConditions<T>): SimulatedPlayer<T> {
+    const player = new SimulatedPlayer(this.game, conditions, this.stage);
+    this.players.push(player);
+    return player;
+  }
+
+  run(ms: number): void {
+    this.stage.timeline.runUntil(this.now + ms);
+  }
+
+  /** Returns whether the condition came to hold within the time allowed. */
+  runUntil(condition: () => boolean, withinMs: number): boolean {
+    for (const limit = this.now + withinMs; !condition(); this.run(STEP_MS)) if (this.now >= limit) return false;
+    return true;
+  }
+
+  after(ms: number, action: () => void): void {
+    this.stage.timeline.after(ms, action);
+  }
+
+  /** Kills the room, which is then unreachable for a while. */
+  crashRoom(downMs = 0): void {
+    for (const player of this.players) {
+      const { durable } = player.session.follower;
+      player.doubtedFrom = Math.min(durable, player.doubtedFrom ?? durable);
+    }
+    this.room.crash(downMs);
+  }
+
+  /** The first frame that some client treated as final, and that a plain run of the room's log does not give. */
+  findDisagreement(): Disagreement | undefined {
+    const replay = this.room.ask((logic) => logic.replay());
+    const match = this.room.ask((logic) => logic.status())?.match;
+    if (!replay || this.stage.verifyEvery === 0) return undefined;
+    const truth = plainRun(this.game, replay, this.stage.verifyEvery);
+    for (const [player, { witness, doubtedFrom, session }] of this.players.entries()) {
+      if (match && session.follower.play?.match !== match.number) continue;
+      if (witness.fork !== undefined) return { player, frame: witness.fork };
+      // Frames after the end are not in the replay, and those in doubt have not been put to the client yet.
+      const last = Math.min(match?.end?.frame ?? Infinity, doubtedFrom ?? Infinity);
+      for (const [frame, hash] of witness.hashes)
+        if (frame <= last && truth.get(frame) !== hash) return { player, frame };
+    }
+    return undefined;
+  }
+}

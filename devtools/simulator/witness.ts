@@ -1,0 +1,59 @@
+import type { EngineTap } from "../../client-sdk/engine/engine.ts";
+import type { Game } from "../../core/game.ts";
+import { MatchLog } from "../../core/log.ts";
+import { readReplayFile } from "../../core/replay-file.ts";
+import { logCodec } from "../../core/wire/records.ts";
+import { World } from "../../core/world.ts";
+import { hashWorld } from "../../core/world-save.ts";
+
+/** Notes the hash of a client's world at each frame that it treats as final. */
+export class Witness implements EngineTap {
+  /** By the number of frames simulated. */
+  readonly hashes = new Map<number, number>();
+  /** The first frame that this client saw final in two ways, without having been told of a reset. */
+  fork: number | undefined;
+  readonly #every: number;
+  readonly #unsettled = new Map<number, number>();
+
+  constructor(every: number) {
+    this.#every = every;
+  }
+
+  began(): void {
+    this.#unsettled.clear();
+  }
+
+  stepped(world: World): void {
+    if (world.frame % this.#every === 0) this.#unsettled.set(world.frame, hashWorld(world));
+  }
+
+  settled(settled: number): void {
+    for (const [frame, hash] of this.#unsettled) {
+      if (frame > settled) continue;
+      if ((this.hashes.get(frame) ?? hash) !== hash) this.fork ??= frame;
+      this.hashes.set(frame, hash);
+      this.#unsettled.delete(frame);
+    }
+  }
+
+  /** The client has been told that what it saw from this frame on no longer counts. */
+  retract(from: number): void {
+    for (const frame of this.hashes.keys()) if (frame > from) this.hashes.delete(frame);
+    if (this.fork !== undefined && this.fork > from) this.fork = undefined;
+  }
+}
+
+/** The hashes of a plain run of a replay, with no guess and no rollback. */
+export function plainRun(game: Game, replay: Uint8Array, every: number): Map<number, number> {
+  const contents = readReplayFile(replay);
+  const log = new MatchLog(game.identity.seats.max);
+  for (const record of logCodec.decode(contents.log)) log.add(record);
+  const world = new World(game, contents.header);
+  const hashes = new Map<number, number>();
+  while (world.frame < log.confirmed) {
+    world.apply(log.inputsAt(world.frame), log.eventsAt(world.frame));
+    if (world.frame % every === 0) hashes.set(world.frame, hashWorld(world));
+  }
+  world.dispose();
+  return hashes;
+}
