@@ -30,7 +30,7 @@ const isShallow = (value: unknown, levels: number): boolean =>
   value === null ||
   (levels > 0 && Object.values(value).every((item) => isShallow(item, levels - 1)));
 
-const payload = (limit = MAX_PAYLOAD_BYTES) =>
+export const payload = (limit = MAX_PAYLOAD_BYTES) =>
   v.optional(
     v.pipe(
       v.unknown(),

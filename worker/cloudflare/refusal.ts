@@ -1,0 +1,35 @@
+import { type ErrorCode, RollroomError } from "../../core/errors.ts";
+import { CLOSE_REFUSED, type Problem, type RoomMessage } from "../../core/wire/messages.ts";
+
+const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
+  unauthorized: 401,
+  origin_not_allowed: 403,
+  game_not_allowed: 403,
+  room_not_found: 404,
+  bad_replay: 404,
+  rate_limited: 429,
+  bad_option: 500,
+  unknown_format: 500,
+};
+
+export const wantsSocket = (request: Request): boolean => request.headers.get("Upgrade")?.toLowerCase() === "websocket";
+
+/**
+ * The answer to a request that failed. A browser cannot read why an upgrade failed, so a socket is accepted, told and
+ * closed. An unexpected failure may pass, so there the upgrade does fail, and the client tries again.
+ */
+export function refusal(request: Request, error: unknown): Response {
+  if (!(error instanceof RollroomError) || error.code === "internal") {
+    console.error("Rollroom could not answer a request.", error);
+    const problem: Problem = { code: "internal", message: "The server could not answer. Its log says why." };
+    return Response.json(problem, { status: 500 });
+  }
+  const problem: Problem = { code: error.code, message: error.message };
+  if (!wantsSocket(request)) return Response.json(problem, { status: HTTP_STATUS[problem.code] ?? 400 });
+
+  const { 0: client, 1: server } = new WebSocketPair();
+  server.accept();
+  server.send(JSON.stringify({ type: "error", problem } satisfies RoomMessage));
+  server.close(CLOSE_REFUSED, problem.code);
+  return new Response(null, { status: 101, webSocket: client });
+}

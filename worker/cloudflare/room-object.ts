@@ -1,0 +1,108 @@
+import { type Connection, type ConnectionContext, Server } from "partyserver";
+import { setUp } from "../../core/game.ts";
+import type { Attachment } from "../room/host.ts";
+import { RoomLogic } from "../room/room.ts";
+import { KEYS } from "../room/room-record.ts";
+import type { Bindings, ServerConfig } from "./config.ts";
+import { chargeCreation } from "./creation-limit.ts";
+import { Driver } from "./driver.ts";
+import { refusal, wantsSocket } from "./refusal.ts";
+import { roomHost } from "./room-host.ts";
+import { readRoom, roomNotFound } from "./room-reads.ts";
+import { resolveServerSettings } from "./server-settings.ts";
+import { Sockets } from "./sockets.ts";
+import { roomStorage } from "./storage.ts";
+import { Alarm } from "./wakers.ts";
+
+/** Where partyserver stores an object's name as it starts, for the wake-ups that come without one. */
+const NAME_KEY = "__ps_name";
+/** A room that cannot start tries again, so that it still expires once a deploy has mended it. */
+const RETRY_MS = 3_600_000;
+
+/** Only the routes call it, with requests of their own making: no client's header or query gets here. */
+export abstract class RoomObject<Env extends Bindings> extends Server<Env & Cloudflare.Env> {
+  static override options = { hibernate: true };
+  protected abstract readonly config: ServerConfig<Env>;
+
+  readonly #alarm = new Alarm(this.ctx.storage);
+  #running: { logic: RoomLogic; driver: Driver<Attachment> } | undefined;
+  #existed: boolean | undefined;
+
+  /** Whatever can fail does so here, since partyserver would answer with the stack. */
+  override async fetch(request: Request): Promise<Response> {
+    try {
+      if (this.ctx.storage.kv.get(KEYS.room) === undefined) {
+        if (!wantsSocket(request)) throw roomNotFound();
+        await chargeCreation(this.env, request.headers.get("Address"), this.#settings.roomsPerMinute);
+      }
+      await this.__unsafe_ensureInitialized();
+      if (wantsSocket(request)) return await super.fetch(request);
+      const { logic, driver } = this.#running as { logic: RoomLogic; driver: Driver<Attachment> };
+      driver.wake();
+      return readRoom(logic, new URL(request.url));
+    } catch (error) {
+      return refusal(request, error);
+    }
+  }
+
+  override async onStart(): Promise<void> {
+    const { ctx, config } = this;
+    try {
+      const settings = this.#settings;
+      await Promise.all([this.#alarm.recall(), ...(config.games ?? []).map(setUp)]);
+      const sockets = new Sockets<Attachment>(ctx, settings.silenceSeconds);
+      const survivors = Array.from(this.getConnections(), (connection) => {
+        const socket = sockets.add(connection);
+        return { socket, attachment: socket.attachment };
+      });
+      const logic = new RoomLogic(roomHost(config, settings, ctx, this.env, this.name), Date.now(), survivors);
+      const driver = new Driver(ctx, sockets, logic, ({ alarm }) => {
+        this.#noteExistence(logic.exists);
+        this.#alarm.wakeBy(alarm);
+      });
+      this.#running = { logic, driver };
+    } catch (error) {
+      // They come back, and are told why.
+      for (const connection of this.getConnections()) connection.close(1012, "restart");
+      if (ctx.storage.kv.get(KEYS.room) === undefined) this.#noteExistence(false);
+      else await ctx.storage.setAlarm(Date.now() + RETRY_MS);
+      throw error;
+    }
+  }
+
+  override onConnect(connection: Connection, { request }: ConnectionContext): void {
+    this.#running?.driver.open(connection, new URL(request.url).searchParams.get("user") ?? undefined);
+  }
+
+  override onMessage(connection: Connection, message: string | ArrayBuffer): void {
+    this.#running?.driver.receive(connection, message);
+  }
+
+  override onClose(connection: Connection): void {
+    this.#running?.driver.close(connection);
+  }
+
+  /** partyserver keeps quiet about a connection that was lost, which is just what a room must know. */
+  override async webSocketError(socket: WebSocket): Promise<void> {
+    await this.webSocketClose(socket, 1006, "", false);
+  }
+
+  override onAlarm(): void {
+    this.#alarm.forget();
+    this.#running?.driver.wake();
+  }
+
+  get #settings() {
+    return resolveServerSettings(this.config.settings, this.env.ROLLROOM_SETTINGS);
+  }
+
+  /** Even a name is billed as storage, so it is kept only for as long as there is a room. */
+  #noteExistence(exists: boolean): void {
+    if (exists && this.#existed === false) this.ctx.storage.kv.put(NAME_KEY, this.name);
+    if (!exists && this.#existed !== false) {
+      roomStorage(this.ctx.storage).clear();
+      this.#alarm.forget();
+    }
+    this.#existed = exists;
+  }
+}

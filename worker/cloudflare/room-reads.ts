@@ -1,0 +1,28 @@
+import { RollroomError } from "../../core/errors.ts";
+import type { RoomLogic } from "../room/room.ts";
+
+export const roomNotFound = () => new RollroomError("room_not_found", "There is no room with that code.");
+
+/** Answers `/status`, `/replay` and `/desync`. */
+export function readRoom(logic: RoomLogic, { pathname, searchParams }: URL): Response {
+  const status = logic.status();
+  if (!status) throw roomNotFound();
+  if (pathname === "/status") return Response.json(status);
+
+  const match = searchParams.has("match") ? Number(searchParams.get("match")) : undefined;
+  const kind = pathname === "/replay" ? "replay" : "desync";
+  const file = kind === "replay" ? logic.replay(match) : logic.desyncReport(match);
+  if (!file) {
+    const what = kind === "replay" ? "replay" : "desync report";
+    throw new RollroomError(
+      "bad_replay",
+      `This room has no ${what} of ${match ? `match ${match}` : "its last match"}.`,
+    );
+  }
+  return new Response(file, {
+    headers: {
+      "Content-Type": "application/octet-stream",
+      "Content-Disposition": `attachment; filename="${kind}-${match ?? status.match?.number ?? "last"}.rollroom"`,
+    },
+  });
+}

@@ -1,0 +1,38 @@
+import * as v from "valibot";
+import { RollroomError } from "../../core/errors.ts";
+import { type RoomSettings, resolveSettings } from "../room/settings.ts";
+
+const between = (min: number, max: number, fallback: number) =>
+  v.optional(v.pipe(v.number(), v.minValue(min), v.maxValue(max)), fallback);
+
+/** Those that are not a room's business. */
+const schema = v.object({
+  /** Rooms that one address may create. 0 is no limit. */
+  roomsPerMinute: between(0, 100_000, 60),
+  /** A socket that has not even sent a keep-alive for this long counts as closed. */
+  silenceSeconds: between(1, 24 * 3600, 300),
+  /** How long a quick match that has enough players waits for more. */
+  fillSeconds: between(0, 60, 3),
+  /** Sockets at the matchmaker of one game and region. */
+  maxWaiting: between(2, 10_000, 1000),
+});
+
+export type ServerSettings = RoomSettings & v.InferOutput<typeof schema>;
+
+const variableSchema = v.pipe(
+  v.union([v.pipe(v.string(), v.parseJson()), v.looseObject({})]),
+  v.record(v.string(), v.unknown()),
+);
+
+export function resolveServerSettings(inCode: Partial<ServerSettings> = {}, variable: unknown = {}): ServerSettings {
+  const overrides = v.safeParse(variableSchema, variable);
+  if (!overrides.success) throw new RollroomError("bad_option", "ROLLROOM_SETTINGS must be a JSON object.");
+  const given = { ...inCode, ...overrides.output };
+  const own = v.safeParse(schema, given);
+  if (!own.success) {
+    const [issue] = own.issues;
+    throw new RollroomError("bad_option", `The setting ${v.getDotPath(issue)} is invalid: ${issue.message}`);
+  }
+  const rest = Object.entries(given).filter(([name]) => !Object.hasOwn(schema.entries, name));
+  return { ...resolveSettings(Object.fromEntries(rest)), ...own.output };
+}
