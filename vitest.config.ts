@@ -1,14 +1,31 @@
-import { fileURLToPath } from "node:url";
+import { cloudflareTest } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
+import { sourceAlias } from "./scripts/source-alias.ts";
 
-const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+// Neither the tests nor the tools that they start have any business on the network.
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
+process.env.WRANGLER_SEND_METRICS = "false";
+
+const workerd = cloudflareTest({
+  main: "test/workerd/server.ts",
+  miniflare: {
+    compatibilityDate: "2026-04-26",
+    durableObjects: {
+      Room: { className: "Room", useSQLite: true },
+      Matchmaker: { className: "Matchmaker", useSQLite: true },
+    },
+  },
+});
 
 export default defineConfig({
-  resolve: {
-    alias: [
-      { find: /^rollroom$/, replacement: source("client-sdk/index.ts") },
-      { find: /^rollroom\/(worker|devtools)$/, replacement: source("$1/index.ts") },
+  resolve: { alias: sourceAlias },
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxConcurrency: 16,
+    projects: [
+      { extends: true, test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/workerd/**"] } },
+      { extends: true, plugins: [workerd], test: { name: "workerd", include: ["test/workerd/*.test.ts"] } },
     ],
   },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000 },
 });

@@ -13,4 +13,5 @@ export { type ConnectOptions, connect } from "./connect.ts";
 export type { Effect } from "./effects.ts";
 export { connectLocal, type LocalClient } from "./local/connect-local.ts";
 export type { Predictor, SeatPredictor } from "./predictor.ts";
+export { type QuickMatchOptions, quickMatch } from "./quick-match.ts";
 export type { Stats } from "./stats.ts";

@@ -9,8 +9,8 @@ const between = (min: number, max: number, fallback: number) =>
 const schema = v.object({
   /** Rooms that one address may create. 0 is no limit. */
   roomsPerMinute: between(0, 100_000, 60),
-  /** A socket that has not even sent a keep-alive for this long counts as closed. */
-  silenceSeconds: between(1, 24 * 3600, 300),
+  /** A socket without even a keep-alive for this long counts as closed. A hidden tab may take two minutes. */
+  silenceSeconds: between(150, 24 * 3600, 300),
   /** How long a quick match that has enough players waits for more. */
   fillSeconds: between(0, 60, 3),
   /** Sockets at the matchmaker of one game and region. */

@@ -1,0 +1,60 @@
+import ReconnectingWebSocket from "partysocket/ws";
+import { RollroomError } from "../core/errors.ts";
+import type { Matched, MatchmakerMessage, Seek } from "../core/wire/matchmaking.ts";
+import { KEEP_ALIVE } from "../core/wire/messages.ts";
+import { type ServerOptions, socketAddress } from "./connect.ts";
+
+const KEEP_ALIVE_MS = 15_000;
+/** Sockets that may fail in a row. */
+const ATTEMPTS = 4;
+
+/** Waits at the matchmaker until it names a room. A socket that is lost, as in a deploy, queues again. */
+export function seek(
+  request: Seek,
+  options: ServerOptions & { region?: string; signal: AbortSignal },
+): Promise<Matched> {
+  const { region, signal } = options;
+  const query = new URLSearchParams({ game: request.game.name, ...(region !== undefined && { region }) });
+  const address = socketAddress(options, `quick-match?${query}`);
+  signal.throwIfAborted();
+
+  const socket = new ReconnectingWebSocket(address, null, {
+    WebSocket: options.WebSocket,
+    maxEnqueuedMessages: 0,
+    minReconnectionDelay: 250 + 250 * Math.random(),
+    maxReconnectionDelay: 2000,
+  });
+  let failures = 0;
+  let answered = true;
+  const keepAlive = setInterval(() => {
+    if (answered) socket.send(KEEP_ALIVE.request);
+    else socket.reconnect();
+    answered = !answered;
+  }, KEEP_ALIVE_MS);
+
+  let abort: () => void;
+  return new Promise<Matched>((resolve, reject) => {
+    abort = () => reject(signal.reason);
+    signal.addEventListener("abort", abort);
+    socket.onopen = () => {
+      failures = 0;
+      answered = true;
+      socket.send(JSON.stringify(request));
+    };
+    socket.onmessage = ({ data }) => {
+      answered = true;
+      if (data === KEEP_ALIVE.response) return;
+      const message: MatchmakerMessage = JSON.parse(data);
+      if (message.type === "matched") resolve(message);
+      else reject(new RollroomError(message.problem.code, message.problem.message));
+    };
+    socket.onclose = () => {
+      if (++failures < ATTEMPTS) return;
+      reject(new RollroomError("unreachable", `No Rollroom server answered at ${options.url ?? "this origin"}.`));
+    };
+  }).finally(() => {
+    signal.removeEventListener("abort", abort);
+    clearInterval(keepAlive);
+    socket.close();
+  });
+}

@@ -1,0 +1,213 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { defineGame } from "rollroom";
+import { afterAll, beforeAll, describe, test } from "vitest";
+import { WebSocket } from "ws";
+import { readReplayFile } from "../../core/replay-file.ts";
+import { PROTOCOL } from "../../core/wire/messages.ts";
+import { startProxy } from "../support/server.ts";
+import { hastyStory, parade, story, walk } from "./games.ts";
+import { keepWalking, say, startHarness, until } from "./harness.ts";
+
+// These run in real time, so they share a file in order to wait side by side. The slowest come first.
+
+/** workerd hibernates an object after 10 s without events. */
+const HIBERNATION_MS = 12_000;
+
+let shared: Awaited<ReturnType<typeof startHarness>>;
+beforeAll(async () => {
+  shared = await startHarness({ fillSeconds: 60 });
+});
+afterAll(() => shared.stop());
+
+/** For a test that kills its server. */
+async function ownHarness(onTestFinished) {
+  const harness = await startHarness();
+  onTestFinished(harness.stop);
+  return harness;
+}
+
+describe.concurrent("over real sockets", () => {
+  test("a turn game outlasts hibernation, a SIGKILL and both players leaving", async ({ expect, onTestFinished }) => {
+    const { connect, get, server } = await ownHarness(onTestFinished);
+    const players = [await connect(story, { room: "saga" }), await connect(story, { room: "saga" })];
+    await say(players[0], "once");
+    await sleep(HIBERNATION_MS);
+    await say(players[1], "upon");
+    expect((await get("/starts")).saga).toBe(2);
+
+    await say(players[0], "a");
+    await server.restart();
+    await say(players[1], "time");
+    for (const player of players) player.close();
+    await server.restart();
+
+    const back = await Promise.all(players.map(({ token }) => connect(story, { room: "saga", token })));
+    expect(back.map(({ seat }) => seat)).toEqual([0, 1]);
+    expect(back[0].state.words).toEqual(["once", "upon", "a", "time"]);
+    await say(back[0], "end");
+    await until(() => back.every(({ status }) => status === "ended"));
+    expect(back[1].getSnapshot().end).toMatchObject({ result: ["once", "upon", "a", "time", "end"], refereed: false });
+  });
+
+  test("a quick match is made with someone who waited through the matchmaker's hibernation", async ({ expect }) => {
+    const first = shared.quickMatch(walk, { region: "sleepy" });
+    const starts = async () => (await shared.get("/starts"))['["walk","SLEEPY"]'];
+    await until(starts);
+    await sleep(HIBERNATION_MS);
+    const second = await shared.quickMatch(walk, { region: "sleepy" });
+    expect((await first).room).toBe(second.room);
+    expect(await starts()).toBe(2);
+  });
+
+  test("a match resumes after a SIGKILL, and all agree", async ({ expect, onTestFinished, annotate }) => {
+    const { connect, get, server } = await ownHarness(onTestFinished);
+    const clients = [await connect(walk, { room: "crash" }), await connect(walk, { room: "crash" })];
+    const finish = keepWalking(clients);
+    // Past the first stored segment, so that the log comes partly from storage and partly from the seats.
+    await until(() => clients[0].confirmedFrame > 420);
+    await server.kill();
+    await until(() => clients.every(({ status }) => status === "reconnecting"));
+    const reached = Math.max(...clients.map(({ frame }) => frame));
+    await server.restart();
+    const listening = performance.now();
+    await until(() => clients.every(({ confirmedFrame }) => confirmedFrame > reached));
+    await annotate(`Play resumed ${Math.round(performance.now() - listening)} ms after the server listened.`);
+
+    await until(() => clients[0].confirmedFrame > reached + 70);
+    await finish();
+    const { epoch, match } = await get("/rooms/crash");
+    expect(epoch).toBe(1);
+    expect(match.end).toMatchObject({ reason: "finished", refereed: true });
+    for (const client of clients) expect(client.state.trail).toBe(match.end.result.trail);
+  });
+
+  test("turns time out with nobody connected, even after a SIGKILL", async ({ expect, onTestFinished }) => {
+    const { connect, heard, server } = await ownHarness(onTestFinished);
+    const players = await Promise.all(["ann", "bob"].map((auth) => connect(hastyStory, { room: "hush", auth })));
+    await until(() => players.every(({ status }) => status === "playing"));
+    for (const player of players) player.close();
+    await server.restart();
+
+    // Asking the hooks' record wakes no room, so only the alarm can have ended the match.
+    const end = await until(async () => (await heard("onMatchEnd", "hush"))[0]);
+    expect(end).toMatchObject({ reason: "finished", refereed: true, result: ["(silence)", "(silence)"] });
+    expect(end.players.map(({ user }) => user).sort()).toEqual(["ann", "bob"]);
+  });
+
+  test("a quick match whose partner never arrives goes on to the next", async ({ expect }) => {
+    const patient = shared.quickMatch(walk, { region: "ghostly" });
+    const ghost = new WebSocket(`${shared.server.url}/quick-match?game=walk&region=ghostly`);
+    await once(ghost, "open");
+    ghost.send(JSON.stringify({ type: "seek", protocol: PROTOCOL, game: walk.identity, localSeats: 1 }));
+    const { room: abandoned } = JSON.parse(String((await once(ghost, "message"))[0]));
+
+    const partner = await shared.quickMatch(walk, { region: "ghostly" });
+    expect((await patient).room).toBe(partner.room);
+    expect(partner.room).not.toBe(abandoned);
+    await until(async () => (await shared.get(`/rooms/${abandoned}`)).code === "room_not_found");
+  });
+
+  test("a match with latency ends in agreement, a hook call, telemetry and a replay", async (context) => {
+    const { expect } = context;
+    const proxy = await startProxy(shared.server.port, 30);
+    context.onTestFinished(proxy.stop);
+    const join = (auth) => shared.connect(walk, { url: proxy.url, room: "Fair Play", auth, delay: 0 });
+    const clients = [await join("ann"), await join("bob")];
+    const finish = keepWalking(clients);
+    await until(async () => (await shared.get("/rooms/fairplay")).match?.seats.every(({ rollbacks }) => rollbacks > 0));
+    await finish();
+
+    const end = await until(async () => (await shared.heard("onMatchEnd", "fairplay"))[0]);
+    expect(end).toMatchObject({ game: { name: "walk" }, match: 1, reason: "finished", refereed: true });
+    expect(end.players).toMatchObject([{ user: "ann" }, { user: "bob" }]);
+    for (const client of clients) {
+      expect(client.stats.rollbacks).toBeGreaterThan(0);
+      expect(client.stats.rtt).toBeGreaterThan(50);
+      expect(client.state.trail).toBe(end.result.trail);
+    }
+
+    const status = await shared.get("/rooms/fair-play");
+    expect(status).toMatchObject({ phase: "ended", match: { seats: [{ desyncs: 0 }, { desyncs: 0 }] } });
+    const response = await fetch(`${shared.server.url}/rooms/fairplay/replay?match=1`);
+    const file = Buffer.from(await response.arrayBuffer());
+    expect(readReplayFile(new Uint8Array(file)).end.result).toEqual(end.result);
+    for (const secret of [clients[0].token, '"ann"']) expect(JSON.stringify(status) + file).not.toContain(secret);
+    expect(await shared.get("/rooms/fairplay/replay?match=2")).toMatchObject({ code: "bad_replay" });
+    expect(await shared.get("/rooms/fairplay/desync")).toMatchObject({ code: "bad_replay" });
+  });
+
+  test("a quick match seats more than the fewest, and all start together", async ({ expect }) => {
+    const clients = await Promise.all([2, 1, 1].map((localSeats) => shared.quickMatch(parade, { localSeats })));
+    expect(new Set(clients.map(({ room }) => room)).size).toBe(1);
+    const finish = keepWalking(clients);
+    await until(() => clients.every(({ confirmedFrame }) => confirmedFrame > 0));
+    expect(clients.flatMap(({ localSeats }) => localSeats).sort()).toEqual([0, 1, 2, 3]);
+    await finish();
+  });
+
+  test("a quick match times out rather than pair other options, versions or regions", async ({ expect }) => {
+    const { name, seats } = walk.identity;
+    const newer = defineGame({ name, seats, version: 2, input: {}, init: () => ({}), step() {} });
+    const searches = [
+      shared.quickMatch(walk, { region: "lonely", timeout: 1500 }),
+      shared.quickMatch(walk, { region: "lonely", timeout: 1500, options: { stage: "ice" } }),
+      shared.quickMatch(newer, { region: "lonely", timeout: 1500 }),
+      shared.quickMatch(walk, { region: "elsewhere", timeout: 1500 }),
+    ];
+    const codes = await Promise.all(searches.map((search) => search.catch(({ code }) => code)));
+    expect(codes).toEqual(Array(4).fill("no_match"));
+  });
+
+  test("a quick match can be cancelled", async ({ expect }) => {
+    for (const signal of [AbortSignal.abort(), AbortSignal.timeout(300)]) {
+      await expect(shared.quickMatch(walk, { region: "fickle", signal })).rejects.toMatchObject({ code: "aborted" });
+    }
+  });
+
+  test("any form of the url and any spelling of the code reach one room", async ({ expect }) => {
+    const { url } = shared.server;
+    const ways = [
+      { url: `${url}/`, room: "Café Noir" },
+      { url: url.replace("http", "ws"), room: " CAFÉ-NOIR " },
+      { url: `${url}/mounted/here`, room: "cafe\u0301noir" },
+      { url: new URL(`${url}/mounted/here/`), room: "café  noir" },
+    ];
+    const seats = [];
+    for (const way of ways) seats.push((await shared.connect(parade, { ...way, ready: false })).seat);
+    expect(seats).toEqual([0, 1, 2, 3]);
+  });
+
+  test("refusals reach a client with their codes", async ({ expect }) => {
+    const from = (origin) =>
+      class extends WebSocket {
+        constructor(url) {
+          super(url, { origin });
+        }
+      };
+    for (const enter of [shared.connect, shared.quickMatch]) {
+      await expect(enter(walk, { auth: async () => "banned" })).rejects.toMatchObject({ code: "unauthorized" });
+      const stranger = { WebSocket: from("https://stranger.example") };
+      await expect(enter(walk, stranger)).rejects.toMatchObject({ code: "origin_not_allowed" });
+      await expect(enter(walk, { url: `${shared.server.url}/wrong` })).rejects.toMatchObject({ code: "unreachable" });
+    }
+    await expect(shared.connect(walk, { create: false })).rejects.toMatchObject({ code: "room_not_found" });
+    for (const origin of ["https://friend.example", shared.server.url]) {
+      expect((await shared.connect(walk, { WebSocket: from(origin) })).status).toBe("lobby");
+    }
+  });
+
+  test("a socket that is closed without a code is answered", async ({ expect }) => {
+    for (const route of ["rooms/wordless", "quick-match?game=wordless"]) {
+      const socket = new WebSocket(`${shared.server.url}/${route}`);
+      await once(socket, "open");
+      socket.close();
+      const [code] = await once(socket, "close");
+      expect(code).not.toBe(1006);
+    }
+  });
+});
+
+test("the shared server logged no error", ({ expect }) => {
+  expect(shared.server.log).not.toMatch(/Rollroom|Uncaught|Error in/);
+});

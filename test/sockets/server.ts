@@ -1,0 +1,31 @@
+import { Hono } from "hono";
+import { createServer } from "rollroom/worker";
+import { hastyStory, walk } from "./games.ts";
+
+const heard: unknown[] = [];
+const starts: Record<string, number> = {};
+
+const server = createServer({
+  games: [walk, hastyStory],
+  origins: ["https://friend.example/"],
+  authorize: ({ auth }) => auth !== "banned" && (auth ?? true),
+  onMatchEnd: (match) => heard.push({ hook: "onMatchEnd", ...match }),
+  onTurn: (turn) => heard.push({ hook: "onTurn", ...turn }),
+});
+
+/** These count their starts, which is how a test knows that one really hibernated. */
+const counted = (Base) =>
+  class extends Base {
+    constructor(ctx, env) {
+      super(ctx, env);
+      starts[ctx.id.name] = (starts[ctx.id.name] ?? 0) + 1;
+    }
+  };
+export const Room = counted(server.Room);
+export const Matchmaker = counted(server.Matchmaker);
+
+export default new Hono()
+  .route("/", server.app)
+  .route("/mounted/here", server.app)
+  .get("/heard", (c) => c.json(heard))
+  .get("/starts", (c) => c.json(starts));

@@ -1,0 +1,19 @@
+import { createServer } from "rollroom/worker";
+import { hastyStory, story } from "../sockets/games.ts";
+
+// Tests share the server's isolate, and add the games and hooks that they need to these.
+export const games = [story, hastyStory];
+export const hooks = { authorize: undefined, onMatchEnd: undefined, onTurn: undefined };
+
+const server = createServer({
+  games,
+  allowGames: ["story", "hasty-story", "walk"],
+  origins: ["https://friend.example"],
+  settings: { roomsPerMinute: 2 },
+  authorize: (access, env) => (hooks.authorize ? hooks.authorize(access, env) : true),
+  onMatchEnd: (match, env) => hooks.onMatchEnd?.(match, env),
+  onTurn: (turn, env) => hooks.onTurn?.(turn, env),
+});
+
+export const { Room, Matchmaker } = server;
+export default server.app;
