@@ -30,7 +30,7 @@ export interface Stats {
   /** Steps run again, including those between the nearest save and the wrong guess. */
   resimulatedFrames: number;
   pausedMs: number;
-  /** Frames on which the room played for this client. */
+  /** Frames of this match on which the room played for this client. */
   filledFrames: number;
   messagesSent: number;
   messagesReceived: number;

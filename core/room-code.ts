@@ -5,7 +5,10 @@ const VOWELS = "aeiou";
 
 /** The one spelling of a room's code. Letter case, spaces and dashes make no difference. */
 export function roomKey(code: string): string {
-  const key = String(code).normalize("NFKC").toLowerCase().replace(/[\s-]/g, "");
+  const key = String(code)
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\p{Pd}]/gu, "");
   if (/^[\p{L}\p{M}\p{N}_]{1,64}$/u.test(key)) return key;
   throw new RollroomError("bad_room", "A room code is 1 to 64 letters, digits and underscores.");
 }

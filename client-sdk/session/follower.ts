@@ -88,6 +88,7 @@ export class Follower {
     else if (record.type === "pace") {
       this.play?.clock?.advise(record.shift);
       this.#context.stats.frameAdvantage = record.advantage;
+      this.#context.stats.filledFrames = record.filledFrames;
     } else this.#intake?.log.add(record);
   }
 

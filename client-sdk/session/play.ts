@@ -37,6 +37,8 @@ export class Play {
   #checkpoints!: Checkpoints;
   /** The engine has had the whole log once. Until then there is no telling where the present is. */
   #caughtUp = false;
+  /** A spectator that has run out of frames waits a little after the next batch, to have some in hand. */
+  #ranDry = false;
   #claimed = false;
   #acked = 0;
 
@@ -99,8 +101,7 @@ export class Play {
   update(reading: boolean, durable: number): void {
     const { engine, end } = this;
     const { world, log } = engine;
-    const { link, stats, seats, options, events } = this.#context;
-    const before = engine.settled;
+    const { link, options, events } = this.#context;
     const table = world.table;
     if (end && world.frame > Math.max(end.frame, log.confirmed)) engine.retreat(Math.max(end.frame, log.confirmed));
     const now = options.now();
@@ -108,9 +109,8 @@ export class Play {
     const target = ticker?.aim(engine, now) ?? this.#aimToRead(now);
     this.#muteStale(target);
     const unblocked = engine.advance(target, (frame) => ticker?.tick(engine, frame) ?? frame < log.confirmed);
-    if (!unblocked && !ticker) this.clock?.holdAt(world.frame);
+    this.#ranDry ||= !unblocked && !ticker;
 
-    if (world.table.seats[seats[0]] === "away") stats.filledFrames += engine.settled - before;
     if (world.table !== table) this.#context.changed();
     this.#account();
     ticker?.conclude(engine, !unblocked, now);
@@ -150,6 +150,8 @@ export class Play {
     clock?.advance(now, false);
     if (!clock || this.ticker || !this.#caughtUp) return Math.min(confirmed, end?.frame ?? confirmed);
     const buffer = SPECTATOR_BUFFER_SECONDS * tickRate;
+    if (this.#ranDry) clock.position = engine.world.frame - buffer / 2;
+    this.#ranDry &&= confirmed <= engine.world.frame;
     if (confirmed - clock.position > 3 * buffer) clock.position = confirmed - buffer;
     return Math.min(clock.target, end?.frame ?? clock.target);
   }

@@ -18,7 +18,7 @@ const DOWNLINK = {
   /** Frames below this would survive a crash of the room. */
   durable: { frame: uint },
   /** Lose time until `shift` frames have been lost since connecting. Less than so far means: hurry. */
-  pace: { shift: frames, advantage: frames },
+  pace: { shift: frames, advantage: frames, filledFrames: uint },
   pong: { id: uint },
   /** The next part of the snapshot that `begin` announced. */
   snapshot: { bytes: blob },

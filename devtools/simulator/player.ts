@@ -55,7 +55,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   /** @internal */
   readonly witness: Witness;
   /** @internal After a crash of the room, frames above this are in doubt until the client has resumed. */
-  doubtedFrom: number | undefined;
+  doubt: { from: number; socket: number } | undefined;
 
   readonly #timeline: Timeline;
   readonly #randomInputs: ((frame: number) => T["input"])[];
@@ -87,7 +87,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
       this.device.clockOffset += ((conditions.headStart ?? 0) * 1000) / (game.identity.tickRate || 1);
     });
     this.client.on("reset", ({ reason }) =>
-      this.witness.retract(reason === "resync" ? (this.doubtedFrom ?? Infinity) : -1),
+      this.witness.retract(reason === "resync" ? (this.doubt?.from ?? Infinity) : -1),
     );
     // A real page would be told; here the report has it.
     this.client.on("error", () => {});
@@ -110,7 +110,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     if (client.state !== undefined) this.#act();
     client.update();
     this.#updatedAt = now;
-    if (this.session.follower.live) this.doubtedFrom = undefined;
+    if (this.session.follower.live && this.device.socketsOpened !== this.doubt?.socket) this.doubt = undefined;
     this.onFrame?.();
   }
 

@@ -104,6 +104,11 @@ export class SimulatedRoom {
     return true;
   }
 
+  /** @internal The room's own handle on a socket, for a test to break. */
+  socketOf(end: SocketEnd): RoomSocket | undefined {
+    return [...this.#sockets].find(([, entry]) => entry.end === end)?.[0];
+  }
+
   /** Loses its memory, its sockets, and the writes and sends that were not through yet. */
   crash(downMs = 0): void {
     this.#crashes++;

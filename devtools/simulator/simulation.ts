@@ -85,7 +85,7 @@ export class Simulation<T extends GameTypes = GameTypes> {
   crashRoom(downMs = 0): void {
     for (const player of this.players) {
       const { durable } = player.session.follower;
-      player.doubtedFrom = Math.min(durable, player.doubtedFrom ?? durable);
+      player.doubt = { from: Math.min(durable, player.doubt?.from ?? durable), socket: player.device.socketsOpened };
     }
     this.room.crash(downMs);
   }
@@ -96,11 +96,11 @@ export class Simulation<T extends GameTypes = GameTypes> {
     const match = this.room.ask((logic) => logic.status())?.match;
     if (!replay || this.stage.verifyEvery === 0) return undefined;
     const truth = plainRun(this.game, replay, this.stage.verifyEvery);
-    for (const [player, { witness, doubtedFrom, session }] of this.players.entries()) {
+    for (const [player, { witness, doubt, session }] of this.players.entries()) {
       if (match && session.follower.play?.match !== match.number) continue;
       if (witness.fork !== undefined) return { player, frame: witness.fork };
       // Frames after the end are not in the replay, and those in doubt have not been put to the client yet.
-      const last = Math.min(match?.end?.frame ?? Infinity, doubtedFrom ?? Infinity);
+      const last = Math.min(match?.end?.frame ?? Infinity, doubt?.from ?? Infinity);
       for (const [frame, hash] of witness.hashes)
         if (frame <= last && truth.get(frame) !== hash) return { player, frame };
     }

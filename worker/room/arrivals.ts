@@ -4,8 +4,9 @@ import type { Feeds } from "./feeds.ts";
 import type { Peer } from "./peer.ts";
 import type { Snapshots } from "./snapshots.ts";
 
-/** Up to this many segments of log are quicker to run than a snapshot is to fetch. */
-const SHORT_SEGMENTS = 5;
+/** Up to this much log is quicker to run than a snapshot is to fetch. */
+const SHORT_SECONDS = 30;
+const SHORT_TURNS = 100;
 /** Each restart can cost a whole log or snapshot, so a socket gets only so many. */
 const MAX_RESTARTS = 64;
 
@@ -33,7 +34,7 @@ export class Arrivals {
     if (this.#expected.size === 0) return;
     const { number, ledger, record } = this.#match;
     const { confirmed } = ledger.log;
-    const recent = confirmed - SHORT_SEGMENTS * record.segmentFrames;
+    const recent = confirmed - (SHORT_SECONDS * record.header.game.tickRate || SHORT_TURNS);
     for (const [peer, resume] of this.#expected) {
       const resumable = resume?.match === number && resume.from <= confirmed && resume.confirmed >= recent;
       if (resumable) this.#begin(peer, { resume });

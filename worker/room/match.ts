@@ -42,6 +42,7 @@ export class Match implements MatchContext {
   readonly #arrivals: Arrivals;
   readonly #actions: Actions;
   readonly #desyncs: Desyncs;
+  readonly #sleepers: Peer[] = [];
   #unsaved = false;
   #storeAt = NEVER;
 
@@ -96,6 +97,7 @@ export class Match implements MatchContext {
 
   /** Starts sending the match to a peer, and returns where its inputs are to start. */
   attach(peer: Peer, resume?: Hello["resume"]): Welcome["cursor"] {
+    this.#rouse();
     this.#arrivals.expect(peer, resume);
     if (this.record.end || !this.#ticks) return undefined;
     this.#ticks.awaitReturns();
@@ -104,8 +106,7 @@ export class Match implements MatchContext {
 
   /** For a socket that slept through hibernation with the room. */
   adopt(peer: Peer): void {
-    // Pacing and the place in each input stream were only in memory. Reconnecting rebuilds them.
-    if (this.#ticks && !this.record.end) peer.bounce();
+    if (this.#ticks && !this.record.end) this.#sleepers.push(peer);
     else this.#feeds.adopt(peer);
   }
 
@@ -122,6 +123,7 @@ export class Match implements MatchContext {
 
   leave(member: Member): void {
     if (this.record.end) return;
+    this.#rouse();
     this.#jury?.retract(member);
     this.#driver.leave(member);
     if (this.context.room.members.length === 0) this.end("abandoned");
@@ -129,6 +131,8 @@ export class Match implements MatchContext {
 
   receiveRecord(peer: Peer, record: UpRecord): void {
     const { member } = peer;
+    this.#rouse();
+    if (peer.closing) return;
     if (record.type === "ack") this.#feeds.acknowledge(peer, record.frame);
     else if (record.type === "chunk") this.#uploads.receive(peer, record);
     else if (!member || this.record.end) return;
@@ -142,6 +146,8 @@ export class Match implements MatchContext {
 
   receiveMessage(peer: Peer, message: ClientMessage): void {
     const { member } = peer;
+    this.#rouse();
+    if (peer.closing) return;
     if (message.type === "sync") this.#arrivals.restart(peer, message.snapshot);
     else if (message.type === "diverged") {
       const blamed = member && !this.record.end && message.frame <= this.ledger.agreed;
@@ -203,6 +209,14 @@ export class Match implements MatchContext {
       type: "matchEnd",
       notice: { game: { name, version }, match: number, players: record.users, ...end },
     });
+  }
+
+  /**
+   * Each input stream's place was only in memory, and reconnecting rebuilds it. That waits until the match moves, or
+   * every alarm and status request would have the sleepers reconnect, which sets another alarm.
+   */
+  #rouse(): void {
+    while (this.#sleepers.length > 0) this.#sleepers.pop()?.bounce();
   }
 
   #greetLive(peer: Peer): void {

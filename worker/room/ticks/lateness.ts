@@ -5,6 +5,7 @@ import type { Runner } from "./runner.ts";
 
 interface Standing {
   heardAt: number;
+  saysPaused: boolean;
   /** Until then it is making up for time that it spent waiting for someone else. */
   excusedUntil: number;
 }
@@ -42,11 +43,8 @@ export class Lateness {
     this.#standing(runner).heardAt = this.#clock;
   }
 
-  /** A seat that says it is paused is believed, unless it is the one that everyone waits for. */
-  excuse(runner: Runner, deadlineMs: number): void {
-    if (runner.cursor <= this.#slowest) return;
-    // Long enough to hear that it may go on, and for pacing to hurry it back.
-    this.#standing(runner).excusedUntil = this.#clock + runner.rtt + 3 * deadlineMs;
+  hearPaused(runner: Runner): void {
+    this.#standing(runner).saysPaused = true;
   }
 
   /** `deliveredBy` is the first frame that a runner still owes. */
@@ -60,8 +58,13 @@ export class Lateness {
 
     const allowance = deadlineMs + 1000 / this.#tickRate;
     return playing.filter((runner, index) => {
-      const { heardAt, excusedUntil } = this.#standing(runner);
+      const standing = this.#standing(runner);
       const head = heads[index];
+      // A pause is believed, except from the seat that everyone waits for. The excuse lasts long enough to hear that
+      // it may go on, and for pacing to hurry it back.
+      if (standing.saysPaused && head > slowest) standing.excusedUntil = this.#clock + runner.rtt + 3 * allowance;
+      standing.saysPaused = false;
+      const { heardAt, excusedUntil } = standing;
       const silent = this.#clock - heardAt > allowance;
       const lagging = ((this.#due - head) * 1000) / this.#tickRate > allowance && this.#clock > excusedUntil;
       // In lockstep nobody gets far ahead, and a seat may need a round trip before it can go on.
@@ -73,7 +76,7 @@ export class Lateness {
   #standing(runner: Runner): Standing {
     let standing = this.#standings.get(runner);
     if (!standing) {
-      standing = { heardAt: this.#clock, excusedUntil: 0 };
+      standing = { heardAt: this.#clock, saysPaused: false, excusedUntil: 0 };
       this.#standings.set(runner, standing);
     }
     return standing;

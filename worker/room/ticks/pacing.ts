@@ -30,6 +30,7 @@ class Track {
   advised = 0;
   proposed = 0;
   settling = 0;
+  absent = false;
 
   get position(): number {
     return this.estimates[0] - this.shift;
@@ -44,6 +45,10 @@ class Track {
     // Left alone, the filter would flatter a slow seat with where it was a second ago.
     const slip = this.estimates.length > SPEED_ROUNDS ? clamp(this.lost, 0, maxLoss) / SPEED_ROUNDS : 0;
     const estimate = Math.max(...this.stamps.map((stamp, age) => stamp - age * slip));
+    // It settles after those that paused for it, so that it hurries to them and they need not slow down.
+    if (estimate === NO_STAMP && this.estimates.length > 0 && this.settling === 0) this.absent = true;
+    if (estimate !== NO_STAMP && this.absent) this.settling = 2 * SETTLING_ROUNDS;
+    this.absent &&= estimate === NO_STAMP;
     this.estimates = estimate === NO_STAMP ? [] : [estimate, ...this.estimates.slice(0, SPEED_ROUNDS)];
     this.stamps = [NO_STAMP, ...this.stamps.slice(0, FILTER_ROUNDS - 1)];
     if (this.settling > 0) this.settling--;
@@ -102,9 +107,10 @@ export class Pacing {
     this.#roundAt = now;
     for (const track of this.#tracks.values()) track.closeRound(this.#maxLoss);
     const known = [...this.#tracks].filter(([, track]) => track.estimates.length > 0);
-    const followed = known
-      .map(([, track]) => track)
-      .filter((track) => track.settling === 0 && track.lost <= this.#maxLoss);
+    const settled = known.map(([, track]) => track).filter((track) => track.settling === 0);
+    // What every seat has lost, the room's clock has gained.
+    const commonLoss = Math.max(0, Math.min(...settled.map((track) => track.lost)));
+    const followed = settled.filter((track) => track.lost - commonLoss <= this.#maxLoss);
     const beat = Math.min(...followed.map((track) => track.position));
     const total = known.reduce((sum, [, track]) => sum + track.position, 0);
 

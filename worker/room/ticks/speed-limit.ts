@@ -13,6 +13,8 @@ export class SpeedLimit {
   readonly #best = new Map<Runner, number>();
   /** The same for whoever was in front, for each of the last seconds. */
   readonly #fronts: number[];
+  /** They get a second look, since a jump of the room's clock can fall between two seats' messages. */
+  #suspects: Runner[] = [];
 
   constructor(settings: RoomSettings, tickRate: number, startAt: number, startFrame: number) {
     this.#settings = settings;
@@ -48,9 +50,11 @@ export class SpeedLimit {
     const then = this.#fronts.length >= fastSeconds ? this.#fronts.shift() : undefined;
     this.#fronts.push(Math.max(...this.#best.values()));
     this.#best.clear();
-    if (then === undefined) return [];
     // At a low tick rate, one frame is rounding and not speed.
     const limit = Math.max(2, (fastestPace - 1) * fastSeconds * 1000 * this.#framesPerMs);
-    return best.filter(([, ahead]) => ahead - then >= limit && ahead - hindmost >= limit / 2).map(([runner]) => runner);
+    const leaders = best.filter(([, ahead]) => ahead - hindmost >= limit / 2);
+    const speeding = leaders.map(([runner]) => runner).filter((runner) => this.#suspects.includes(runner));
+    this.#suspects = leaders.filter(([, ahead]) => ahead - (then ?? ahead) >= limit).map(([runner]) => runner);
+    return speeding;
   }
 }

@@ -110,7 +110,7 @@ export class TickDriver implements Driver {
     } else if (record.type === "position") {
       runner.lead = clamp(record.lead, 0, MAX_DELAY + 1);
       this.#lateness.hear(runner, context.now);
-      if (record.paused) this.#lateness.excuse(runner, this.#settings.deadlineMs);
+      if (record.paused) this.#lateness.hearPaused(runner);
       this.#pacing.stamp(runner, runner.cursor - record.lead, record.shift, record.paused, context.now);
     } else {
       runner.read(record, this.#inputCount, this.#confirmed + FUTURE_SECONDS * this.#tickRate + FUTURE_FRAMES);
@@ -189,7 +189,8 @@ export class TickDriver implements Driver {
       context.expel(member, { code: "too_fast", message: `This client ran too fast for ${fastSeconds} s.` });
     }
     for (const { runner, shift, advantage } of this.#pacing.advise(now)) {
-      context.peers.of(runner.member)?.sendRecords({ type: "pace", shift, advantage });
+      const { filledFrames } = record.telemetry[runner.member.seats[0]];
+      context.peers.of(runner.member)?.sendRecords({ type: "pace", shift, advantage, filledFrames });
       for (const seat of runner.member.seats) record.telemetry[seat].frameAdvantage = advantage;
     }
   }

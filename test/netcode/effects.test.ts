@@ -1,0 +1,149 @@
+import { describe, expect, test } from "vitest";
+import { Effects } from "../../client-sdk/effects.ts";
+import { button, defineGame, int } from "../../client-sdk/index.ts";
+import { clientsOf, heard, startMatch } from "../support/netcode.ts";
+
+const FAR = { latency: 100, delay: 0 };
+
+/** Runs `step` with seat 0 idle and seat 1 pressing as told, and listens to seat 0, who has to guess. */
+function watch(step, press, conditions = {}) {
+  const game = defineGame({
+    name: "effects",
+    version: 1,
+    seats: { min: 2, max: 2 },
+    input: { act: button(), noise: int(0, 9) },
+    init: () => ({ done: false }),
+    step: (state, inputs, ctx) => step(ctx, inputs[1].act, state),
+  });
+  const simulation = startMatch(
+    [
+      { ...FAR, input: () => ({}), ...conditions },
+      { ...FAR, input: press },
+    ],
+    { game },
+  );
+  const [client] = clientsOf(simulation);
+  return {
+    simulation,
+    client,
+    fired: heard(client, "effect"),
+    cancelled: heard(client, "cancel"),
+    ends: heard(client, "end"),
+  };
+}
+
+describe.each(["every", "sparse"])("saving %s", (save) => {
+  test("a hit that survives rollback after rollback sounds once", () => {
+    let simulated = 0;
+    const { simulation, fired, cancelled } = watch(
+      (ctx) => ctx.frame === 60 && ++simulated && ctx.emit("hit", { power: 3 }),
+      (frame) => ({ noise: frame % 10 }),
+      { save },
+    );
+    simulation.run(3000);
+    expect(simulated).toBeGreaterThan(4);
+    expect(fired).toMatchObject([{ type: "hit", data: { power: 3 }, frame: 60, age: 0 }]);
+    expect(cancelled).toEqual([]);
+  });
+
+  test("a hit that appears only after a correction sounds late, and knows how late", () => {
+    const { simulation, fired } = watch(
+      (ctx, act) => act && ctx.emit("hit"),
+      (frame) => ({ act: frame === 60 }),
+      { save },
+    );
+    simulation.run(3000);
+    const real = fired.filter(({ frame }) => frame === 60);
+    expect(real).toHaveLength(1);
+    expect(real[0].age).toBeGreaterThan(0.18);
+    expect(real[0].age).toBeLessThan(0.25);
+  });
+
+  test("a predicted knockout is cancelled, and the result comes once, from a confirmed frame", () => {
+    const { simulation, client, fired, cancelled, ends } = watch(
+      (ctx, dodging) => {
+        if ((ctx.frame !== 60 || dodging) && ctx.frame !== 150) return;
+        ctx.emit("knockout");
+        ctx.emit("cinematic", undefined, { confirmed: true });
+        ctx.end({ at: ctx.frame });
+      },
+      (frame) => ({ act: frame > 56 && frame < 70 }),
+      { save },
+    );
+    client.on(
+      "effect",
+      ({ type, frame }) => type === "cinematic" && expect(client.confirmedFrame).toBeGreaterThan(frame),
+    );
+    simulation.run(5000);
+    expect(fired.map(({ type, frame }) => [type, frame])).toEqual([
+      ["knockout", 60],
+      ["knockout", 150],
+      ["cinematic", 150],
+    ]);
+    expect(cancelled).toHaveLength(1);
+    expect(cancelled[0]).toBe(fired[0]);
+    expect(ends).toEqual([{ reason: "finished", frame: 151, result: { at: 150 }, refereed: false }]);
+    expect([client.status, client.frame, client.confirmedFrame]).toEqual(["ended", 151, 151]);
+  });
+});
+
+test.each([
+  [3, 1, 0],
+  [-2, 1, 0],
+  [20, 2, 1],
+])("an effect that a rollback moves by %i frames fires %i times", (shift, fires, cancels) => {
+  const { simulation, client, fired, cancelled } = watch(
+    (ctx, act) => ctx.frame === 60 + (act ? shift : 0) && ctx.emit("hit"),
+    (frame) => ({ act: frame > 54 }),
+  );
+  simulation.run(3000);
+  expect(client.stats.rollbacks).toBe(1);
+  expect([fired.length, cancelled.length, fired[0].frame]).toEqual([fires, cancels, 60]);
+});
+
+test("catching up fires nothing stale", () => {
+  const { simulation, client, fired } = watch(
+    (ctx) => ctx.emit("beat"),
+    () => ({}),
+  );
+  simulation.run(1000);
+  simulation.players[0].device.hide(10_000);
+  simulation.run(9990);
+  const before = client.frame;
+  fired.length = 0;
+  simulation.run(1000);
+  expect(client.frame - before).toBeGreaterThan(600);
+  expect(fired.length).toBeGreaterThan(50);
+  expect(Math.min(...fired.map(({ frame }) => frame))).toBeGreaterThan(before + 550);
+  expect(new Set(fired.map(({ frame }) => frame)).size).toBe(fired.length);
+});
+
+describe("matching after a rollback", () => {
+  function replay(first, second) {
+    const told = [];
+    const effects = new Effects(60, (event, { key, frame }) => told.push([event, key, frame]));
+    for (const [frame, key] of first) effects.emitted(frame, "hit", undefined, { key });
+    effects.settle(20, 0);
+    told.length = 0;
+    effects.rewind(0);
+    for (const [frame, key] of second) effects.emitted(frame, "hit", undefined, { key });
+    effects.settle(20, 0);
+    return told;
+  }
+
+  test("is one to one", () => {
+    expect(replay([[5], [5]], [[6]])).toEqual([["cancel", undefined, 5]]);
+    expect(replay([[5]], [[6], [6]])).toEqual([["effect", undefined, 6]]);
+  });
+
+  test("tells keys apart", () => {
+    expect(replay([[5, "a"]], [[5, "b"]])).toEqual([
+      ["cancel", "a", 5],
+      ["effect", "b", 5],
+    ]);
+  });
+
+  test("prefers the exact frame to an earlier near one", () => {
+    expect(replay([[5]], [[3], [5]])).toEqual([["effect", undefined, 3]]);
+  });
+});

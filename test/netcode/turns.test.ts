@@ -1,0 +1,283 @@
+import { describe, expect, test } from "vitest";
+import { Simulation, simulate } from "../../devtools/index.ts";
+import { digitsGame } from "../support/games.ts";
+import { clientsOf, expectAgreement, heard, matchWithRaw, NEAR, startMatch, statusOf } from "../support/netcode.ts";
+
+const IDLE = { ...NEAR, displayRate: 0.01 };
+const DAY = 86_400_000;
+
+/** Plays a move, lets time pass, and gives "stored" or the code of the refusal. */
+async function play(simulation, client, move, ms = 500) {
+  const outcome = client.play(move).then(
+    () => "stored",
+    (error) => error.code,
+  );
+  simulation.run(ms);
+  return Promise.race([outcome, new Promise((resolve) => setImmediate(resolve, "pending"))]);
+}
+
+const movesOf = ({ state }) => state.turns.map(({ moves }) => moves.map((move) => move ?? "-").join(""));
+
+describe.each([false, true])("with a referee: %s", (referee) => {
+  function start(count, definition, options) {
+    const players = Array(count).fill({ ...IDLE, options });
+    const simulation = startMatch(players, { game: digitsGame(definition), room: { referee } });
+    simulation.run(200);
+    return { simulation, clients: clientsOf(simulation) };
+  }
+
+  test("players take turns to the end, each seeing a fresh state and their pending move", async () => {
+    const { simulation, clients } = start(2, {}, { turns: 3 });
+    const [a, b] = clients;
+    const [ends, effects] = [heard(b, "end"), heard(b, "effect")];
+    const first = a.state;
+    const stored = a.play(4);
+    expect([a.pendingMove, a.getSnapshot().pendingMove]).toEqual([4, 4]);
+    simulation.run(500);
+    await stored;
+    expect([a.pendingMove, first.turns, b.getSnapshot().turn.active]).toEqual([undefined, [], [1]]);
+    expect([await play(simulation, b, 0), await play(simulation, a, 9)]).toEqual(["stored", "stored"]);
+    expect([movesOf(b), effects.map(({ data }) => data)]).toEqual([
+      ["4---", "-0--", "9---"],
+      [1, 2, 3],
+    ]);
+    expect(ends).toEqual([{ reason: "finished", frame: 3, result: { turns: 3 }, refereed: referee }]);
+    const told = simulation.room.notices.map(({ type, notice }) => (type === "turn" ? notice.players[0].seat : type));
+    expect(told).toEqual([0, 1, 0, "matchEnd"]);
+    expectAgreement(simulation, 3);
+  });
+
+  test("an illegal or out-of-turn move is refused with its reason, and changes nothing", async () => {
+    const { simulation, clients } = start(2);
+    await expect(clients[0].play(12)).rejects.toMatchObject({ code: "illegal_move", message: "Say one digit." });
+    await expect(clients[1].play(1)).rejects.toMatchObject({ code: "out_of_turn" });
+    await expect(clients[0].play("x".repeat(5000))).rejects.toMatchObject({ code: "too_large" });
+    simulation.run(500);
+    expect(statusOf(simulation).match.confirmedFrame).toBe(0);
+  });
+
+  test("a simultaneous turn shows who has moved, and no move until all have", async () => {
+    const { simulation, clients } = start(3, { together: true, legal: () => true });
+    let told = "";
+    simulation.players[2].device.onTraffic = (_, data) =>
+      (told += typeof data === "string" ? data : new TextDecoder().decode(data));
+    await play(simulation, clients[0], "rock");
+    await play(simulation, clients[1], "paper");
+    told += new TextDecoder().decode(simulation.room.ask((room) => room.replay()));
+    expect(clients[2].getSnapshot().turn).toMatchObject({ active: [0, 1, 2], moved: [0, 1] });
+    expect(told).not.toMatch(/rock|paper|entropy/);
+    expect(await play(simulation, clients[0], "again")).toBe("out_of_turn");
+    await play(simulation, clients[2], "scissors");
+    expect(told).toMatch(/rock.*paper.*scissors/);
+  });
+
+  test.each([-30, -5, -1, 0, 1, 5, 30])(
+    "four move together, one resends, one moves %i ms from the deadline",
+    async (late) => {
+      const { simulation, clients } = start(4, { together: true, turnSeconds: 5 });
+      const outcomes = [0, 1, 2].map((seat) => play(simulation, clients[seat], seat, 0).then(() => {}));
+      // The move arrives and its answer is lost, so it is sent again.
+      simulation.after(30, () => simulation.players[1].device.cut());
+      const { notice } = simulation.room.notices[0];
+      simulation.run(notice.deadline - 1_800_000_000_000 - simulation.now - NEAR.latency + late);
+      const outcome = await play(simulation, clients[3], 3, 1000);
+      await Promise.all(outcomes);
+      expect(simulation.players[1].device.socketsOpened).toBe(2);
+      expect(outcome).toBe(late < 0 ? "stored" : "out_of_turn");
+      for (const client of clients) {
+        expect([movesOf(client), client.state.turns[0].timedOut]).toEqual(late < 0 ? [["0123"], []] : [["012-"], [3]]);
+        expect([client.pendingMove, client.getSnapshot().turn.moved]).toEqual([undefined, []]);
+      }
+    },
+  );
+
+  test("a game goes on for days, with its players never online together", async () => {
+    const simulation = new Simulation(digitsGame({ turnSeconds: 2.5 * 86_400 }), {
+      players: [IDLE],
+      room: { referee },
+    });
+    const tokens = [simulation.players[0].client.token, undefined];
+    simulation.players[0].client.close();
+    for (const [day, seat] of [1, 0, 1, 0, 1].entries()) {
+      simulation.run(DAY);
+      expect(simulation.room.awake).toBe(false);
+      const { client } = simulation.join({ ...IDLE, token: tokens[seat] });
+      const effects = heard(client, "effect");
+      tokens[seat] = client.token;
+      simulation.run(2000);
+      expect(effects).toEqual([]);
+      if (day > 0) expect(await play(simulation, client, day)).toBe("stored");
+      if (day === 2) simulation.crashRoom();
+      client.close();
+    }
+    expect(movesOf(simulation.players.at(-1).client)).toEqual(["1---", "-2--", "3---", "-4--"]);
+    expect(simulation.room.usage.awakeMs).toBeLessThan(30_000);
+    expect(simulation.findDisagreement()).toBeUndefined();
+  });
+
+  test("a move is durable before play resolves", async () => {
+    const { simulation, clients } = start(2, { together: true });
+    const [a, b] = clients;
+    a.subscribe(
+      () =>
+        a.pendingMove === undefined &&
+        a.status === "playing" &&
+        simulation.players[0].device.socketsOpened === 1 &&
+        simulation.crashRoom(),
+    );
+    expect(await play(simulation, a, 7, 2000)).toBe("stored");
+    expect(simulation.players[0].device.socketsOpened).toBe(2);
+    await play(simulation, b, 8);
+    expect(movesOf(a)).toEqual(["78--"]);
+  });
+
+  test.each(["message", "close", "alarm"])(
+    "a room that sleeps mid-turn and wakes by %s has the same turn and deadline",
+    async (how) => {
+      const { simulation, clients } = start(3, { together: true, turnSeconds: 100 });
+      const [a, b, c] = clients;
+      await play(simulation, a, 1);
+      const { deadline } = a.getSnapshot().turn;
+      simulation.run(60_000);
+      expect(simulation.room.awake).toBe(false);
+      if (how === "message") await play(simulation, b, 2);
+      if (how === "close") c.close();
+      simulation.run(deadline - simulation.players[0].device.now() - 100);
+      expect(a.getSnapshot().turn.deadline).toBeCloseTo(deadline, -1);
+      expect(a.frame).toBe(0);
+      simulation.run(200);
+      expect([movesOf(a), simulation.players[0].device.socketsOpened]).toEqual([
+        [how === "message" ? "12--" : "1---"],
+        1,
+      ]);
+    },
+  );
+
+  test("with nobody connected, timeouts fire: one, or with a referee one after another", () => {
+    const { simulation, clients } = start(2, { turnSeconds: 60 });
+    for (const client of clients) client.close();
+    simulation.run(5 * 60_000 + 1000);
+    const { client } = simulation.join({ ...IDLE, token: clients[0].token });
+    simulation.run(1000);
+    expect(client.state.turns.map(({ timedOut }) => timedOut[0])).toEqual(referee ? [0, 1, 0, 1, 0] : [0]);
+  });
+
+  test("a command works out of turn, and does not restart the clock", () => {
+    const { simulation, clients } = start(2, { turnSeconds: 60 });
+    const [a, b] = clients;
+    const { deadline } = a.getSnapshot().turn;
+    simulation.run(5000);
+    b.command("wave");
+    simulation.run(500);
+    expect(a.frame).toBe(1);
+    expect(a.getSnapshot().turn.deadline).toBeCloseTo(deadline, -1);
+    b.command("resign");
+    simulation.run(500);
+    expect(a.getSnapshot().end.result).toEqual({ resigned: 1 });
+  });
+
+  test("a sealed move survives another seat leaving", async () => {
+    const { simulation, clients } = start(3, { together: true });
+    await play(simulation, clients[0], 1);
+    clients[2].leave();
+    simulation.run(500);
+    await play(simulation, clients[1], 2);
+    expect(movesOf(clients[0])).toEqual(["12--"]);
+  });
+
+  test("a turn's randomness is drawn after its moves", async () => {
+    const rolls = [];
+    for (const draws of [0, 1]) {
+      const { simulation, clients } = start(2);
+      if (draws) simulation.room.host.entropy();
+      await play(simulation, clients[0], 1);
+      rolls.push(clients[0].state.turns[0].roll);
+    }
+    expect(rolls[0]).not.toBe(rolls[1]);
+  });
+
+  test("spectators, late arrivals to a long game, and a rematch work as in a tick game", () => {
+    const quick = { latency: 5, move: (state) => state.turns.length % 10, options: { turns: 150 } };
+    const simulation = startMatch([quick, quick, { ...IDLE, spectate: true }], {
+      game: digitsGame(),
+      room: { referee },
+    });
+    const [a, b, spectator] = clientsOf(simulation);
+    simulation.runUntil(() => a.frame > 120, 60_000);
+    const late = simulation.join({ ...IDLE, spectate: true }).client;
+    simulation.run(10_000);
+    expect([late.status, late.state, spectator.state]).toEqual(["ended", a.state, a.state]);
+    expectAgreement(simulation, 150);
+    a.rematch();
+    b.rematch();
+    simulation.run(1000);
+    expect([statusOf(simulation).match.number, spectator.status]).toEqual([2, "playing"]);
+    expectAgreement(simulation, 5);
+  });
+
+  test("random faults lose no move and double none", async () => {
+    for (let seed = 0; seed < 15; seed++) {
+      const player = { latency: 30, jitter: 30, move: (state) => state.turns.length % 10, options: { turns: 40 } };
+      const faults = ["cut", "restart", "vanish", "restart", "freeze"].map((type, index) => ({
+        type,
+        player: (seed + index) % 3,
+        at: 450 * index + 37 * seed,
+        ms: 100 * (seed % 4),
+      }));
+      const game = digitsGame({ together: seed % 2 === 0 });
+      const report = await simulate(game, {
+        seed,
+        frames: 100,
+        players: [player, player, player],
+        faults,
+        room: { referee },
+      });
+      expect(report).toMatchObject({ agreed: true, hung: false, end: { frame: 40, result: { turns: 40 } } });
+    }
+  });
+});
+
+describe("a client that lies", () => {
+  const move = (raw, id, opened, seats, data) => raw.tell({ type: "move", id, seat: 2, opened, seats, data });
+
+  test("about whose turn it is makes a void turn, and play goes on", async () => {
+    const { simulation, raw } = matchWithRaw([IDLE, IDLE], { game: digitsGame() });
+    const [a, b] = clientsOf(simulation);
+    raw.tell({ type: "active", frame: 0, opened: 0, seats: [2] });
+    move(raw, 1, 0, [2], 5);
+    simulation.run(500);
+    expect([a.frame, movesOf(a)]).toEqual([1, []]);
+    await play(simulation, a, 1);
+    await play(simulation, b, 2);
+    move(raw, 2, 3, [2], "illegal");
+    simulation.run(500);
+    expect([a.frame, a.getSnapshot().turn.active]).toEqual([4, [2]]);
+    move(raw, 3, 3, [2], 3);
+    simulation.run(500);
+    expect(movesOf(b)).toEqual(["1---", "-2--", "--3-"]);
+    expectAgreement(simulation, 5);
+  });
+
+  test("cannot make the room reveal a sealed move", async () => {
+    const { simulation, raw } = matchWithRaw([IDLE, IDLE], { game: digitsGame({ together: true, legal: () => true }) });
+    await play(simulation, simulation.players[0].client, "secret");
+    raw.tell({ type: "active", frame: 0, opened: 0, seats: [0] });
+    move(raw, 1, 0, [0, 2], "bait");
+    simulation.run(500);
+    expect(JSON.stringify(raw.records)).not.toContain("secret");
+    expect(simulation.players[1].client.getSnapshot().turn.moved).toEqual([0]);
+  });
+
+  test("is refused outright by a referee", () => {
+    const { simulation, raw } = matchWithRaw([IDLE, IDLE], {
+      game: digitsGame({ together: true }),
+      room: { referee: true },
+    });
+    move(raw, 1, 0, [2], 5);
+    move(raw, 2, 0, [0, 1, 2], "illegal");
+    simulation.run(500);
+    const problems = raw.messages.filter(({ type }) => type === "done").map(({ problem }) => problem);
+    expect(problems).toMatchObject([{ code: "out_of_turn" }, { code: "illegal_move", message: "Say one digit." }]);
+    expect(statusOf(simulation).match.confirmedFrame).toBe(0);
+  });
+});
