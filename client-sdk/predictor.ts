@@ -16,10 +16,11 @@ export interface SeatPredictor<Input = unknown, State = unknown> {
   /**
    * The input for `frame`. `before(1)` is the input of the frame before, real or guessed, and so on back to the last
    * one that was learnt. Guesses are asked for in frame order, and again only after one proved wrong.
+   * A field that is left out is treated as by `setInput`.
    */
-  guess(frame: number, before: (frames: number) => Input): Input;
-  /** The real input of each frame, once and in order. Frames are skipped only when the state jumps. */
-  learn?(frame: number, input: Input): void;
+  guess(frame: number, before: (frames: number) => Readonly<Input>): Partial<Input>;
+  /** The real input of each frame, once and in order. Frames are skipped only while the seat is away, or the state jumps. */
+  learn?(frame: number, input: Readonly<Input>): void;
   /** The state that `frame` starts from, each time that frame is simulated, and before its input is guessed. */
   observe?(frame: number, state: State): void;
   /** Shown in `client.stats.prediction`. */

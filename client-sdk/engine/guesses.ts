@@ -2,7 +2,8 @@ import { type AnyInput, NEUTRAL } from "../../core/input-layout.ts";
 import type { MatchLog } from "../../core/log.ts";
 import type { LogEvent } from "../../core/match.ts";
 import type { World } from "../../core/world.ts";
-import type { Predictor, SeatPredictor } from "../predictor.ts";
+import type { Predictor } from "../predictor.ts";
+import { Adviser } from "./adviser.ts";
 
 /** Inputs that are not in the log yet, but are better than a guess: the client's own, for one. */
 export type Hints = (seat: number, frame: number) => number | undefined;
@@ -17,9 +18,7 @@ interface Seat {
   used: Float64Array;
   /** `used` holds a standing guess for the frames below this. */
   guessedTo: number;
-  predictor?: SeatPredictor<AnyInput>;
-  /** Who the predictor was made for. */
-  player?: unknown;
+  adviser?: Adviser;
   learntTo: number;
 }
 
@@ -45,8 +44,8 @@ export class Guesses {
     }));
   }
 
-  get predictors(): (SeatPredictor<AnyInput> | undefined)[] {
-    return this.#seats.map((seat) => seat.predictor);
+  get predictors(): (Adviser | undefined)[] {
+    return this.#seats.map((seat, index) => (this.#world.table.seats[index] === "empty" ? undefined : seat.adviser));
   }
 
   /** Fills `inputs` for the world's next frame, and returns that frame's events. */
@@ -103,13 +102,12 @@ export class Guesses {
   }
 
   #guess(log: MatchLog, index: number, seat: Seat): number {
-    const { frame, game, table } = this.#world;
+    const { frame, table } = this.#world;
     const standing = seat.used[frame & SLOT];
     if (frame < seat.guessedTo && standing !== UNUSED) return standing;
     const previous = this.#simulated(log, index, frame - 1);
-    if (!seat.predictor || table.seats[index] !== "playing") return previous;
-    const before = (frames: number) => game.layout.unpack(this.#simulated(log, index, frame - frames));
-    return game.layout.pack(seat.predictor.guess(frame, before), previous);
+    if (!seat.adviser || table.seats[index] !== "playing") return previous;
+    return seat.adviser.guess(frame, (frames) => this.#simulated(log, index, frame - frames));
   }
 
   #simulated(log: MatchLog, seat: number, frame: number): number {
@@ -119,18 +117,22 @@ export class Guesses {
   /** Brings the seat's predictor, if there is one, up to the frame that is about to be simulated. */
   #brief(log: MatchLog, index: number, seat: Seat): void {
     const predictor = this.#predictorFor(index);
+    if (!predictor) return;
     const { frame, state, table, game } = this.#world;
-    if (!predictor || table.seats[index] !== "playing") return;
-    const player = table.players[index];
-    if (!seat.predictor || seat.player !== player) {
-      seat.predictor = predictor.forSeat({ seat: index, player, fields: game.layout.fields });
-      seat.player = player;
+    if (table.seats[index] === "empty") seat.adviser = undefined;
+    if (table.seats[index] !== "playing") {
+      // What the room fills in says nothing about the player.
+      seat.learntTo = Math.max(seat.learntTo, frame + 1);
+      return;
     }
+    const player = table.players[index];
+    if (!seat.adviser || seat.adviser.player !== player)
+      seat.adviser = new Adviser(predictor, game.layout, index, player);
     const lane = log.lanes[index];
     seat.learntTo = Math.max(seat.learntTo, log.start, frame - MAX_UNSETTLED);
     for (; seat.learntTo < Math.min(lane.head, frame); seat.learntTo++) {
-      seat.predictor.learn?.(seat.learntTo, game.layout.unpack(lane.at(seat.learntTo)));
+      seat.adviser.learn(seat.learntTo, lane.at(seat.learntTo));
     }
-    seat.predictor.observe?.(frame, state);
+    seat.adviser.observe(frame, state);
   }
 }
