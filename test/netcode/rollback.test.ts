@@ -78,7 +78,7 @@ test("the same seed gives the same report, and another does not", async () => {
 
 test("the simulator notices a game that is not deterministic", async () => {
   let steps = 0;
-  const game = tallyGame({ step: (state) => void (state.mix = steps++) });
+  const game = tallyGame({ step: (state) => Object.assign(state, { mix: steps++ }) });
   expect((await simulate(game, { frames: 30, players: [NEAR, NEAR] })).agreed).toBe(false);
 });
 

@@ -1,0 +1,209 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { connect } from "../../client-sdk/index.ts";
+import { Simulation } from "../../devtools/index.ts";
+import { socketPair } from "../../devtools/simulator/socket.ts";
+import { digitsGame, tally, tallyGame } from "../support/games.ts";
+import { heard, NEAR, statusOf } from "../support/netcode.ts";
+
+const code = (expected) => expect.objectContaining({ code: expected });
+
+beforeEach(() => vi.useFakeTimers());
+afterEach(() => vi.useRealTimers());
+
+/** The real `connect`, partysocket included, on a WebSocket class that leads to a simulated room. */
+function harness(game = tally, players = [NEAR]) {
+  const simulation = new Simulation(game, { players });
+  const { timeline, random } = simulation.stage;
+  const sockets = [];
+  /** What becomes of the next sockets: "hang", "fail", or by default a connection. */
+  const fates = [];
+
+  class WebSocket extends EventTarget {
+    readyState = 0;
+
+    constructor(url) {
+      super();
+      const [near, far] = socketPair(timeline, random, NEAR);
+      const fate = fates.shift();
+      Object.assign(this, { url, near });
+      sockets.push(this);
+      near.listener = {
+        message: (data) => this.dispatchEvent(new MessageEvent("message", { data: data.buffer ?? data })),
+        close: () => this.#enter(3, "close"),
+      };
+      if (fate === "fail") timeline.after(10, () => near.fail());
+      else if (fate !== "hang")
+        timeline.after(50, () => near.closed || (simulation.room.accept(far) && this.#enter(1, "open")));
+    }
+
+    send(data) {
+      this.near.send(data);
+    }
+
+    close() {
+      this.readyState = 2;
+      this.near.close();
+    }
+
+    #enter(readyState, event) {
+      this.readyState = readyState;
+      this.dispatchEvent(new Event(event));
+    }
+  }
+
+  async function run(ms) {
+    for (let passed = 0; passed < ms; passed += 10) {
+      simulation.run(10);
+      await vi.advanceTimersByTimeAsync(10);
+    }
+  }
+
+  /** Gives the client, or the error. */
+  async function join(options = {}, ms = 300, asGame = game) {
+    const attempt = connect(asGame, { url: "https://game.example", WebSocket, now: () => simulation.now, ...options });
+    const settled = attempt.catch((error) => error);
+    await run(ms);
+    return settled;
+  }
+  return { simulation, sockets, fates, run, join };
+}
+
+test("run plays a match: it reads input, renders, and stops", async () => {
+  const { simulation, run, join } = harness();
+  const client = await join();
+  const frames = [];
+  const stop = client.run({
+    input: () => ({ move: 1 }),
+    render: (state, info) => frames.push({ x: state.x[1], ...info }),
+  });
+  await run(3000);
+  stop();
+  const { frame } = client;
+  await run(200);
+  expect([client.frame, client.seat, frame > 120]).toEqual([frame, 1, true]);
+  expect(frames.at(-1).previous.x[1]).toBe(frames.at(-1).x - 1);
+  expect(frames.some(({ rolledBack }) => rolledBack)).toBe(true);
+  expect(simulation.players[0].client.state.x[1]).toBeGreaterThan(100);
+});
+
+test("a dead socket and a first retry that hangs are both given up, and the seat resumed", async () => {
+  const { simulation, sockets, fates, run, join } = harness();
+  const client = await join();
+  client.run({});
+  await run(2000);
+  sockets[0].near.severed = sockets[0].near.peer.severed = true;
+  fates.push("hang");
+  await run(4000);
+  expect([client.status, sockets.length]).toEqual(["reconnecting", 2]);
+  await run(4000);
+  expect([client.status, sockets.length, client.getSnapshot().seats[1].away]).toEqual(["playing", 3, false]);
+  expect(client.state.awayFrames[1]).toBeGreaterThan(300);
+  expect(statusOf(simulation).match.seats[1].desyncs).toBe(0);
+});
+
+test.each(["leave", "close"])(
+  "after %s() it opens nothing and leaves no timer, even in the middle of a retry",
+  async (how) => {
+    const { sockets, fates, run, join } = harness();
+    const client = await join();
+    client.run({});
+    fates.push("fail", "fail", "fail");
+    sockets[0].near.fail();
+    await run(100);
+    client[how]();
+    const opened = sockets.length;
+    await run(30_000);
+    expect([client.status, sockets.length, vi.getTimerCount()]).toEqual(["closed", opened, 0]);
+  },
+);
+
+test("a refusal rejects with its code, and is not retried", async () => {
+  const { sockets, run, join } = harness();
+  expect(await join({}, 300, tallyGame({ version: 2 }))).toEqual(code("game_mismatch"));
+  await run(10_000);
+  expect([sockets.length, vi.getTimerCount()]).toEqual([1, 0]);
+});
+
+test.each(["fail", "hang"])("a server whose sockets all %s is unreachable", async (fate) => {
+  const { fates, join } = harness();
+  fates.push(...Array(20).fill(fate));
+  expect(await join({}, 15_000)).toEqual(code("unreachable"));
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+test.each([0, 30, 60, 90])("aborting after %i ms rejects, and frees the seat", async (ms) => {
+  const { simulation, run, join } = harness(tally, [{ ...NEAR, ready: false }]);
+  const controller = new AbortController();
+  if (ms === 0) controller.abort();
+  else simulation.after(ms, () => controller.abort());
+  expect(await join({ signal: controller.signal })).toEqual(code("aborted"));
+  await run(500);
+  expect(statusOf(simulation).members).toHaveLength(1);
+});
+
+test("a turn game that is under way has its state on arrival, and its start can still be heard", async () => {
+  const game = digitsGame();
+  const { run, join, simulation, sockets } = harness(game, [{ ...NEAR, move: () => 5 }]);
+  const first = await join();
+  await run(2000);
+  first.close();
+  const { constructor: WebSocket } = sockets[0];
+  let seen;
+  connect(game, { url: "https://game.example", token: first.token, WebSocket, now: () => simulation.now }).then(
+    (client) => {
+      seen = { turns: client.state.turns.length, starts: heard(client, "start") };
+    },
+  );
+  await run(500);
+  expect(seen).toEqual({ turns: 1, starts: [undefined] });
+});
+
+test.each([
+  ["https://game.example/", "wss://game.example/rooms/kitchen"],
+  ["http://localhost:8787", "ws://localhost:8787/rooms/kitchen"],
+  ["ws://localhost:8787/games/net//", "ws://localhost:8787/games/net/rooms/kitchen"],
+  [new URL("wss://game.example/?room=other#top"), "wss://game.example/rooms/kitchen"],
+])("%s leads to %s", async (url, expected) => {
+  const { sockets, join } = harness();
+  await join({ url, room: " Kit Chen " });
+  expect(sockets[0].url).toBe(expected);
+});
+
+test("auth stays text in the query, and a function is asked again for each socket", async () => {
+  const { sockets, run, join } = harness();
+  let count = 0;
+  await join({ auth: async () => `a&b=#${count++}` });
+  sockets[0].near.fail();
+  await run(1000);
+  expect(sockets.map(({ url }) => new URL(url).searchParams.get("auth"))).toEqual(["a&b=#0", "a&b=#1"]);
+});
+
+test.each([
+  ["bad_option", { url: "game.example" }],
+  ["bad_option", { url: "ftp://game.example" }],
+  ["bad_option", { delay: -1 }],
+  ["bad_option", { maxRollback: 1.5 }],
+  ["bad_option", { late: "never" }],
+  ["bad_option", { localSeats: 5 }],
+  ["bad_room", { room: "a/b" }],
+  ["bad_payload", { player: { score: 1n } }],
+  ["too_large", { options: { text: "x".repeat(5000) } }],
+])("%s: %o is refused before a socket is opened", async (expected, options) => {
+  const { sockets, join } = harness();
+  expect([await join(options), sockets]).toEqual([code(expected), []]);
+});
+
+test("a game that throws closes its client with the cause", async () => {
+  const cause = new TypeError("no such fighter");
+  const broken = tallyGame({
+    step() {
+      throw cause;
+    },
+  });
+  const { run, join } = harness();
+  const client = await join({}, 300, broken);
+  const errors = heard(client, "error");
+  client.run({});
+  await run(2000);
+  expect([client.status, errors]).toMatchObject(["closed", [{ code: "game_error", cause }]]);
+});

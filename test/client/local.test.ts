@@ -1,0 +1,123 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { connectLocal } from "../../client-sdk/index.ts";
+import { digitsGame, tally, tallyGame, tallyStep } from "../support/games.ts";
+import { heard } from "../support/netcode.ts";
+
+afterEach(() => vi.useRealTimers());
+
+async function offline(game, options = {}) {
+  const clock = { now: 0 };
+  const client = await connectLocal(game, { now: () => clock.now, ...options });
+  const tick = (frames = 1) => {
+    for (let frame = 0; frame < frames; frame++) {
+      client.update();
+      clock.now += 1000 / 60;
+    }
+  };
+  return { client, clock, tick };
+}
+
+test("two on a couch play to the end with no delay and no rollback, and again", async () => {
+  const game = tallyGame({ netcode: { delay: 6, maxRollback: 0 } });
+  const { client, tick } = await offline(game, { options: { endAt: 99 } });
+  const [starts, ends] = [heard(client, "start"), heard(client, "end")];
+  client.setInput({ move: 1 });
+  client.setInput({ move: -1 }, 1);
+  tick(10);
+  expect([client.frame, client.state.x]).toEqual([10, [10, -10, 0, 0]]);
+  client.command("taunt", 1);
+  tick(100);
+  expect(client.state.happened).toEqual([{ frame: 10, seat: 1, data: "taunt" }]);
+  expect([client.status, ends.length, client.stats.rollbacks]).toEqual(["ended", 1, 0]);
+  client.rematch();
+  tick(10);
+  expect([client.status, starts.length, client.state.happened]).toEqual(["playing", 2, []]);
+});
+
+test("pause stops the clock, and resume does not catch up", async () => {
+  const { client, tick } = await offline(tally);
+  tick(30);
+  client.pause();
+  tick(60);
+  const { frame } = client;
+  expect([client.paused, frame]).toEqual([true, 31]);
+  client.resume();
+  tick(30);
+  expect([client.paused, client.frame]).toEqual([false, 60]);
+});
+
+test("a seed makes it repeatable", async () => {
+  const mixes = [];
+  for (const seed of [1, 1, 2]) mixes.push((await offline(tally, { seed })).client.state.mix);
+  expect([mixes[0] === mixes[1], mixes[0] === mixes[2]]).toEqual([true, false]);
+});
+
+test("it has a lobby too, and waits for load", async () => {
+  const { client, tick } = await offline(tally, { ready: false, load: () => Promise.resolve() });
+  client.setPlayer("second", 1);
+  tick();
+  expect([client.status, client.players[1]]).toEqual(["lobby", "second"]);
+  client.setReady(true);
+  tick();
+  expect(client.status).toBe("loading");
+  await new Promise(setImmediate);
+  tick();
+  expect(client.status).toBe("playing");
+});
+
+test("an input with an unknown field, or for a seat that is not local, is refused", async () => {
+  const { client } = await offline(tally);
+  expect(() => client.setInput({ jmup: true })).toThrow(/no field "jmup"/);
+  expect(() => client.setInput({}, 2)).toThrow(/localIndex/);
+});
+
+test("a state that cannot be saved is refused at the start, with its path", async () => {
+  const game = tallyGame({ init: () => ({ heroes: [{ onHit() {} }] }) });
+  await expect(connectLocal(game)).rejects.toMatchObject({
+    code: "bad_state",
+    message: expect.stringContaining("heroes[0].onHit"),
+  });
+});
+
+test("rollbacks that overrun the frame lengthen it, and do not pile up", async () => {
+  let clock;
+  const game = tallyGame({
+    step(state, inputs, ctx) {
+      clock.now += 6;
+      tallyStep(state, inputs, ctx);
+    },
+  });
+  const local = await offline(game, { forceRollback: 7 });
+  const { client } = local;
+  clock = local.clock;
+  const ticks = [];
+  for (let update = 0; update < 200; update++) {
+    const { frame } = client;
+    client.update();
+    ticks.push(client.frame - frame);
+    clock.now += 1;
+  }
+  expect(client.stats.time.step).toBeGreaterThan(40);
+  expect(Math.max(...ticks)).toBeLessThanOrEqual(2);
+  expect(client.frame).toBeLessThan(220);
+});
+
+test("a turn game is played hot-seat, with its clock", async () => {
+  vi.useFakeTimers();
+  const client = await connectLocal(digitsGame({ turnSeconds: 30 }), { now: Date.now });
+  await client.play(1);
+  await client.play(2);
+  await expect(client.play(3, 1)).rejects.toMatchObject({ code: "out_of_turn" });
+  client.pause();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(client.state.turns).toHaveLength(2);
+  client.resume();
+  await vi.advanceTimersByTimeAsync(31_000);
+  expect(client.state.turns.map(({ moves, timedOut }) => [moves[0], moves[1], timedOut])).toEqual([
+    [1, undefined, []],
+    [undefined, 2, []],
+    [undefined, undefined, [0]],
+  ]);
+  client.close();
+  expect(vi.getTimerCount()).toBe(0);
+});
