@@ -10,6 +10,20 @@ export interface TickTime {
   hash: number;
 }
 
+/** The direct path to one other player. */
+export interface DirectStats {
+  /** "disbelieved" is for a player who told this client one input and the room another. */
+  state: "off" | "connecting" | "open" | "disbelieved";
+  /** Why the last connection failed, until another opens. */
+  problem?: string;
+  /** Packets. A rejected one was malformed. */
+  sent: number;
+  received: number;
+  rejected: number;
+  /** Inputs that came this way before they came through the room. */
+  earlyFrames: number;
+}
+
 /** Times are in milliseconds. Counts run from the start of the connection. */
 export interface Stats {
   /** Round trip to the room. */
@@ -39,6 +53,8 @@ export interface Stats {
   time: TickTime;
   /** By seat, where a predictor reports it. */
   prediction: (PredictionStats | undefined)[];
+  /** By remote seat, with the `direct` option. */
+  direct: (DirectStats | undefined)[];
 }
 
 export function gradeLink(rtt: number | undefined, jitter = 0): Grade {
@@ -69,5 +85,6 @@ export function newStats(): Stats {
     bytesReceived: 0,
     time: { step: 0, save: 0, restore: 0, hash: 0 },
     prediction: [],
+    direct: [],
   };
 }

@@ -51,8 +51,8 @@ export class Device implements Transport {
     this.#room = room;
     this.#conditions = conditions;
     this.clockOffset = random.int(0, 100_000);
-    this.#timer = new Timer(timeline, () => this.#run(() => this.program.wake()));
-    this.#retry = new Timer(timeline, () => this.#run(() => this.#connect()));
+    this.#timer = new Timer(timeline, () => this.run(() => this.program.wake()));
+    this.#retry = new Timer(timeline, () => this.run(() => this.#connect()));
   }
 
   readonly now = (): number => this.#timeline.now * (1 + (this.#conditions.clockDrift ?? 0)) + this.clockOffset;
@@ -60,6 +60,10 @@ export class Device implements Transport {
   /** Whether it is getting animation frames. */
   get drawing(): boolean {
     return this.#timeline.now >= Math.max(this.#hiddenUntil, this.#frozenUntil);
+  }
+
+  get online(): boolean {
+    return this.#timeline.now >= this.#offlineUntil;
   }
 
   /** A background tab: no animation frames, and timers only once in `timerStep`. Messages still arrive. */
@@ -72,7 +76,7 @@ export class Device implements Transport {
   freeze(ms: number): void {
     this.#frozenUntil = this.#timeline.now + ms;
     this.#timeline.at(this.#frozenUntil, () => {
-      for (const task of this.#backlog.splice(0)) this.#run(task);
+      for (const task of this.#backlog.splice(0)) this.run(task);
     });
   }
 
@@ -110,7 +114,7 @@ export class Device implements Transport {
   #connect(): void {
     const [near, far] = socketPair(this.#timeline, this.#random, this.#conditions);
     const { latency = 0, user } = this.#conditions;
-    const ifCurrent = (task: () => void) => this.#run(() => this.#socket === near && task());
+    const ifCurrent = (task: () => void) => this.run(() => this.#socket === near && task());
     this.#socket = near;
     this.socketsOpened++;
     near.listener = {
@@ -128,14 +132,15 @@ export class Device implements Transport {
     };
     // TCP and TLS come before the upgrade.
     this.#timeline.after(3 * latency + 1, () => {
-      const reachable = this.#timeline.now >= this.#offlineUntil && !near.severed && !near.closed;
+      const reachable = this.online && !near.severed && !near.closed;
       if (reachable && this.#room.accept(far, user))
         this.#timeline.after(latency, () => ifCurrent(() => this.program.opened()));
       else near.fail();
     });
   }
 
-  #run(task: () => void): void {
+  /** @internal Runs a task on the page: now, or when it thaws. */
+  run(task: () => void): void {
     if (this.#timeline.now < this.#frozenUntil) this.#backlog.push(task);
     else task();
   }

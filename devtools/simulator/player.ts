@@ -9,6 +9,7 @@ import { range } from "../../core/numbers.ts";
 import type { Random } from "../../core/random.ts";
 import { randomInputs } from "../random-input.ts";
 import { Device, type DeviceConditions } from "./device.ts";
+import type { DirectConditions, DirectNetwork } from "./direct.ts";
 import { afterPeriodic, type Periodic } from "./network.ts";
 import type { SimulatedRoom } from "./room.ts";
 import type { Timeline } from "./timeline.ts";
@@ -16,7 +17,7 @@ import { Witness } from "./witness.ts";
 
 export interface PlayerConditions<T extends GameTypes = GameTypes>
   extends DeviceConditions,
-    Omit<PlayOptions<T>, "now" | "load"> {
+    Omit<PlayOptions<T>, "now" | "load" | "direct"> {
   /** What the player is pressing as this frame comes up. By default, seeded inputs like a person's. */
   input?(frame: number, state: T["state"], seat: number): Partial<T["input"]>;
   /** In a turn game: the move to make, or undefined to think some more. */
@@ -27,6 +28,8 @@ export interface PlayerConditions<T extends GameTypes = GameTypes>
   headStart?: number;
   /** The page draws nothing for a while. */
   hitch?: Periodic;
+  /** Opts in to the direct path, over a link like this. */
+  direct?: DirectConditions;
   spectate?: boolean;
   /** Takes an earlier player's seat, as a page that was reloaded does. */
   token?: string;
@@ -38,6 +41,7 @@ export interface Stage {
   timeline: Timeline;
   random: Random;
   room: SimulatedRoom;
+  direct: DirectNetwork;
   /** Frames between the hashes that are compared with a plain run. 0 for none. */
   verifyEvery: number;
 }
@@ -62,7 +66,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   #updatedAt = 0;
 
   /** @internal */
-  constructor(game: Game<T>, conditions: PlayerConditions<T>, { timeline, random, room, verifyEvery }: Stage) {
+  constructor(game: Game<T>, conditions: PlayerConditions<T>, { timeline, random, room, direct, verifyEvery }: Stage) {
     this.#timeline = timeline;
     this.conditions = { ...conditions };
     this.device = new Device(timeline, random, room, this.conditions);
@@ -77,6 +81,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
           .join(""),
       returning: conditions.token !== undefined,
       now: this.device.now,
+      direct: conditions.direct && direct.optionFor(this.device, conditions.direct),
       taps: [...(conditions.taps ?? []), ...(verifyEvery > 0 ? [this.witness] : [])],
     };
     this.session = this.device.program = new Session(game, options as SessionOptions, this.device);

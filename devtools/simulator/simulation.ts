@@ -1,5 +1,6 @@
 import type { Game, GameTypes } from "../../core/game.ts";
 import { SeededRandom } from "../../core/random.ts";
+import { DirectNetwork } from "./direct.ts";
 import { type PlayerConditions, SimulatedPlayer, type Stage } from "./player.ts";
 import { type RoomConditions, SimulatedRoom } from "./room.ts";
 import { Timeline } from "./timeline.ts";
@@ -37,7 +38,7 @@ export class Simulation<T extends GameTypes = GameTypes> {
     const random = new SeededRandom(seed);
     this.game = game;
     this.room = new SimulatedRoom(timeline, random, game, room);
-    this.stage = { timeline, random, room: this.room, verifyEvery };
+    this.stage = { timeline, random, room: this.room, direct: new DirectNetwork(timeline, random), verifyEvery };
     for (const conditions of players) {
       const { client } = this.join({ ...conditions, ready: false });
       this.runUntil(() => client.status !== "connecting", SEATING_MS);

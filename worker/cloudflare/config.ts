@@ -1,6 +1,7 @@
 import { RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import type { MatchEndNotice, TurnNotice } from "../room/host.ts";
+import type { RelayKey } from "./ice-servers.ts";
 import type { ServerSettings } from "./server-settings.ts";
 
 /** What `wrangler.toml` must bind, and the one variable that it may set. */
@@ -13,7 +14,8 @@ export interface Bindings {
 
 export type Purpose =
   | { action: "connect" | "status" | "replay" | "desync"; room: string; game?: undefined }
-  | { action: "quick-match"; game: string; room?: undefined };
+  | { action: "quick-match"; game: string; room?: undefined }
+  | { action: "ice-servers"; game?: undefined; room?: undefined };
 
 /** What `authorize` is asked about. `auth` is the client's option of that name, or a bearer token. */
 export type Access = Purpose & { auth: string | undefined; request: Request };
@@ -38,6 +40,8 @@ export interface ServerConfig<Env = Bindings> {
   settings?: Partial<ServerSettings>;
   /** True or a user's id lets the request in. The id is given to the other hooks, and never to a client. */
   authorize?(access: Access, env: Env): Verdict | Promise<Verdict>;
+  /** A Cloudflare TURN key, from the Worker's secrets. With it, `/ice-servers` mints credentials for the direct path. */
+  relayKey?(env: Env): RelayKey;
   onMatchEnd?(match: EndedMatch, env: Env): unknown;
   onTurn?(turn: OpenedTurn, env: Env): unknown;
 }

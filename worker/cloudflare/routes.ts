@@ -5,6 +5,7 @@ import { MAX_NAME_LENGTH } from "../../core/limits.ts";
 import { roomKey } from "../../core/room-code.ts";
 import { normalizeOrigins, requireAuthorized, requireOrigin } from "./access.ts";
 import { type Bindings, namespaceOf, type ServerConfig } from "./config.ts";
+import { answerIceServers } from "./ice-servers.ts";
 import { refusal, wantsSocket } from "./refusal.ts";
 
 export function createRoutes<Env extends Bindings>(config: ServerConfig<Env>): Hono<{ Bindings: Env }> {
@@ -72,5 +73,6 @@ export function createRoutes<Env extends Bindings>(config: ServerConfig<Env>): H
   route("/rooms/:code/replay", (req, env) => askRoom(req, env, "replay"));
   route("/rooms/:code/desync", (req, env) => askRoom(req, env, "desync"));
   route("/quick-match", askMatchmaker);
+  if (config.relayKey) route("/ice-servers", (req, env) => answerIceServers(config, req.raw, env));
   return app;
 }

@@ -1,0 +1,56 @@
+import * as v from "valibot";
+import { RollroomError, requireInteger } from "../../core/errors.ts";
+import { requireAuthorized } from "./access.ts";
+import type { ServerConfig } from "./config.ts";
+import { wantsSocket } from "./refusal.ts";
+
+/** A key to Cloudflare's TURN service. It never leaves the server. */
+export interface RelayKey {
+  id: string;
+  token: string;
+  /** How long credentials last: four hours by default, and 48 at most. */
+  ttlSeconds?: number;
+  /** Where the service is, for a test to point at a mock. */
+  endpoint?: string;
+}
+
+const ENDPOINT = "https://rtc.live.cloudflare.com";
+const DEFAULT_TTL_SECONDS = 4 * 3600;
+const MAX_TTL_SECONDS = 48 * 3600;
+/** A client gives up its first attempt at a direct path after five seconds. */
+const TIMEOUT_MS = 4000;
+
+/** Whatever else the service says stays here. */
+const minted = v.object({
+  iceServers: v.array(
+    v.object({
+      urls: v.union([v.string(), v.array(v.string())]),
+      username: v.optional(v.string()),
+      credential: v.optional(v.string()),
+    }),
+  ),
+});
+
+export async function answerIceServers<Env>(config: ServerConfig<Env>, request: Request, env: Env): Promise<Response> {
+  if (wantsSocket(request)) throw new RollroomError("bad_message", "This is no socket.");
+  await requireAuthorized(config, { action: "ice-servers" }, request, env);
+  return Response.json(await mint(config.relayKey?.(env)), { headers: { "Cache-Control": "no-store" } });
+}
+
+async function mint(key: Partial<RelayKey> = {}): Promise<v.InferOutput<typeof minted>> {
+  const { id, token, ttlSeconds = DEFAULT_TTL_SECONDS, endpoint = ENDPOINT } = key;
+  if (!id || !token) throw new RollroomError("bad_option", "relayKey must give an id and a token. Set both secrets.");
+  const ttl = requireInteger("bad_option", "ttlSeconds", ttlSeconds, 1, MAX_TTL_SECONDS);
+  const path = `/v1/turn/keys/${encodeURIComponent(id)}/credentials/generate-ice-servers`;
+  const response = await fetch(new URL(path, endpoint), {
+    method: "POST",
+    headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
+    body: JSON.stringify({ ttl }),
+    // Followed, a redirect would take the token along.
+    redirect: "manual",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  const answer = v.safeParse(minted, await response.json().catch(() => undefined));
+  if (response.ok && answer.success) return answer.output;
+  throw new Error(`The TURN service gave no credentials (status ${response.status}). Check relayKey.`);
+}
