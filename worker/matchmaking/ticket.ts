@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
+import { gameIdentity, payload } from "../../core/schemas.ts";
 import type { Seek } from "../../core/wire/matchmaking.ts";
 import { PROTOCOL, type WireData } from "../../core/wire/messages.ts";
-import { gameIdentity, payload } from "../room/parse-message.ts";
 
 export const TICKET_FORMAT = 1;
 /** A ticket is hardly longer than its message, and must fit an attachment of 16 KiB at two bytes a character. */

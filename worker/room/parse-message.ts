@@ -1,58 +1,15 @@
 import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
-import { countInputs } from "../../core/input-layout.ts";
-import {
-  MAX_COMMAND_BYTES,
-  MAX_NAME_LENGTH,
-  MAX_PAYLOAD_BYTES,
-  MAX_ROLLBACK,
-  MAX_SEATS,
-  MAX_TICK_RATE,
-  MAX_TURN_SECONDS,
-} from "../../core/limits.ts";
-import { payloadBytes } from "../../core/payload.ts";
+import { MAX_COMMAND_BYTES, MAX_ROLLBACK, MAX_SEATS } from "../../core/limits.ts";
+import { gameIdentity, payload, whole } from "../../core/schemas.ts";
 import { type ClientMessage, PROTOCOL } from "../../core/wire/messages.ts";
 
 /** A WebRTC description is larger than any payload. */
 const MAX_SIGNAL_BYTES = 8192;
-/** Deeper JSON could overflow the stack of a client that walks it. */
-const MAX_DEPTH = 32;
 
-const whole = (min = 0, max = Number.MAX_SAFE_INTEGER) =>
-  v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
-const name = v.pipe(v.string(), v.minLength(1), v.maxLength(MAX_NAME_LENGTH));
 const seat = whole(0, MAX_SEATS - 1);
 const millis = whole(0, 600_000);
 const turnKey = { opened: whole(), seats: v.pipe(v.array(seat), v.maxLength(MAX_SEATS)) };
-
-const isShallow = (value: unknown, levels: number): boolean =>
-  typeof value !== "object" ||
-  value === null ||
-  (levels > 0 && Object.values(value).every((item) => isShallow(item, levels - 1)));
-
-export const payload = (limit = MAX_PAYLOAD_BYTES) =>
-  v.optional(
-    v.pipe(
-      v.unknown(),
-      v.check(
-        (value) => isShallow(value, MAX_DEPTH) && payloadBytes(value) <= limit,
-        `over ${limit} bytes or too deep`,
-      ),
-    ),
-  );
-
-export const gameIdentity = v.pipe(
-  v.object({
-    name,
-    version: whole(),
-    seats: v.object({ min: whole(1, MAX_SEATS), max: whole(1, MAX_SEATS) }),
-    dropIn: v.boolean(),
-    tickRate: whole(0, MAX_TICK_RATE),
-    turnSeconds: whole(0, MAX_TURN_SECONDS),
-    input: v.array(v.object({ name, signature: name, size: whole(1), holds: v.boolean() })),
-  }),
-  v.check((game) => game.seats.min <= game.seats.max && countInputs(game.input) <= 2 ** 52, "impossible game"),
-);
 
 const message = <const Type extends string, Entries extends v.ObjectEntries>(type: Type, entries: Entries) =>
   v.object({ type: v.literal(type), ...entries });

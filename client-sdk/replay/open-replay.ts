@@ -1,0 +1,18 @@
+import { type Game, type GameTypes, setUp } from "../../core/game.ts";
+import { readReplayFile } from "../../core/replay-file.ts";
+import { readReplayLog } from "../../core/replay-log.ts";
+import { World } from "../../core/world.ts";
+import { ReplayPlayer } from "./player.ts";
+import type { Replay } from "./replay.ts";
+
+/** Opens a replay, a recording or a desync report. Rejects with `bad_replay`, `unknown_format` or `game_mismatch`. */
+export async function openReplay<T extends GameTypes>(
+  game: Game<T>,
+  bytes: Uint8Array | ArrayBuffer,
+  { now = () => performance.now() }: { now?(): number } = {},
+): Promise<Replay<T>> {
+  const contents = readReplayFile(bytes);
+  const log = readReplayLog(game, contents);
+  await setUp(game);
+  return new ReplayPlayer(new World(game, contents.header), log, contents.end, now) as unknown as Replay<T>;
+}

@@ -1,0 +1,170 @@
+import { RollroomError } from "../../core/errors.ts";
+import { isTurnGame } from "../../core/identity.ts";
+import type { MatchLog } from "../../core/log.ts";
+import type { MatchEnd } from "../../core/match.ts";
+import { clamp } from "../../core/numbers.ts";
+import { requirePayload } from "../../core/payload.ts";
+import { mirrorState } from "../../core/state/index.ts";
+import type { World } from "../../core/world.ts";
+import type { ClientEvents, RunOptions } from "../client.ts";
+import { Events } from "../events.ts";
+import { runLoop } from "../run-loop.ts";
+import { Cursor } from "./cursor.ts";
+import type { Replay } from "./replay.ts";
+
+const MAX_SPEED = 1000;
+const TURNS_PER_SECOND = 1;
+/** After a longer gap between updates, as in a hidden tab, the replay goes on from where it was. */
+const MAX_GAP_MS = 1000;
+
+export class ReplayPlayer implements Replay {
+  readonly length: number;
+  readonly options: unknown;
+  readonly end: MatchEnd | undefined;
+  desyncFrame: number | undefined;
+  paused = true;
+
+  readonly #world: World;
+  readonly #cursor: Cursor;
+  readonly #events = new Events<ClientEvents>();
+  readonly #now: () => number;
+  /** In frames and fractions. The world is at the next whole frame. */
+  #position = 0;
+  #stamp = 0;
+  #speed = 1;
+  #closed = false;
+  #turn: { frame: number; state: unknown } | undefined;
+
+  constructor(world: World, log: MatchLog, end: MatchEnd | undefined, now: () => number) {
+    this.length = log.confirmed;
+    this.options = requirePayload(world.game.rules.options, world.header.options ?? {}, "options");
+    this.end = end;
+    this.#world = world;
+    this.#now = now;
+    this.#cursor = new Cursor(world, log, {
+      now,
+      effect: (effect) => this.#events.emit("effect", effect as never),
+      mismatch: (frame) => {
+        if (this.desyncFrame === undefined) this.#events.emit("desync", { frame, seats: [] });
+        this.desyncFrame ??= frame;
+      },
+    });
+    this.#events.emit("start", undefined);
+  }
+
+  /** As on a client, a turn game's state is a fresh copy each turn. */
+  get state() {
+    const { game, frame, state } = this.#world;
+    if (!isTurnGame(game.identity) || game.rules.snapshot) return state;
+    if (this.#turn?.frame !== frame) this.#turn = { frame, state: mirrorState(state, undefined) };
+    return this.#turn.state;
+  }
+
+  get previous() {
+    if (isTurnGame(this.#world.game.identity)) return this.state;
+    this.#cursor.engine.keepsPrevious = true;
+    return this.#cursor.engine.previous;
+  }
+
+  get alpha() {
+    return clamp(this.#position - (this.frame - 1), 0, 1);
+  }
+
+  get frame() {
+    return this.#world.frame;
+  }
+
+  get players() {
+    return this.#world.table.players;
+  }
+
+  get stats() {
+    return this.#cursor.stats;
+  }
+
+  get speed() {
+    return this.#speed;
+  }
+
+  set speed(speed: number) {
+    if (!(speed > 0 && speed <= MAX_SPEED)) {
+      throw new RollroomError("bad_option", `speed must be above 0 and at most ${MAX_SPEED}, not ${speed}.`);
+    }
+    this.#speed = Number(speed);
+  }
+
+  play(): void {
+    this.#requireOpen();
+    if (!this.paused) return;
+    if (this.frame === this.length) this.seek(0);
+    this.paused = false;
+    this.#stamp = this.#now();
+  }
+
+  pause(): void {
+    this.paused = true;
+  }
+
+  seek(frame: number): void {
+    this.#position = this.#frameNear(frame);
+    this.#cursor.seek(this.#position);
+    this.#stamp = this.#now();
+    this.#events.emit("reset", { reason: "seek" });
+    this.#events.flush();
+  }
+
+  step(frames = 1): void {
+    const target = this.#frameNear(this.frame + frames);
+    this.pause();
+    if (target < this.frame) this.seek(target);
+    this.#position = target;
+    while (this.frame < target) this.#advance(target);
+    this.#events.flush();
+  }
+
+  update(): void {
+    if (!this.paused) {
+      const now = this.#now();
+      const gap = now - this.#stamp;
+      const rate = this.#world.header.game.tickRate || TURNS_PER_SECOND;
+      this.#stamp = now;
+      if (gap > 0 && gap <= MAX_GAP_MS) this.#position += (gap / 1000) * rate * this.#speed;
+      // The nudge keeps rounding from running a frame early.
+      this.#advance(Math.min(this.length, Math.ceil(this.#position - 1e-6)));
+      // What the device was too slow for is not owed.
+      this.#position = Math.min(this.#position, this.frame);
+      if (this.#position === this.length) this.pause();
+    }
+    this.#events.flush();
+  }
+
+  run({ render }: RunOptions): () => void {
+    return runLoop(this, render, () => !this.#closed);
+  }
+
+  on<Name extends keyof ClientEvents>(name: Name, listener: (payload: ClientEvents[Name]) => void): () => void {
+    return this.#events.on(name, listener);
+  }
+
+  close(): void {
+    this.pause();
+    this.#closed = true;
+    this.#world.dispose();
+  }
+
+  #advance(target: number): void {
+    if (target <= this.frame) return;
+    this.#cursor.advance(target);
+    if (this.frame === this.length && this.end) this.#events.emit("end", this.end);
+  }
+
+  #frameNear(frame: number): number {
+    this.#requireOpen();
+    if (Number.isNaN(Number(frame))) throw new RollroomError("bad_option", `A frame must be a number, not ${frame}.`);
+    return clamp(Math.round(frame), 0, this.length);
+  }
+
+  #requireOpen(): void {
+    if (this.#closed) throw new RollroomError("closed", "The replay is closed.");
+  }
+}

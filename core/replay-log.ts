@@ -1,0 +1,64 @@
+import * as v from "valibot";
+import { RollroomError } from "./errors.ts";
+import type { Game } from "./game.ts";
+import { describeMismatch, type GameIdentity } from "./identity.ts";
+import { countInputs } from "./input-layout.ts";
+import { MatchLog } from "./log.ts";
+import type { LogEvent } from "./match.ts";
+import { checked, readingReplay } from "./replay-envelope.ts";
+import type { ReplayContents } from "./replay-file.ts";
+import { payload, whole } from "./schemas.ts";
+import { logCodec } from "./wire/records.ts";
+
+/** No room can be set to run a match for longer. */
+const MAX_SECONDS = 24 * 3600;
+/** For a turn game, where commands, arrivals and departures are frames too. */
+const MAX_TURN_FRAMES = 1_000_000;
+
+/** What a file may say of a match of this game. */
+export function logSchemas({ seats, tickRate, input }: GameIdentity) {
+  const seat = whole(0, seats.max - 1);
+  const bySeat = <T>(item: v.GenericSchema<unknown, T>) => v.pipe(v.array(item), v.maxLength(seats.max));
+  const events: v.GenericSchema<unknown, readonly LogEvent[]> = v.array(
+    v.variant("type", [
+      v.object({ type: v.literal("join"), seat, player: payload() }),
+      v.object({ type: v.picklist(["leave", "away", "back"]), seat }),
+      v.object({ type: v.literal("command"), seat, data: payload() }),
+      v.object({ type: v.literal("entropy"), value: v.number() }),
+      v.object({
+        type: v.literal("turn"),
+        opened: whole(),
+        seats: bySeat(seat),
+        moves: bySeat(v.object({ seat, data: payload() }) as v.GenericSchema<unknown, { seat: number; data: unknown }>),
+      }),
+    ]),
+  );
+  const frame = whole(0, MAX_SECONDS * tickRate || MAX_TURN_FRAMES);
+  return { seat, events, frame, input: whole(0, countInputs(input) - 1) };
+}
+
+/** The log of a file, which must be of this very game. It is confirmed up to the last frame that was played. */
+export function readReplayLog(game: Game, { header, end, log: bytes }: ReplayContents): MatchLog {
+  const mismatch = describeMismatch(header.game, game.identity);
+  if (mismatch) {
+    throw new RollroomError(
+      "game_mismatch",
+      `The replay has ${mismatch}. Open it with the game that it was played in.`,
+    );
+  }
+  return readingReplay(() => {
+    const { seat, events, frame, input } = logSchemas(game.identity);
+    const log = new MatchLog(game.identity.seats.max);
+    for (const record of logCodec.decode(bytes)) {
+      if (record.type === "inputs") {
+        checked(seat, record.seat);
+        if (record.runs.length % 2) throw new Error("A run of inputs has no value.");
+        for (const [index, number] of record.runs.entries()) checked(index % 2 ? input : frame, number);
+      } else checked(frame, record.frame);
+      if (record.type === "events") checked(events, record.events);
+      log.add(record);
+    }
+    log.confirmed = Math.min(log.confirmed, end?.frame ?? log.confirmed);
+    return log;
+  });
+}
