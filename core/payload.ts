@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { messageOf, RollroomError } from "./errors.ts";
+import { MAX_PAYLOAD_BYTES } from "./limits.ts";
 
 /** The type of a JSON payload: any Standard Schema, or `json<T>()`. */
 export type Payload<T = unknown> = StandardSchemaV1<unknown, T>;
@@ -40,4 +41,11 @@ export function requirePayload(schema: Payload | undefined, value: unknown, name
 
 export function payloadBytes(value: unknown): number {
   return new TextEncoder().encode(JSON.stringify(value)).length;
+}
+
+/** The value as a peer would receive it. Throws if the room would not take it. */
+export function sendable(value: unknown, name: string, limit = MAX_PAYLOAD_BYTES): unknown {
+  const copy = viaJson(value, name);
+  if (payloadBytes(copy) <= limit) return copy;
+  throw new RollroomError("too_large", `The ${name} may be ${limit} bytes of JSON at most.`);
 }

@@ -4,7 +4,7 @@ import { isTurnGame } from "./identity.ts";
 import { type AnyInput, NEUTRAL } from "./input-layout.ts";
 import { type LogEvent, type MatchHeader, type Outcome, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
 import { range } from "./numbers.ts";
-import { parsePayload, requirePayload, viaJson } from "./payload.ts";
+import { parsePayload, requirePayload, sendable } from "./payload.ts";
 import { SeededRandom } from "./random.ts";
 import { constant } from "./state/index.ts";
 import { activeSeats, judgeMove } from "./turn-rules.ts";
@@ -166,7 +166,7 @@ export class World {
 
   #end(result: unknown): void {
     if (this.table.outcome) return;
-    const checked = viaJson(requirePayload(this.game.rules.result, result, "result"), "result");
+    const checked = sendable(requirePayload(this.game.rules.result, result, "result"), "result");
     this.table = { ...this.table, outcome: { frame: this.frame + 1, result: checked } };
   }
 }

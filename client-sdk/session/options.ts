@@ -1,7 +1,7 @@
-import { RollroomError, requireInteger } from "../../core/errors.ts";
+import { requireInteger } from "../../core/errors.ts";
 import { checkNetcode, type Game } from "../../core/game.ts";
-import { MAX_COMMAND_BYTES, MAX_PAYLOAD_BYTES, MAX_ROLLBACK } from "../../core/limits.ts";
-import { payloadBytes, requirePayload, viaJson } from "../../core/payload.ts";
+import { MAX_COMMAND_BYTES, MAX_ROLLBACK } from "../../core/limits.ts";
+import { requirePayload, sendable } from "../../core/payload.ts";
 import type { SessionOptions } from "./context.ts";
 
 /** A copy of a payload that is fit to send. Schemas apply their defaults when it is read, on every client alike. */
@@ -12,11 +12,7 @@ export function checkedPayload(
 ): unknown {
   // A move that fails its schema is an illegal move, and is reported as one.
   if (kind !== "move") requirePayload(rules[kind], data, kind);
-  const copy = viaJson(data, kind);
-  const limit = kind === "command" ? MAX_COMMAND_BYTES : MAX_PAYLOAD_BYTES;
-  if (payloadBytes(copy) > limit)
-    throw new RollroomError("too_large", `The ${kind} may be ${limit} bytes of JSON at most.`);
-  return copy;
+  return sendable(data, kind, kind === "command" ? MAX_COMMAND_BYTES : undefined);
 }
 
 /** Fills in the game's defaults, and throws on anything that is out of range. */

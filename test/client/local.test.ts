@@ -79,6 +79,11 @@ test("a state that cannot be saved is refused at the start, with its path", asyn
   });
 });
 
+test("a result that the room would not take is refused where the game gives it", async () => {
+  const { tick } = await offline(tallyGame({ step: (_state, _inputs, ctx) => ctx.end("x".repeat(5000)) }));
+  expect(tick).toThrow(expect.objectContaining({ code: "too_large" }));
+});
+
 test("rollbacks that overrun the frame lengthen it, and do not pile up", async () => {
   let clock;
   const game = tallyGame({
