@@ -19,5 +19,6 @@ export type { PredictedSeat, PredictionStats, Predictor, SeatPredictor } from ".
 export { type QuickMatchOptions, quickMatch } from "./quick-match.ts";
 export { fetchReplay } from "./replay/fetch-replay.ts";
 export { openReplay } from "./replay/open-replay.ts";
+export { createRecorder, type Recorder } from "./replay/recorder.ts";
 export type { Replay } from "./replay/replay.ts";
 export type { DirectStats, Stats } from "./stats.ts";

@@ -17,6 +17,7 @@ export interface EngineTap {
   began?(world: World): void;
   /** `inputs` is reused. */
   stepped?(world: World, inputs: readonly number[], events: readonly LogEvent[]): void;
+  saved?(world: World): void;
   /** The world is back at its nearest save, and `wrong` is the first frame that was simulated wrongly. */
   rolledBack?(world: World, wrong: number, present: number): void;
   /** Frames below `settled` are now final. */
@@ -171,6 +172,7 @@ export class Engine {
     if (world.atCheckpoint || this.#isWorthSaving(world.frame)) {
       this.saves.take();
       meter.lap("save");
+      for (const tap of this.#taps) tap.saved?.(world);
     }
   }
 

@@ -9,6 +9,7 @@ import type { World } from "../../core/world.ts";
 import type { ClientEvents, RunOptions } from "../client.ts";
 import { Events } from "../events.ts";
 import { runLoop } from "../run-loop.ts";
+import type { SessionEvents } from "../session/context.ts";
 import { Cursor } from "./cursor.ts";
 import type { Replay } from "./replay.ts";
 
@@ -26,7 +27,7 @@ export class ReplayPlayer implements Replay {
 
   readonly #world: World;
   readonly #cursor: Cursor;
-  readonly #events = new Events<ClientEvents>();
+  readonly #events = new Events<SessionEvents>();
   readonly #now: () => number;
   /** In frames and fractions. The world is at the next whole frame. */
   #position = 0;
@@ -43,7 +44,7 @@ export class ReplayPlayer implements Replay {
     this.#now = now;
     this.#cursor = new Cursor(world, log, {
       now,
-      effect: (effect) => this.#events.emit("effect", effect as never),
+      effect: (effect) => this.#events.emit("effect", effect),
       mismatch: (frame) => {
         if (this.desyncFrame === undefined) this.#events.emit("desync", { frame, seats: [] });
         this.desyncFrame ??= frame;
@@ -143,7 +144,7 @@ export class ReplayPlayer implements Replay {
   }
 
   on<Name extends keyof ClientEvents>(name: Name, listener: (payload: ClientEvents[Name]) => void): () => void {
-    return this.#events.on(name, listener);
+    return this.#events.on(name, listener as () => void);
   }
 
   close(): void {
@@ -154,7 +155,13 @@ export class ReplayPlayer implements Replay {
 
   #advance(target: number): void {
     if (target <= this.frame) return;
-    this.#cursor.advance(target);
+    try {
+      this.#cursor.advance(target);
+    } catch (error) {
+      // A game that throws would do so again on every update.
+      this.pause();
+      throw error;
+    }
     if (this.frame === this.length && this.end) this.#events.emit("end", this.end);
   }
 

@@ -35,9 +35,9 @@ export function formatCheck({ game, version, syncTest, scan, engines }: CheckRep
   return `${rows.join("\n")}\n\n${game} version ${version} ${ok ? "passed" : "failed"}.`;
 }
 
-function row(mark: string, name: string, detail: string): string {
+export function row(mark: string, name: string, detail: string): string {
   const head = mark.padEnd(6) + name.padEnd(11);
   return head + detail.replaceAll("\n", `\n${" ".repeat(head.length)}`);
 }
 
-const count = (number: number, one: string, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
+export const count = (number: number, one: string, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;

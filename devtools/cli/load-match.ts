@@ -1,0 +1,29 @@
+import { readFile } from "node:fs/promises";
+import { messageOf, RollroomError } from "../../core/errors.ts";
+import { type Game, setUp } from "../../core/game.ts";
+import { type FreshGame, type MatchFile, readMatchFile } from "../replay/match-file.ts";
+import { loadGame } from "./load-game.ts";
+
+/** Each call loads the file anew, since a variable outside the state is just what the tools look for. */
+export function freshGames(path: string, exportName: string | undefined): FreshGame {
+  return async () => {
+    const { game } = await loadGame(path, exportName);
+    await setUp(game).catch((cause) => {
+      throw new RollroomError("game_error", `The game's setup failed: ${messageOf(cause)}`, { cause });
+    });
+    return game;
+  };
+}
+
+export async function loadMatch(game: Game, path: string): Promise<MatchFile> {
+  const bytes = await readFile(path).catch((cause) => {
+    const problem = ["ENOENT", "EISDIR"].includes(cause.code) ? `There is no file ${path}.` : messageOf(cause);
+    throw new RollroomError("bad_option", problem, { cause });
+  });
+  try {
+    return readMatchFile(game, bytes);
+  } catch (cause) {
+    if (!(cause instanceof RollroomError)) throw cause;
+    throw new RollroomError(cause.code, `${path}: ${cause.message}`, { cause });
+  }
+}

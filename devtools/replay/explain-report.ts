@@ -1,0 +1,40 @@
+import type { Game } from "../../core/game.ts";
+import { describeFields } from "../sync-test/describe.ts";
+import type { MatchFile } from "./match-file.ts";
+import { straightRun } from "./runs.ts";
+import { orGameError, span } from "./verify.ts";
+
+export interface ReportFindings {
+  /** The sides agreed after this many frames, and differed after this many. */
+  agreedAt: number;
+  differedAt: number;
+  /** The fields in which each side differs from a straight run of the log. None, if it does not. */
+  sides: { label: string; fields: string[] }[];
+  problem: string;
+}
+
+/** Holds the states in a room's desync report against a straight run of its log. */
+export function explainReport(game: Game, file: MatchFile, desync: NonNullable<MatchFile["desync"]>): ReportFindings {
+  const differedAt = desync.frame;
+  const agreedAt = [...file.log.hashes.keys()].findLast((frame) => frame < differedAt) ?? 0;
+  const truth = orGameError(() => {
+    for (const { frames, world } of straightRun(game, file)) if (frames === differedAt) return world;
+    return "The report's log ends before that.";
+  });
+  const heading = `The states first differed ${span(agreedAt, differedAt)}.`;
+  if (typeof truth === "string") return { agreedAt, differedAt, sides: [], problem: `${heading} ${truth}` };
+
+  const sides = desync.sides.map(({ label, world }) => ({
+    label,
+    fields: sameBytes(truth, world) ? [] : describeFields(truth, world),
+  }));
+  const lines = sides.flatMap(({ label, fields }) =>
+    fields.length === 0
+      ? [`${label} had what a straight run gives`]
+      : [`${label} did not have what a straight run gives:`, ...fields.map((field) => `  ${field}`)],
+  );
+  if (sides.length < 2) lines.push("a state is missing: it was too large to keep, or its client did not send it");
+  return { agreedAt, differedAt, sides, problem: [`${heading} After frame ${differedAt - 1}:`, ...lines].join("\n  ") };
+}
+
+const sameBytes = (a: Uint8Array, b: Uint8Array) => a.length === b.length && a.every((byte, at) => byte === b[at]);

@@ -1,0 +1,87 @@
+import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
+import type { Game, GameTypes } from "../../core/game.ts";
+import { isTurnGame } from "../../core/identity.ts";
+import { requirePayload } from "../../core/payload.ts";
+import { type SimulationReport, simulate } from "../simulator/simulate.ts";
+import { planMatch, type SoakScript } from "./plan.ts";
+
+export interface SoakOptions<T extends GameTypes = GameTypes> extends SoakScript<T> {
+  /** 100 by default. */
+  matches?: number;
+  /** Of the first match, 1 by default. Each match has the next, and depends on nothing else. */
+  seed?: number;
+  /** In each match: 180 frames or 12 turns by default. */
+  frames?: number;
+  onProgress?(report: SoakReport): void;
+}
+
+export interface SoakFailure {
+  seed: number;
+  kind: "desync" | "hang" | "error";
+  message: string;
+}
+
+export interface SoakReport {
+  /** These count what was played. */
+  matches: number;
+  frames: number;
+  rollbacks: number;
+  faults: number;
+  failures: SoakFailure[];
+}
+
+/** A game that fails this often has said enough. */
+const MAX_FAILURES = 10;
+
+/** Plays many bot matches in the simulator, over bad networks and through faults. */
+export async function soak<T extends GameTypes>(
+  game: Game<T>,
+  options: SoakOptions<NoInfer<T>> = {},
+): Promise<SoakReport> {
+  const { identity, rules } = game;
+  const turns = isTurnGame(identity);
+  const matches = requireInteger("bad_option", "matches", options.matches ?? 100, 1, 10_000_000);
+  const firstSeed = requireInteger("bad_option", "seed", options.seed ?? 1, 0, 0xffffffff);
+  const frames = requireInteger("bad_option", "frames", options.frames ?? (turns ? 12 : 180), 1, 1_000_000);
+  requireInteger("bad_option", "seats", options.seats ?? identity.seats.min, identity.seats.min, identity.seats.max);
+  requirePayload(rules.options, options.options ?? {}, "options");
+  for (const player of options.players ?? []) requirePayload(rules.player, player, "player");
+  if (turns && !options.move) {
+    throw new RollroomError("bad_option", `${identity.name} is a turn game: give a move function that plays it.`);
+  }
+
+  const report: SoakReport = { matches: 0, frames: 0, rollbacks: 0, faults: 0, failures: [] };
+  for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {
+    const plan = planMatch(game, options as SoakScript, seed, frames);
+    try {
+      const match = await simulate(game as Game, plan);
+      const failure = judge(match);
+      if (failure) report.failures.push({ seed, ...failure });
+      report.frames += match.end?.frame ?? match.room?.match?.confirmedFrame ?? 0;
+      report.faults += plan.faults?.filter(({ at }) => at < 1000 * match.seconds).length ?? 0;
+      for (const { stats } of match.players) report.rollbacks += stats.rollbacks;
+    } catch (error) {
+      if (error instanceof RollroomError && error.code === "bad_option") throw error;
+      report.failures.push({ seed, kind: "error", message: messageOf(error) });
+    }
+    report.matches++;
+    options.onProgress?.(report);
+  }
+  return report;
+}
+
+/** No fault lasts long enough to excuse a lost seat, or any end but the game's own. */
+function judge({ disagreement, hung, end, players }: SimulationReport): Omit<SoakFailure, "seed"> | undefined {
+  const failed = players.findIndex(({ error }) => error);
+  const { error } = players[failed] ?? {};
+  if (disagreement) {
+    const { player, frame } = disagreement;
+    return { kind: "desync", message: `After ${frame} frames, client ${player} differs from a straight run.` };
+  }
+  if (players.some(({ desyncs }) => desyncs > 0)) return { kind: "desync", message: "The room reported a desync." };
+  if (error) return { kind: "error", message: `Client ${failed} closed with ${error.code}: ${error.message}` };
+  if (end && end.reason !== "finished") return { kind: "error", message: `The match ended with ${end.reason}.` };
+  if (!hung) return undefined;
+  const clients = players.map(({ status, confirmedFrame }) => `${status} at frame ${confirmedFrame}`);
+  return { kind: "hang", message: `The match stood still, with its clients ${clients.join(", ")}.` };
+}
