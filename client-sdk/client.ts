@@ -125,7 +125,7 @@ export interface Client<T extends GameTypes = GameTypes> extends Playback<T> {
   readonly localSeats: readonly number[];
   /** Each seat's data. */
   readonly players: readonly (T["player"] | undefined)[];
-  /** What is in force, after the game's defaults and the room's choices. */
+  /** What is in force, after the game's defaults and the room's choices. In a lobby, what is expected. */
   readonly settings: { late: LatePolicy; delay: number; maxRollback: number };
   /** Frames below this are final. */
   readonly confirmedFrame: number;

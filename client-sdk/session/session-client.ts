@@ -5,6 +5,7 @@ import type { Client, ClientEvents, ClientSnapshot, RunOptions } from "../client
 import { runLoop } from "../run-loop.ts";
 import { checkedPayload } from "./options.ts";
 import type { Session } from "./session.ts";
+import { startingDelay } from "./ticker.ts";
 
 /** What the author holds: a session's public face. */
 export class SessionClient implements Client {
@@ -40,8 +41,10 @@ export class SessionClient implements Client {
   }
 
   get settings() {
-    const { room, stats } = this.#session;
-    return { late: room?.late ?? "fill", delay: stats.delay, maxRollback: stats.maxRollback };
+    const { room, stats, turns, seats } = this.#session;
+    const upcoming = !turns && seats.length > 0 && (!this.#play || this.#play.ended);
+    const delay = upcoming ? startingDelay(this.#session) : stats.delay;
+    return { late: room?.late ?? "fill", delay, maxRollback: stats.maxRollback };
   }
 
   get stats() {

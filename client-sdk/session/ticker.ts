@@ -15,6 +15,14 @@ const EASING_FRAMES = 4;
 /** A pause is blamed on someone once it has lasted this long. */
 const NOTICEABLE_PAUSE_MS = 300;
 
+/** The delay that a match would start with now. */
+export function startingDelay({ game, options, stats, link, room, seats }: SessionContext): number {
+  if (typeof options.delay === "number") return options.delay;
+  const others = room?.members.filter((member) => member.seats[0] !== seats[0]) ?? [];
+  const own = { rtt: link.roundTrip.mean, jitter: link.roundTrip.jitter };
+  return chooseDelay(own, others, stats.maxRollback, 1000 / game.identity.tickRate);
+}
+
 /** Drives a player's engine: ticks at the right moments, reads and sends inputs, and says where it is. */
 export class Ticker {
   readonly clock: TickClock;
@@ -30,16 +38,11 @@ export class Ticker {
   #reportAt = 0;
 
   constructor(context: SessionContext, outbox: Outbox, startAt: number) {
-    const { game, options, stats, link, room, seats } = context;
+    const { game, options, stats } = context;
     this.#context = context;
     this.#outbox = outbox;
     this.clock = new TickClock(game.identity.tickRate, startAt, options.now());
-    if (typeof options.delay === "number") stats.delay = options.delay;
-    else {
-      const others = room?.members.filter((member) => member.seats[0] !== seats[0]) ?? [];
-      const own = { rtt: link.roundTrip.mean, jitter: link.roundTrip.jitter };
-      stats.delay = chooseDelay(own, others, stats.maxRollback, this.clock.frameMs);
-    }
+    stats.delay = startingDelay(context);
   }
 
   /** The frame count that the engine should reach. */
