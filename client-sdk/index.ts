@@ -8,7 +8,7 @@ export { json } from "../core/payload.ts";
 export type { Random } from "../core/random.ts";
 export { constant } from "../core/state/index.ts";
 export * from "./browser/index.ts";
-export type { Client, ClientSnapshot, Playback, RenderInfo, SeatView, Status } from "./client.ts";
+export type { Client, ClientSnapshot, Playback, RenderInfo, RunOptions, SeatView, Status } from "./client.ts";
 export { type ConnectOptions, connect } from "./connect.ts";
 export { type DirectOptions, direct } from "./direct/direct.ts";
 export { fetchIceServers } from "./direct/fetch-ice-servers.ts";
