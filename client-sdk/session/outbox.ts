@@ -7,6 +7,8 @@ export class Outbox {
   readonly match: number;
   /** An input differs from the last one sent, and should not wait. */
   urgent = false;
+  /** Frames were skipped, and the clock has yet to follow. */
+  skipped = false;
   #start = 0;
   #lanes: Lane[];
   /** The frame that the room takes this socket's next input to be for. */
@@ -41,6 +43,7 @@ export class Outbox {
   skipTo(frame: number): void {
     if (frame <= this.head) return;
     this.#start = frame;
+    this.skipped = true;
     this.#lanes = this.#lanes.map(() => new Lane(frame));
   }
 

@@ -51,12 +51,10 @@ export class Ticker {
     const { clock } = this;
     const { log } = engine;
     clock.advance(now, this.#easing);
-    const logged = Math.max(log.confirmed, log.lanes[seats[0]].head);
-    const overtaken = logged > this.#outbox.head;
-    if (overtaken) {
-      this.#outbox.skipTo(logged);
-      clock.position = Math.max(clock.position, logged - stats.delay - 1);
-    }
+    this.#outbox.skipTo(Math.max(log.confirmed, log.lanes[seats[0]].head));
+    const overtaken = this.#outbox.skipped;
+    this.#outbox.skipped = false;
+    if (overtaken) clock.position = Math.max(clock.position, this.#outbox.head - stats.delay - 1);
     if (clock.position < 0) {
       // The frames that the delay skips go out before the start, or the first would be a round trip late.
       while (this.#outbox.head < stats.delay) this.#outbox.push(latches.map(() => NEUTRAL));

@@ -44,6 +44,18 @@ test("a reloaded page takes its seat again with the token, and the old page is t
   expectAgreement(simulation, 480);
 });
 
+test("a page that reloads while the others wait for it starts where the match stands", () => {
+  const simulation = startMatch([{ ...NEAR, late: "wait" }, NEAR], { verifyEvery: 10 });
+  const [old, other] = clientsOf(simulation);
+  simulation.run(20_000);
+  old.close();
+  simulation.run(2000);
+  expect(other.getSnapshot().waitingFor).toEqual([0]);
+  simulation.join({ ...NEAR, token: old.token });
+  simulation.run(2000);
+  expectAgreement(simulation, 1280);
+});
+
 test("a replaced socket's input and close change nothing", () => {
   const token = "the-same-token-twice";
   const { simulation, raw: first } = matchWithRaw([NEAR, NEAR], { hello: { token } });
