@@ -1,0 +1,110 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { Session } from "../../client-sdk/session/session.ts";
+import { SessionClient } from "../../client-sdk/session/session-client.ts";
+import { downlink, uplink } from "../../core/wire/records.ts";
+import { Simulation } from "../../devtools/index.ts";
+import { socketPair } from "../../devtools/simulator/socket.ts";
+import { expectAgreement, heard, statusOf } from "../support/netcode.ts";
+import { GAMES, pack, unpack } from "./games.ts";
+
+const DATA = new URL("data/", import.meta.url);
+const golden = (prefix) =>
+  readdirSync(DATA)
+    .filter((name) => name.startsWith(prefix))
+    .map((name) => [name, JSON.parse(readFileSync(new URL(name, DATA), "utf8"))]);
+
+test.each([
+  [uplink, "00ac02", { type: "seek", frame: 300 }],
+  [uplink, "0102058080808080808001", { type: "input", values: [5, 2 ** 49] }],
+  [uplink, "0206", { type: "hold", frames: 6 }],
+  [uplink, "03501f01", { type: "position", lead: 2.5, shift: -1, paused: true }],
+  [uplink, "040132", { type: "ping", id: 1, rtt: 50 }],
+  [uplink, "053cffffffff0f", { type: "vote", frame: 60, hash: 2 ** 32 - 1 }],
+  [uplink, "0678", { type: "ack", frame: 120 }],
+  [uplink, "07010302aabb", { type: "chunk", id: 1, total: 3, bytes: new Uint8Array([0xaa, 0xbb]) }],
+  [uplink, "0809300704", { type: "report", rollbacks: 9, meanDepth: 1.5, maxDepth: 7, pausedMs: 4 }],
+  [downlink, "00010a020305", { type: "inputs", seat: 1, from: 10, runs: [3, 5] }],
+  [downlink, "010a025b5d", { type: "events", frame: 10, events: [] }],
+  [downlink, "020d", { type: "confirm", frame: 13 }],
+  [downlink, "033c07", { type: "hash", frame: 60, hash: 7 }],
+  [downlink, "040d", { type: "durable", frame: 13 }],
+  [downlink, "05100f02", { type: "pace", shift: 0.5, advantage: -0.5, filledFrames: 2 }],
+  [downlink, "0601", { type: "pong", id: 1 }],
+  [downlink, "0701aa", { type: "snapshot", bytes: new Uint8Array([0xaa]) }],
+  [downlink, "08013c00", { type: "pull", id: 1, frame: 60, offset: 0 }],
+])("record %# has its released bytes", (codec, hex, record) => {
+  expect(pack(codec.encode([record]))).toEqual({ hex });
+  expect(codec.decode(unpack({ hex }))).toEqual([record]);
+});
+
+describe.each(golden("wire-"))("%s", (_, { game, end, traffic }) => {
+  const textsOf = (messages) => messages.filter(({ text }) => text).map(({ text }) => JSON.parse(text));
+
+  test("today's room takes the released clients to the same end, in messages that they can read", () => {
+    const simulation = new Simulation(GAMES[game], { players: [] });
+    const { timeline, random } = simulation.stage;
+    simulation.room.host.entropy = () => 2 ** 40 + 7;
+    const received = [];
+    const sockets = [0, 1].map((client) => {
+      const [near, far] = socketPair(timeline, random, { latency: 20 });
+      near.listener = {
+        message: (data) => client === 0 && received.push(pack(data)),
+        close: () => expect.unreachable(),
+      };
+      simulation.room.accept(far);
+      return near;
+    });
+    for (const message of traffic) {
+      if (message.direction === "up") timeline.at(message.at, () => sockets[message.client].send(unpack(message)));
+    }
+    simulation.run(traffic.at(-1).at + 100);
+
+    const released = textsOf(traffic.filter(({ client, direction }) => client === 0 && direction === "down"));
+    for (const type of new Set(released.map((message) => message.type))) {
+      const last = (messages) => messages.findLast((message) => message.type === type);
+      expect(last(textsOf(received))).toMatchObject(last(released));
+    }
+    expect(statusOf(simulation).match.end).toEqual(end);
+  });
+
+  test("today's client follows the released room to the same end", () => {
+    let now = 0;
+    const transport = { send() {}, reconnect() {}, close() {}, wakeAt() {} };
+    const session = new Session(GAMES[game], { room: "golden", token: "", now: () => now }, transport);
+    const client = new SessionClient(session);
+    session.opened();
+    for (const message of traffic.filter(({ client, direction }) => client === 0 && direction === "down")) {
+      now = message.at;
+      session.receive(unpack(message));
+      client.update();
+    }
+    expect(client.getSnapshot().end).toEqual(end);
+    expect(client.state.at ?? client.state.rounds).toEqual(end.result);
+    expect(session.follower.play.diverged).toBe(false);
+  });
+});
+
+test.each(golden("room-"))("%s opens whole, and play goes on", (_, stored) => {
+  const simulation = new Simulation(GAMES[stored.game], { players: [], room: { referee: stored.referee } });
+  simulation.run(stored.time);
+  for (const row of stored.rows) simulation.room.storage.commit(row.at, unpack(row));
+  const { members, match } = statusOf(simulation);
+  expect([members.map(({ players }) => players), match.confirmedFrame]).toEqual([
+    stored.players,
+    stored.confirmedFrame,
+  ]);
+
+  const players = stored.tokens.map((token) =>
+    simulation.join({ token, move: ({ rounds }) => (rounds.length < 20 ? 3 : undefined) }),
+  );
+  const desyncs = heard(players[0].client, "desync");
+  simulation.run(5000);
+  const [frame, hash] = stored.agreed;
+  expect([players[0].witness.hashes.get(frame), desyncs]).toEqual([hash, []]);
+  const { notes, rounds } = players[0].client.state;
+  if (notes) expect(notes).toEqual([{ seat: 0, data: "note" }]);
+  // Seat 0's move was sealed when the room was stored.
+  else expect(rounds[18].slice(0, 2)).toEqual([1, 3]);
+  expectAgreement(simulation, stored.confirmedFrame + 2);
+});

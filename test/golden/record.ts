@@ -1,0 +1,80 @@
+// Writes the golden files of the current protocol and storage format, where they are missing. Never replace one.
+// Run it with: npx tsx test/golden/record.ts
+
+import { existsSync, writeFileSync } from "node:fs";
+import { PROTOCOL } from "../../core/wire/messages.ts";
+import { Simulation } from "../../devtools/index.ts";
+import { STORAGE_FORMAT } from "../../worker/room/room-record.ts";
+import { bids, drift, pack } from "./games.ts";
+
+function write(name, contents) {
+  const path = new URL(`data/${name}.json`, import.meta.url);
+  if (!existsSync(path)) writeFileSync(path, `${JSON.stringify(contents).replaceAll('{"at"', '\n{"at"')}\n`);
+}
+
+function recordWire(game, players, act) {
+  const simulation = new Simulation(game, { players: [] });
+  simulation.room.host.entropy = () => 2 ** 40 + 7;
+  const traffic = [];
+  const clients = players.map((conditions, client) => {
+    const player = simulation.join({ latency: 20, ...conditions });
+    player.device.onTraffic = (direction, data) =>
+      traffic.push({ at: simulation.now, client, direction, ...pack(data) });
+    simulation.run(300);
+    return player.client;
+  });
+  act(simulation, clients);
+  simulation.runUntil(() => clients.every(({ status }) => status === "ended"), 20_000);
+  write(`wire-${PROTOCOL}-${game.identity.name}`, {
+    game: game.identity.name,
+    end: clients[0].getSnapshot().end,
+    traffic,
+  });
+}
+
+function recordRoom(name, simulation) {
+  const clients = simulation.players.map(({ client }) => client);
+  for (const { device } of simulation.players) device.cut(1e9);
+  simulation.run(5000);
+  const { match, members } = simulation.room.ask((room) => room.status());
+  const rows = [...simulation.room.storage.contents].map(([key, value]) => ({ at: key, ...pack(value) }));
+  const [{ session }] = simulation.players;
+  const agreed = [...session.follower.play.engine.log.hashes].at(-1);
+  write(`room-${STORAGE_FORMAT}-${name}`, {
+    game: simulation.game.identity.name,
+    time: simulation.now,
+    referee: match.refereed,
+    tokens: clients.map(({ token }) => token),
+    players: members.map(({ players }) => players),
+    confirmedFrame: match.confirmedFrame,
+    agreed,
+    rows,
+  });
+}
+
+recordWire(drift, [{ options: { last: 200 }, player: "ä", ready: false }, { localSeats: 2 }], (simulation, [first]) => {
+  first.setPlayer("é");
+  first.setReady(true);
+  simulation.run(1500);
+  first.command({ say: "hi" });
+  simulation.players[1].device.hide(900);
+});
+recordWire(bids, [{ options: { last: 3 }, move: () => 1 }, { move: () => 2 }], () => {});
+
+for (const referee of [false, true]) {
+  const suffix = referee ? "-refereed" : "";
+  const room = { referee, settings: { segmentSeconds: 1 } };
+  const ticks = new Simulation(drift, { players: [{ player: "a" }, { player: "b" }], room });
+  ticks.run(3000);
+  ticks.players[0].client.command("note");
+  ticks.after(8000, () => ticks.players[1].device.hide(1e9));
+  ticks.run(9500);
+  recordRoom(`drift${suffix}`, ticks);
+
+  const turns = new Simulation(bids, {
+    players: [{ move: () => 1 }, { move: ({ rounds }) => (rounds.length < 18 ? 2 : undefined) }],
+    room,
+  });
+  turns.run(5000);
+  recordRoom(`bids${suffix}`, turns);
+}
