@@ -69,13 +69,13 @@ export function couchControls(): Controls<Input>[] {
 
 /** The bindings above, in words. */
 export const CONTROL_HELP = [
-  { action: "Move", solo: "A D or ← →", couch: ["A D", "← →"], pad: "Stick" },
-  { action: "Jump, and again in the air", solo: "W, ↑ or Space", couch: ["W", "↑"], pad: "A" },
-  { action: "Light attack", solo: "J or Z", couch: ["F", ","], pad: "X" },
-  { action: "Heavy attack (hold to charge)", solo: "K or X", couch: ["G", "."], pad: "B" },
+  { action: "Move", hint: "move", solo: "A D or ← →", couch: ["A D", "← →"], pad: "Stick" },
+  { action: "Jump, and again in the air", hint: "jump", solo: "W, ↑ or Space", couch: ["W", "↑"], pad: "A" },
+  { action: "Light attack", hint: "light", solo: "J or Z", couch: ["F", ","], pad: "X" },
+  { action: "Heavy attack (hold to charge)", hint: "heavy", solo: "K or X", couch: ["G", "."], pad: "B" },
   { action: "Rise back to the stage", solo: "W + K", couch: ["W + G", "↑ + ."], pad: "Up + B" },
   { action: "Dive, in the air", solo: "S + K", couch: ["S + G", "↓ + ."], pad: "Down + B" },
-  { action: "Shoot", solo: "L or C", couch: ["H", "/"], pad: "Y" },
-  { action: "Block", solo: "I or V", couch: ["R", "K"], pad: "LB" },
-  { action: "Dodge", solo: "Shift", couch: ["T", "L"], pad: "RB" },
+  { action: "Shoot", hint: "shoot", solo: "L or C", couch: ["H", "/"], pad: "Y" },
+  { action: "Block", hint: "block", solo: "I or V", couch: ["R", "K"], pad: "LB" },
+  { action: "Dodge", hint: "dodge", solo: "Shift", couch: ["T", "L"], pad: "RB" },
 ];

@@ -31,7 +31,7 @@ export const four = defineTurnGame({
     const { board, toMove: seat } = state;
     const open = ALL_COLUMNS.filter((column) => board[column].length < ROWS);
     // Whoever runs out of time has a disc dropped for them.
-    const column = ctx.timedOut.includes(seat) ? open[ctx.random.int(0, open.length - 1)] : moves[seat]?.column;
+    const column = ctx.timedOut.includes(seat) ? ctx.random.pick(open) : moves[seat]?.column;
     if (column === undefined) return;
     state.last = { column, row: board[column].push(seat) - 1 };
     state.line = linesThrough(board, state.last);

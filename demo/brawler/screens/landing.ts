@@ -1,0 +1,71 @@
+import { button, h } from "../../site/dom.ts";
+import { go, show } from "../navigation.ts";
+import { fileReplay } from "./replay.ts";
+import { showcase } from "./showcase.ts";
+
+export function landing(signal: AbortSignal): HTMLElement {
+  const pitch = h(
+    "div",
+    "stack pitch",
+    h("h1", {}, "Online, and it ", h("em", {}, "feels local")),
+    h(
+      "p",
+      {},
+      "Rollroom is rollback netcode for web games, on Cloudflare Durable Objects. This brawler for two to four is its demo: only button presses cross the network.",
+    ),
+    button("Fight now", () => go({ play: "now" }), "primary huge"),
+    h("p", "muted", "No account. Against a bot, if nobody else is here."),
+  );
+  return h(
+    "div",
+    "landing",
+    h("section", "hero", pitch, showcase(signal)),
+    h("div", "panels", withFriends(), otherWays(), underTheHood()),
+  );
+}
+
+function withFriends(): HTMLElement {
+  const code = h("input", { type: "text", required: true, placeholder: "Room code", "aria-label": "Room code" });
+  code.autocapitalize = "none";
+  code.spellcheck = false;
+  const watch = h("button", {}, "Watch");
+  const form = h("form", "joined", code, h("button", {}, "Join"), watch);
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    // A whole link will do as well as its code.
+    const room = code.value.match(/[?&]room=([^&]+)/)?.[1] ?? code.value;
+    go(event.submitter === watch ? { room, watch: "" } : { room });
+  };
+  const create = button("Create a room", () => go({ play: "host" }));
+  return panel("With friends", "Make a room and send its link. Four can fight, and more can watch.", create, form);
+}
+
+function otherWays(): HTMLElement {
+  return panel(
+    "More ways to play",
+    "Wait for a stranger, practise, or share one keyboard or two gamepads.",
+    button("Quick match", () => go({ play: "quick" })),
+    h(
+      "div",
+      "row",
+      button("Bot fight", () => go({ play: "bot" })),
+      button("Couch play", () => go({ play: "couch" })),
+    ),
+  );
+}
+
+function underTheHood(): HTMLElement {
+  const picker = h("input", { type: "file", accept: ".rollroom", hidden: true });
+  picker.onchange = () => picker.files?.[0] && show(fileReplay(picker.files[0]));
+  return panel(
+    "See how it works",
+    "Add lag to a match and watch it roll back. Every online fight is a replay, too.",
+    h("a", { className: "button", href: "/lab/" }, "Open the lab"),
+    button("Open a replay file", () => picker.click()),
+    picker,
+  );
+}
+
+function panel(title: string, text: string, ...controls: HTMLElement[]): HTMLElement {
+  return h("section", "panel stack", h("h2", {}, title), h("p", "muted", text), ...controls);
+}

@@ -1,0 +1,36 @@
+import type { Controls, LocalClient } from "rollroom";
+import { h } from "../../site/dom.ts";
+import { problem } from "../../site/notice.ts";
+import { createSlot, onAbort, type Screen, watch } from "../../site/slot.ts";
+import type { BrawlerClient } from "../client.ts";
+import type { Input } from "../rules/index.ts";
+import { fight } from "./fight.ts";
+import { lobby } from "./lobby.ts";
+
+/** All that differs between the ways to play. */
+export interface Mode {
+  kind: "online" | "watch" | "bot" | "couch";
+  /** One for each local seat. Touch controls go over `stage`. */
+  controls(stage: HTMLElement): Controls<Input>[];
+  /** Only a match with no network has one to stop. */
+  clock?: Pick<LocalClient, "pause" | "resume">;
+}
+
+/** Follows a client from lobby to fight and back, for as long as it is open. */
+export function match(client: BrawlerClient, mode: Mode, signal: AbortSignal): HTMLElement {
+  // For the curious: try `client.stats` in the console.
+  Object.assign(window, { client });
+  const element = h("div");
+  const show = createSlot(element, signal);
+  const inLobby: Screen = (signal) => lobby(client, mode, signal);
+  const inFight: Screen = (signal) => fight(client, mode, () => show(inLobby), signal);
+
+  watch(client, signal, ({ status, error }) => {
+    if (error) show(() => problem(error));
+    else if (status === "lobby") show(inLobby);
+    // After the end, the visitor chooses between the results and the lobby. A lost connection changes neither.
+    else if (status === "loading" || status === "playing" || !element.firstChild) show(inFight);
+  });
+  onAbort(signal, () => client.leave());
+  return element;
+}

@@ -1,0 +1,25 @@
+import type { Playback, RunOptions } from "rollroom";
+import { onAbort } from "../../site/slot.ts";
+import type { Brawler } from "../client.ts";
+import { createView, type View, type ViewOptions } from "../view/index.ts";
+
+type StageOptions = ViewOptions & Pick<RunOptions<Brawler>, "input">;
+
+/** Runs a match or a replay, and shows it on a canvas. This is all the wiring between Rollroom and the view. */
+export function runOn(
+  canvas: HTMLCanvasElement,
+  playback: Playback<Brawler>,
+  { input, ...options }: StageOptions,
+  signal: AbortSignal,
+): View {
+  const view = createView(canvas, options);
+  onAbort(
+    signal,
+    playback.on("effect", view.effect),
+    playback.on("cancel", view.cancel),
+    playback.on("reset", view.reset),
+    playback.run({ input, render: view.render }),
+    view.dispose,
+  );
+  return view;
+}

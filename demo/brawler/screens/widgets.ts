@@ -1,0 +1,25 @@
+import { button, h } from "../../site/dom.ts";
+import type { FighterId } from "../rules/index.ts";
+import { drawPortrait } from "../view/index.ts";
+
+export function portrait(fighter: FighterId, seat: number, size: number): HTMLCanvasElement {
+  const canvas = h("canvas", { className: "portrait", "aria-hidden": true });
+  drawPortrait(canvas, fighter, { seat, size });
+  return canvas;
+}
+
+/** A switch for a stored preference. `apply` is called now, and on each change. */
+export function toggle(
+  label: string,
+  preference: { get(): boolean; set(on: boolean): void },
+  apply: (on: boolean) => void,
+): HTMLButtonElement {
+  function set(on: boolean): void {
+    preference.set(on);
+    element.ariaPressed = String(on);
+    apply(on);
+  }
+  const element = button(label, () => set(element.ariaPressed !== "true"), "small toggle");
+  set(preference.get());
+  return element;
+}

@@ -1,0 +1,58 @@
+import { type ErrorCode, RollroomError } from "rollroom";
+import { button, h } from "./dom.ts";
+
+interface Advice {
+  title: string;
+  text: string;
+  /** The label of a button that loads the page again. */
+  retry?: string;
+  watch?: boolean;
+}
+
+const OUT_OF_DATE: Advice = {
+  title: "This page is out of date",
+  text: "The room runs another version of the game. Reload to get the newest.",
+  retry: "Reload",
+};
+
+const ADVICE: Partial<Record<ErrorCode, Advice>> = {
+  room_full: { title: "This room is full", text: "Every seat is taken.", watch: true, retry: "Try again" },
+  match_started: {
+    title: "The match has started",
+    text: "Watch it now, and take a seat when it is over.",
+    watch: true,
+    retry: "Try again",
+  },
+  replaced: { title: "You are playing in another tab", text: "Your seat has moved there.", retry: "Play here instead" },
+  seat_expired: { title: "You were away too long", text: "The room gave your seat up.", retry: "Join again" },
+  room_not_found: { title: "There is no such room", text: "Check the code. A room that nobody uses is deleted." },
+  bad_room: { title: "That is not a room code", text: "A code looks like bako-rimu-teza." },
+  room_expired: { title: "This room has closed", text: "Nobody had played in it for a long time." },
+  unreachable: { title: "The server did not answer", text: "Check your connection.", retry: "Try again" },
+  game_mismatch: OUT_OF_DATE,
+  protocol_mismatch: OUT_OF_DATE,
+};
+
+export function waiting(title: string, text = "", ...actions: HTMLElement[]): HTMLElement {
+  return notice(h("div", "spinner"), title, text, actions);
+}
+
+/** Says what went wrong, and offers the ways on. */
+export function problem(error: unknown): HTMLElement {
+  const known = error instanceof RollroomError ? ADVICE[error.code] : undefined;
+  const message = error instanceof Error ? error.message : String(error);
+  const { title, text, retry, watch } = known ?? { title: "That did not work", text: message, retry: "Try again" };
+  const watching = new URLSearchParams(location.search).has("watch");
+  const actions = [
+    ...(watch && !watching ? [h("a", { className: "button", href: `${location.search}&watch` }, "Watch")] : []),
+    ...(retry ? [button(retry, () => location.reload())] : []),
+    h("a", { className: "button", href: location.pathname }, "Home"),
+  ];
+  actions[0].classList.add("primary");
+  return notice(h("div", { className: "alarm", "aria-hidden": true }, "!"), title, text, actions);
+}
+
+function notice(icon: HTMLElement, title: string, text: string, actions: HTMLElement[]): HTMLElement {
+  const content = [icon, h("h1", {}, title), h("p", "muted", text), h("div", "row", ...actions)];
+  return h("section", { className: "notice", role: "status" }, ...content);
+}

@@ -1,0 +1,88 @@
+import { rmSync } from "node:fs";
+import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { buildDemo, type ServerOptions, startProxy, startServer } from "./server.ts";
+import { findTool } from "./tools.ts";
+
+/** Small, because the pages are drawn in software. */
+const VIEWPORT = { width: 480, height: 320 };
+/** For a busy machine. Nothing waits this long unless it is broken. */
+const PATIENCE_MS = 60_000;
+
+export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+
+export interface VisitOptions extends BrowserContextOptions {
+  /** A proxy to go through. */
+  via?: { url: string };
+  /** Opens another tab of this page's browser, in place of a new visitor's. */
+  beside?: Page;
+}
+
+/**
+ * The demo on real workerd, and one Chromium, for a test file. After each test its pages and proxies are closed, and any
+ * error in a console fails it. Use as `describe.skipIf(demo.missing)`.
+ */
+export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
+  const executablePath = findTool("chromium", neededFor);
+  const errors: string[] = [];
+  const proxies: Awaited<ReturnType<typeof startProxy>>[] = [];
+  let server: Awaited<ReturnType<typeof startServer>>;
+  let browser: Browser;
+  let assets: string | undefined;
+
+  beforeAll(async () => {
+    if (!executablePath) return;
+    assets = await buildDemo();
+    server = await startServer({ assets, ...serverOptions });
+    browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+  });
+  afterEach(async () => {
+    const seen = errors.splice(0);
+    for (const context of browser?.contexts() ?? []) await context.close();
+    for (const proxy of proxies.splice(0)) await proxy.stop();
+    errors.length = 0;
+    expect(seen).toEqual([]);
+  });
+  afterAll(async () => {
+    await browser?.close();
+    await server?.stop();
+    if (assets) rmSync(assets, { recursive: true, force: true });
+  });
+
+  async function newVisitor(options: BrowserContextOptions): Promise<BrowserContext> {
+    const context = await browser.newContext({ viewport: VIEWPORT, ...options });
+    context.setDefaultTimeout(PATIENCE_MS);
+    context.on("weberror", (thrown) => errors.push(thrown.error().stack ?? thrown.error().message));
+    context.on("console", (message) => {
+      if (message.type() === "error") errors.push(`${message.text()} (${message.location().url})`);
+    });
+    return context;
+  }
+
+  return {
+    missing: !executablePath,
+    /** A test that causes errors on purpose takes them out of here. */
+    errors,
+    get server() {
+      return server;
+    },
+    /** Opens a path, or the path and query of a whole address. */
+    async open(address: string, { via, beside, ...options }: VisitOptions = {}): Promise<Page> {
+      const { pathname, search } = new URL(address, server.url);
+      const page = await (beside?.context() ?? (await newVisitor(options))).newPage();
+      await page.goto(`${(via ?? server).url}${pathname}${search}`);
+      return page;
+    },
+    /** A way to the server that adds this many milliseconds in each direction. */
+    async proxy(latency: number) {
+      const proxy = await startProxy(server.port, latency);
+      proxies.push(proxy);
+      return proxy;
+    },
+  };
+}
+
+export const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+
+export const sees = (page: Page, text: string | RegExp) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
