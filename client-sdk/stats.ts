@@ -30,7 +30,7 @@ export interface Stats {
   rtt: number;
   jitter: number;
   grade: Grade;
-  /** Frames ahead of the seats that set the pace, as the room last measured it. Negative when behind. */
+  /** Frames ahead of the other seats, as the room last measured it. Negative when behind. */
   frameAdvantage: number;
   delay: number;
   maxRollback: number;
