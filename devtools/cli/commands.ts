@@ -1,10 +1,12 @@
 import { check } from "./check.ts";
 import type { Command } from "./command.ts";
 import { desync } from "./desync.ts";
+import { init } from "./init.ts";
 import { replay } from "./replay.ts";
 import { soak } from "./soak.ts";
 
 export const COMMANDS: Record<string, Command> = {
+  init,
   check,
   replay,
   desync,
