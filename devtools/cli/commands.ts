@@ -2,6 +2,7 @@ import { check } from "./check.ts";
 import type { Command } from "./command.ts";
 import { desync } from "./desync.ts";
 import { init } from "./init.ts";
+import { load } from "./load.ts";
 import { replay } from "./replay.ts";
 import { soak } from "./soak.ts";
 
@@ -11,4 +12,5 @@ export const COMMANDS: Record<string, Command> = {
   replay,
   desync,
   soak,
+  load,
 };

@@ -1,0 +1,11 @@
+import type { Suite } from "../row.ts";
+import { bundle } from "./bundle.ts";
+import { join } from "./join.ts";
+import { memory } from "./memory.ts";
+import { pacing } from "./pacing.ts";
+import { saves } from "./saves.ts";
+import { latency, load } from "./sockets.ts";
+import { scale, tick } from "./tick.ts";
+import { wire } from "./wire.ts";
+
+export const SUITES: Record<string, Suite> = { tick, scale, memory, saves, wire, latency, load, join, pacing, bundle };

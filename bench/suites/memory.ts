@@ -1,0 +1,43 @@
+import { playScript } from "../matches.ts";
+import { atMost, type Suite } from "../row.ts";
+import { type Script, scriptsFrom } from "../scripts.ts";
+
+/** Collection leaves a few kilobytes of noise, and so does where in a segment of the log the match stops. */
+const FLAT_KB = 32;
+
+async function liveKilobytes(): Promise<number> {
+  for (let pass = 0; pass < 3; pass++) {
+    await new Promise(setImmediate);
+    (gc as NodeJS.GCFunction)();
+  }
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return (heapUsed + arrayBuffers) / 1000;
+}
+
+/** Each part weighs what is freed when it is let go. What the room has stored is on disk, and is left out. */
+async function weigh(script: Script, minutes: number): Promise<{ room: number; client: number }> {
+  const held = [playScript(script, 64)];
+  held[0].run(minutes * 60_000);
+  held[0].room.storage.clear();
+  held[0].run(20);
+  const all = await liveKilobytes();
+  held[0].room.crash(Number.POSITIVE_INFINITY);
+  const withoutRoom = await liveKilobytes();
+  held.pop();
+  return { room: all - withoutRoom, client: (withoutRoom - (await liveKilobytes())) / script.length };
+}
+
+export const memory: Suite = async () => {
+  const [script] = scriptsFrom(undefined).scripts;
+  // The first run also frees what the engine made while it was compiling.
+  await weigh(script, 6);
+  const [short, long] = [await weigh(script, 6), await weigh(script, 60)];
+  return (["client", "room"] as const).flatMap((part) => [
+    { name: `A ${part}'s memory after 6 minutes`, value: short[part], unit: "kB" },
+    atMost(FLAT_KB, {
+      name: `A ${part}'s growth from then to 60 minutes`,
+      value: long[part] - short[part],
+      unit: "kB",
+    }),
+  ]);
+};

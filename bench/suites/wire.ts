@@ -1,0 +1,63 @@
+import { uplink } from "../../core/wire/records.ts";
+import type { SimulatedPlayer } from "../../devtools/simulator/player.ts";
+import { msOf, playScript } from "../matches.ts";
+import { atMost, type Suite, sum } from "../row.ts";
+import { scriptsFrom } from "../scripts.ts";
+
+// Cloudflare's list prices for Durable Objects on the paid plan, in dollars.
+const PER_REQUEST = 0.15 / 1e6;
+const MESSAGES_PER_REQUEST = 20;
+const PER_AWAKE_SECOND = (12.5 / 1e6) * 0.128;
+const PER_ROW = 1 / 1e6;
+
+/** Counts the ticks that ended with the player's newest input still unsent. */
+function watchForDelays(player: SimulatedPlayer, inputs: Uint16Array): { delayed: number } {
+  const count = { delayed: 0 };
+  let lastSent: number | undefined;
+  let frame = 0;
+  player.device.onTraffic = (direction, data) => {
+    if (direction === "down" || typeof data === "string") return;
+    for (const record of uplink.decode(data)) if (record.type === "input") [lastSent] = record.values;
+  };
+  player.onFrame = () => {
+    if (player.client.frame > frame && lastSent !== inputs[frame]) count.delayed++;
+    frame = player.client.frame;
+  };
+  return count;
+}
+
+export const wire: Suite = ({ traces }) => {
+  const { source, scripts } = scriptsFrom(traces);
+  const matches = scripts.map((script) => {
+    const simulation = playScript(script, 1);
+    const watches = simulation.players.map((player, seat) => watchForDelays(player, script[seat]));
+    simulation.run(msOf(script));
+    const { usage, storage } = simulation.room;
+    const stats = simulation.players.map(({ client }) => client.stats);
+    return {
+      seconds: simulation.now / 1000,
+      messages: sum(stats.map(({ messagesSent }) => messagesSent)),
+      bytes: sum(stats.map(({ bytesSent }) => bytesSent)),
+      delayed: sum(watches.map(({ delayed }) => delayed)),
+      requests:
+        usage.messages / MESSAGES_PER_REQUEST + sum(simulation.players.map(({ device }) => device.socketsOpened)),
+      rows: storage.rowsWritten + usage.alarmsSet,
+      awake: usage.awakeMs / 1000,
+    };
+  });
+  const total = (name: keyof (typeof matches)[number]) => sum(matches.map((match) => match[name]));
+  const perSecond = (name: Parameters<typeof total>[0]) => total(name) / total("seconds");
+  const costs = {
+    duration: 3600 * perSecond("awake") * PER_AWAKE_SECOND,
+    requests: 3600 * perSecond("requests") * PER_REQUEST,
+    // Each is deleted in the end, which is billed as another.
+    rows: 3600 * perSecond("rows") * 2 * PER_ROW,
+  };
+  return [
+    atMost(25, { name: `Upstream from a player (${source})`, value: perSecond("messages") / 2, unit: "messages/s" }),
+    atMost(160, { name: `Upstream payload (${source})`, value: perSecond("bytes") / 2, unit: "bytes/s" }),
+    atMost(0, { name: `Changes not sent in their own tick (${source})`, value: total("delayed"), unit: "" }),
+    atMost(0.0085, { name: `A two-player hour (${source})`, value: sum(Object.values(costs)), unit: "$" }),
+    ...Object.entries(costs).map(([part, value]) => ({ name: `Of which ${part}`, value, unit: "$" })),
+  ];
+};

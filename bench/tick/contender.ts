@@ -1,0 +1,57 @@
+// A thread for one contender, so that it shares neither a heap nor the compiler's guesses with another.
+import { parentPort, workerData } from "node:worker_threads";
+import { range } from "../../core/numbers.ts";
+import { netplayjs } from "../peers/netplayjs.ts";
+import { rollbackNetcode } from "../peers/rollback-netcode.ts";
+import { plainSwarm, pushOf, type Swarm, typedSwarm } from "../swarm.ts";
+import type { Entrant, Timings } from "./race.ts";
+import { rollroom } from "./rollroom.ts";
+import { type Contender, DEPTH, localInput, remoteInput } from "./script.ts";
+
+const WARM_UP_MS = 400;
+const TURN_MS = 10;
+
+function floor<State>(swarm: Swarm<State>): Contender {
+  const state = swarm.init();
+  return {
+    tick(frame) {
+      for (let past = 0; past <= DEPTH; past++) swarm.step(state, pushOf(localInput(frame + past), remoteInput(frame)));
+    },
+  };
+}
+
+const { netcode, entities, typed, age = 0 } = workerData as Entrant;
+const { init, step } = (typed ? typedSwarm(entities) : plainSwarm(entities)) as ReturnType<typeof plainSwarm>;
+let steps = 0;
+const contender = await { floor, rollroom, "rollback-netcode": rollbackNetcode, netplayjs }[netcode]({
+  init,
+  step(state, push) {
+    steps++;
+    step(state, push);
+  },
+});
+
+let frame = 0;
+contender.prepare?.(frame);
+
+function timeTick(timings?: Timings): void {
+  steps = 0;
+  const start = performance.now();
+  contender.tick(frame++);
+  const micros = 1000 * (performance.now() - start);
+  if (timings && steps !== DEPTH + 1) throw new Error(`${netcode} ran ${steps} steps in a tick, not ${DEPTH + 1}.`);
+  const hashed = contender.prepare?.(frame);
+  timings?.[hashed ? "hashing" : "ticks"].push(micros);
+}
+
+function runFor(ms: number, timings?: Timings): void {
+  for (const until = performance.now() + ms; performance.now() < until; ) timeTick(timings);
+}
+
+for (const _ of range(age + 2 * DEPTH)) timeTick();
+runFor(WARM_UP_MS);
+parentPort?.on("message", () => {
+  const timings: Timings = { ticks: [], hashing: [] };
+  runFor(TURN_MS, timings);
+  parentPort?.postMessage(timings);
+});

@@ -1,0 +1,42 @@
+import type { Client } from "../../client-sdk/client.ts";
+import { connect } from "../../client-sdk/connect.ts";
+import { mintRoomCode } from "../../core/room-code.ts";
+import { changeAt, probe } from "./probe.ts";
+import { Stopwatch } from "./stopwatch.ts";
+
+const UPDATE_MS = 16;
+
+/** One room of a load test, with its real clients. */
+export class LoadRoom {
+  readonly stopwatch = new Stopwatch();
+  readonly clients: Client[] = [];
+  desyncs = 0;
+  readonly #code = mintRoomCode();
+  readonly #timers: ReturnType<typeof setInterval>[] = [];
+
+  async enter(options: { url: string; auth?: string; spectate: boolean; signal: AbortSignal }): Promise<void> {
+    let seat = -1;
+    const WebSocket = this.stopwatch.socketFor(() => seat);
+    const client = await connect(probe, { ...options, room: this.#code, ready: false, WebSocket });
+    seat = client.seat;
+    client.on("desync", () => this.desyncs++);
+    // The report counts it, from the client's snapshot.
+    client.on("error", () => {});
+    this.clients.push(client as Client);
+    const update = () => {
+      client.setInput({ change: changeAt(client.frame, seat) });
+      client.update();
+    };
+    // A timer for each, so that the clients do not all send in one burst.
+    this.#timers.push(setInterval(update, UPDATE_MS));
+  }
+
+  start(): void {
+    for (const client of this.clients) if (client.seat >= 0) client.setReady(true);
+  }
+
+  leave(): void {
+    for (const timer of this.#timers) clearInterval(timer);
+    for (const client of this.clients) client.leave();
+  }
+}

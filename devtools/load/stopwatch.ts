@@ -1,0 +1,49 @@
+import { WebSocket } from "ws";
+import { downlink, uplink } from "../../core/wire/records.ts";
+
+/** Times each change of input in one room, from its sender's socket to each other player's. */
+export class Stopwatch {
+  /** In milliseconds. */
+  readonly samples: number[] = [];
+  /** By seat, then by input. */
+  readonly #sentAt: number[][] = [];
+
+  /** A WebSocket class for one client. Its seat is -1 until it has one: spectators are sent batches, and are not timed. */
+  socketFor(ownSeat: () => number): new (url: string) => WebSocket {
+    const latest: number[] = [];
+    const sent = (bytes: Uint8Array) => {
+      const sentAt = this.#sentAt[ownSeat()] ?? [];
+      this.#sentAt[ownSeat()] = sentAt;
+      for (const record of uplink.decode(bytes)) {
+        if (record.type === "input") sentAt[record.values[0]] ??= performance.now();
+      }
+    };
+    const arrived = (bytes: Uint8Array) => {
+      const now = performance.now();
+      for (const record of downlink.decode(bytes)) {
+        if (record.type !== "inputs" || record.seat === ownSeat()) continue;
+        const [, input] = record.runs;
+        const sentAt = this.#sentAt[record.seat]?.[input];
+        if (sentAt === undefined || input <= (latest[record.seat] ?? 0)) continue;
+        latest[record.seat] = input;
+        this.samples.push(now - sentAt);
+      }
+    };
+    return class extends WebSocket {
+      constructor(url: string) {
+        super(url);
+        this.on(
+          "message",
+          (data, isBinary) => isBinary && ownSeat() >= 0 && arrived(new Uint8Array(data as ArrayBuffer)),
+        );
+        // Closing a socket that is still opening is an error to `ws`, and the client has stopped listening by then.
+        this.on("error", () => {});
+      }
+
+      override send(data: string | Uint8Array): void {
+        if (typeof data !== "string" && ownSeat() >= 0) sent(data);
+        super.send(data);
+      }
+    };
+  }
+}
