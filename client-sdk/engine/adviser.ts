@@ -2,13 +2,14 @@ import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
 import type { AnyInput, InputLayout } from "../../core/input-layout.ts";
 import type { PredictionStats, Predictor, SeatPredictor } from "../predictor.ts";
 
+const MAX_UNPACKED = 256;
+
 /** One seat's predictor, as the engine needs it: it speaks in packed inputs, and its faults are named as its own. */
 export class Adviser {
   readonly player: unknown;
   readonly #layout: InputLayout;
   readonly #predictor: SeatPredictor<AnyInput>;
-  #packed = -1;
-  #unpacked: Readonly<AnyInput> | undefined;
+  readonly #unpacked = new Map<number, Readonly<AnyInput>>();
 
   constructor(predictor: Predictor<AnyInput>, layout: InputLayout, seat: number, player: unknown) {
     this.player = player;
@@ -25,8 +26,9 @@ export class Adviser {
       const input = this.#predictor.guess(frame, (frames) =>
         this.#unpack(before(requireInteger("bad_option", "The argument of before", frames, 1, Infinity))),
       );
-      if (input?.constructor !== Object) throw new Error(`it must return an input, not ${String(input)}.`);
-      return input === this.#unpacked ? this.#packed : this.#layout.pack(input, before(1));
+      if (!isRecord(input)) throw new Error(`it must return an input, not ${String(input)}.`);
+      const previous = before(1);
+      return input === this.#unpacked.get(previous) ? previous : this.#layout.pack(input, previous);
     });
   }
 
@@ -42,13 +44,20 @@ export class Adviser {
     return blame("stats", () => this.#predictor.stats?.());
   }
 
-  /** Most frames repeat the one before, and share its object. */
+  /** A predictor asks for the same few inputs over and over, so they are shared. */
   #unpack(packed: number): Readonly<AnyInput> {
-    if (packed !== this.#packed || !this.#unpacked) this.#unpacked = Object.freeze(this.#layout.unpack(packed));
-    this.#packed = packed;
-    return this.#unpacked;
+    let input = this.#unpacked.get(packed);
+    if (!input) {
+      if (this.#unpacked.size === MAX_UNPACKED) this.#unpacked.clear();
+      input = Object.freeze(this.#layout.unpack(packed));
+      this.#unpacked.set(packed, input);
+    }
+    return input;
   }
 }
+
+/** Not a promise or an array either, which would pack without complaint. */
+const isRecord = (value: unknown) => Object.prototype.toString.call(value) === "[object Object]";
 
 function blame<Result>(method: string, call: () => Result): Result {
   try {

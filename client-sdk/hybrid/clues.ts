@@ -1,42 +1,73 @@
+import { clamp } from "../../core/numbers.ts";
 import { mix } from "./hashing.ts";
 import type { History, Run } from "./history.ts";
 import { MAX_FEATURES, type Scene } from "./scenes.ts";
 
-export const MAX_CLUES = 16 + 2 * MAX_FEATURES;
+// Exported models are indexed by these clues: changing one calls for a new version of the model file.
 
 /** Two seconds at 60 Hz. Anything longer is just long. */
 const LONG = 120;
+/** People time spans shorter than this to the frame, and longer ones ever more loosely. */
+const SHORT = 12;
+/** Room for the clues that there are whatever the game. */
+const FIXED_CLUES = 17;
 
 const exact = (frames: number) => Math.min(frames, LONG);
-/** People time short spans to the frame, and longer ones ever more loosely. */
-const rough = (frames: number) => (frames < 12 ? frames : 37 - Math.clz32(frames * frames) + 0);
+/** Beyond the short spans, two steps for each doubling. */
+const rough = (frames: number) => (frames < SHORT ? frames : 36 - Math.clz32(exact(frames) * exact(frames)));
 const lengthOf = (runs: readonly Run[], index: number) => runs[index - 1].since - runs[index].since;
 
-/** Hashes of all that may tell whether a field changes on this frame. Returns how many it wrote. */
-export function writeClues(clues: Int32Array, history: History, field: number, frame: number, scene: Scene): number {
-  const { whole } = history;
-  const runs = history.fields[field];
-  const age = frame - runs[0].since;
-  const quiet = rough(frame - whole[0].since);
-  const now = whole[0].code;
-  const lastTwo = mix(now, whole[1].code);
-  const lastThree = mix(lastTwo, whole[2].code);
+/** Hashes of all that may tell whether a field changes on a frame. The buffer is reused. */
+export class Clues {
+  readonly hashes: Int32Array;
+  count = 0;
+  #common = 0;
 
-  let count = 0;
-  clues[count++] = 0;
-  clues[count++] = rough(age);
-  clues[count++] = now;
-  clues[count++] = mix(now, rough(age));
-  clues[count++] = mix(now, quiet);
-  clues[count++] = lastTwo;
-  clues[count++] = mix(lastTwo, quiet);
-  clues[count++] = mix(lastThree, quiet);
-  clues[count++] = mix(rough(age), rough(lengthOf(runs, 1)));
-  clues[count++] = Math.max(-4, Math.min(4, age - lengthOf(runs, 2)));
-  clues[count++] = mix(mix(exact(age), exact(lengthOf(runs, 1))), exact(lengthOf(runs, 2)));
-  for (const { code, since } of scene) {
-    clues[count++] = code;
-    clues[count++] = mix(code, exact(frame - since));
+  constructor(fields: number) {
+    this.hashes = new Int32Array(FIXED_CLUES + fields + 3 * MAX_FEATURES);
   }
-  return count;
+
+  /** Gathers those that every field shares. */
+  aboutFrame({ whole, changes, fields }: History, frame: number, scene: Scene): void {
+    const quiet = rough(frame - whole[0].since);
+    const lastTwo = mix(whole[0].code, whole[1].code);
+    const lastThree = mix(lastTwo, whole[2].code);
+    this.count = 0;
+    this.#add(0, 0);
+    this.#add(whole[0].code, 0);
+    this.#add(whole[0].code, quiet);
+    this.#add(lastTwo, 0);
+    this.#add(lastTwo, quiet);
+    this.#add(lastThree, 0);
+    this.#add(lastThree, quiet);
+    this.#add(changes[0], quiet);
+    this.#add(mix(changes[0], changes[1]), quiet);
+    this.#add(changes[1], rough(frame - whole[1].since));
+    for (const runs of fields) this.#add(runs[0].code, Math.min(frame - runs[0].since, SHORT));
+    // A feature's age lets the model find how long its player takes to react.
+    for (const { code, since } of scene) {
+      this.#add(code, 0);
+      this.#add(code, exact(frame - since), 2);
+    }
+    this.#common = this.count;
+  }
+
+  /** Adds one field's own rhythm, in place of the last field's. */
+  aboutField({ whole, fields }: History, frame: number, field: number): void {
+    const runs = fields[field];
+    const age = frame - runs[0].since;
+    this.count = this.#common;
+    this.#add(rough(age), 0);
+    this.#add(whole[0].code, rough(age));
+    this.#add(clamp(age - lengthOf(runs, 2), -4, 4), 0);
+    this.#add(mix(exact(lengthOf(runs, 1)), exact(lengthOf(runs, 2))), exact(age));
+    const onTheBeat = age === lengthOf(runs, 2) && age === lengthOf(runs, 4) && lengthOf(runs, 1) === lengthOf(runs, 3);
+    if (onTheBeat) this.#add(0, 0, 3);
+  }
+
+  /** A clue that is rarely there, but says much, is given several times over so as to be learnt sooner. */
+  #add(what: number, when: number, emphasis = 1): void {
+    const hash = mix(mix(mix(0, this.count), what), when);
+    for (let copy = 0; copy < emphasis; copy++) this.hashes[this.count++] = hash;
+  }
 }

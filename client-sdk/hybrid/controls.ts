@@ -31,14 +31,16 @@ export class Control {
 
   /**
    * The codes that may come next, each always at the same index. For a quantity: neutral, the same step again,
-   * the value before, and whatever followed this value last time.
+   * the value before, and whatever followed this value last time. The present code stands for no candidate.
    */
   candidates(runs: readonly Run[]): readonly number[] {
     if (this.discrete) return this.#codes;
     const { size } = this.field;
     const [{ code }, before] = runs;
     const lastTime = runs.findIndex((run, index) => index > 0 && run.code === code);
-    return [0, (2 * code - before.code + size) % size, before.code, lastTime > 0 ? runs[lastTime - 1].code : code];
+    const stepped = (2 * code - before.code + size) % size;
+    const codes = [0, stepped, before.code, lastTime > 0 ? runs[lastTime - 1].code : code];
+    return codes.map((next, index) => (codes.indexOf(next) === index ? next : code));
   }
 
   allows(from: number, to: number): boolean {
@@ -61,5 +63,8 @@ export function encode(controls: readonly Control[], input: Readonly<AnyInput>):
 }
 
 export function decode(controls: readonly Control[], codes: readonly number[]): AnyInput {
-  return Object.fromEntries(controls.map(({ name, field }, index) => [name, field.decode(codes[index])])) as AnyInput;
+  const input: AnyInput = {};
+  for (const [index, { name, field }] of controls.entries())
+    input[name] = field.decode(codes[index]) as number | boolean;
+  return input;
 }

@@ -1,4 +1,4 @@
-import { MAX_CLUES, writeClues } from "./clues.ts";
+import { Clues } from "./clues.ts";
 import type { Control } from "./controls.ts";
 import { mix } from "./hashing.ts";
 import type { History } from "./history.ts";
@@ -16,12 +16,13 @@ export class Forecaster {
   readonly #controls: readonly Control[];
   readonly #model: Model;
   readonly #cost: FalseEdgeCost;
-  readonly #clues = new Int32Array(MAX_CLUES);
+  readonly #clues: Clues;
 
   constructor(controls: readonly Control[], model: Model, cost: FalseEdgeCost) {
     this.#controls = controls;
     this.#model = model;
     this.#cost = cost;
+    this.#clues = new Clues(controls.length);
   }
 
   /** The codes for `frame`: `history.codes` itself for no change. Given the `real` ones, it then learns from them. */
@@ -30,10 +31,11 @@ export class Forecaster {
     let codes = history.codes;
     let allRight = 1;
     let risk = 0;
+    clues.aboutFrame(history, frame, scene);
     for (let field = 0; field < codes.length; field++) {
       const control = this.#controls[field];
       const from = history.codes[field];
-      const count = writeClues(clues, history, field, frame, scene);
+      clues.aboutField(history, frame, field);
       const candidates = control.candidates(history.fields[field]);
       const start = mix(control.salt, control.discrete ? from : Math.sign(from));
       let best = from;
@@ -41,16 +43,18 @@ export class Forecaster {
       let stays = 1;
       for (let index = 0; index < candidates.length; index++) {
         const to = candidates[index];
-        if (to === from || candidates.indexOf(to) < index) continue;
+        if (to === from) continue;
         const question = mix(start, index);
-        const chance = this.#model.chance(question, clues, count);
-        if (real) this.#model.correct(question, clues, count, Number(real[field] === to) - chance);
+        const chance = this.#model.chance(question, clues);
+        if (real) this.#model.correct(question, clues, Number(real[field] === to) - chance);
         stays *= 1 - chance;
-        if (chance > bestChance && control.allows(from, to)) [best, bestChance] = [to, chance];
+        if (chance <= bestChance || !control.allows(from, to)) continue;
+        best = to;
+        bestChance = chance;
       }
       allRight *= best === from ? stays : bestChance;
       if (best === from) continue;
-      codes = codes.map((code, index) => (index === field ? best : code));
+      codes = replaced(codes, field, best);
       risk = Math.max(risk, (1 - bestChance) * this.#costOf(best));
     }
     // Only a guess that is right in every field saves a rollback.
@@ -59,6 +63,7 @@ export class Forecaster {
 
   /** The cost of the worst edge in `guess` that did not happen. */
   penalty(before: readonly number[], guess: readonly number[], real: readonly number[]): number {
+    if (guess === before) return 0;
     const isFalse = (code: number, field: number) => code !== before[field] && code !== real[field];
     return guess.reduce(
       (worst, code, field) => (isFalse(code, field) ? Math.max(worst, this.#costOf(code)) : worst),
@@ -70,3 +75,6 @@ export class Forecaster {
     return to === 0 ? this.#cost.release : this.#cost.press;
   }
 }
+
+const replaced = (codes: readonly number[], field: number, code: number) =>
+  codes.map((old, index) => (index === field ? code : old));

@@ -61,7 +61,8 @@ function readBody(reader: ByteReader): Map<string, Model> {
 }
 
 function writeModel(writer: ByteWriter, { weights, evidence }: Model): void {
-  const slots = [...weights.keys()].filter((slot) => Math.round(weights[slot] * SCALE) !== 0);
+  const slots: number[] = [];
+  for (let slot = 0; slot < MODEL_SIZE; slot++) if (Math.round(weights[slot] * SCALE) !== 0) slots.push(slot);
   writer.uint(slots.length);
   for (const [index, slot] of slots.entries()) {
     writer.uint(slot - (slots[index - 1] ?? -1) - 1);

@@ -1,32 +1,39 @@
 import { clamp } from "../../core/numbers.ts";
-import { mix } from "./hashing.ts";
+import type { Clues } from "./clues.ts";
 
 export const MODEL_SIZE = 2 ** 16;
 export const MAX_WEIGHT = 8;
 
-const RATE = 0.2;
-/** Most frames change nothing, so a model that knows nothing expects no change. */
-const PRIOR = -3;
+const RATE = 0.16;
+/** Keeps a weight's first steps in proportion to their errors. */
+const PRIOR_EVIDENCE = 0.3;
+/** Most frames change nothing, so a model that knows nothing gives a change about 3%. */
+const PRIOR_LOG_ODDS = -3.5;
+/** Most errors are smaller than this, and are not worth the time. */
+const NEGLIGIBLE_ERROR = 0.003;
 
 /** Logistic regression on hashed clues, learnt online. Each weight slows down as its evidence grows (AdaGrad). */
 export class Model {
   readonly weights = new Float32Array(MODEL_SIZE);
   readonly evidence = new Float32Array(MODEL_SIZE);
 
-  /** The chance of the outcome that `question` names. */
-  chance(question: number, clues: Int32Array, count: number): number {
-    let sum = PRIOR;
-    for (let index = 0; index < count; index++) sum += this.weights[slotOf(question, clues, index)];
-    return 1 / (1 + Math.exp(-sum));
+  /** The chance of the outcome whose hash is `question`. */
+  chance(question: number, { hashes, count }: Clues): number {
+    const { weights } = this;
+    let logOdds = PRIOR_LOG_ODDS;
+    for (let index = 0; index < count; index++) logOdds += weights[slotOf(question, hashes[index])];
+    return 1 / (1 + Math.exp(-logOdds));
   }
 
   /** `error` is the outcome, 0 or 1, less the chance that it was given. */
-  correct(question: number, clues: Int32Array, count: number, error: number): void {
+  correct(question: number, { hashes, count }: Clues, error: number): void {
+    if (Math.abs(error) < NEGLIGIBLE_ERROR) return;
     const { weights, evidence } = this;
     for (let index = 0; index < count; index++) {
-      const slot = slotOf(question, clues, index);
+      const slot = slotOf(question, hashes[index]);
       evidence[slot] += error * error;
-      weights[slot] = clamp(weights[slot] + (RATE * error) / Math.sqrt(0.3 + evidence[slot]), -MAX_WEIGHT, MAX_WEIGHT);
+      const step = (RATE * error) / Math.sqrt(PRIOR_EVIDENCE + evidence[slot]);
+      weights[slot] = clamp(weights[slot] + step, -MAX_WEIGHT, MAX_WEIGHT);
     }
   }
 
@@ -36,5 +43,4 @@ export class Model {
   }
 }
 
-const slotOf = (question: number, clues: Int32Array, index: number) =>
-  mix(question + index, clues[index]) & (MODEL_SIZE - 1);
+const slotOf = (question: number, clue: number) => (question + clue) & (MODEL_SIZE - 1);

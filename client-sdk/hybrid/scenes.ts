@@ -26,7 +26,7 @@ export class Scenes {
       throw new RollroomError("bad_option", `hybrid's features must return an array of at most ${MAX_FEATURES}.`);
     }
     const before = this.at(frame - 1);
-    const scene = Array.from(features, (feature, index) => {
+    const scene = [...features].map((feature, index) => {
       const code = codeOf(feature, index);
       return before[index]?.code === code ? before[index] : { code, since: frame };
     });

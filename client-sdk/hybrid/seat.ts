@@ -2,7 +2,7 @@ import type { AnyInput } from "../../core/input-layout.ts";
 import type { PredictionStats, SeatPredictor } from "../predictor.ts";
 import { type Control, decode, encode } from "./controls.ts";
 import { type FalseEdgeCost, Forecaster } from "./forecaster.ts";
-import { History, sameCodes } from "./history.ts";
+import { type History, historyAfter, neutralHistory, sameCodes } from "./history.ts";
 import type { Model } from "./model.ts";
 import { type Feature, Scenes } from "./scenes.ts";
 import { Scorecard } from "./scorecard.ts";
@@ -15,11 +15,10 @@ export class HybridSeat<State> implements SeatPredictor<AnyInput, State> {
   readonly #features: ((state: State) => readonly Feature[]) | undefined;
   readonly #scenes = new Scenes();
   readonly #scorecard = new Scorecard();
+  readonly #encoded = new WeakMap<object, readonly number[]>();
   /** The real inputs, of the frames below `#learntTo`. */
   #history: History | undefined;
   #learntTo = 0;
-  #lastInput: Readonly<AnyInput> | undefined;
-  #lastCodes: readonly number[] = [];
 
   constructor(
     controls: readonly Control[],
@@ -37,7 +36,7 @@ export class HybridSeat<State> implements SeatPredictor<AnyInput, State> {
     let history = this.#history;
     if (!history || !this.#scorecard.usingModel) return before(1);
     for (let past = this.#learntTo; past < frame; past++) {
-      history = history.after(past, this.#encode(before(frame - past)));
+      history = historyAfter(history, past, this.#encode(before(frame - past)));
     }
     const codes = this.#forecaster.forecast(history, frame, this.#scenes.at(frame));
     return codes === history.codes ? before(1) : decode(this.#controls, codes);
@@ -45,12 +44,12 @@ export class HybridSeat<State> implements SeatPredictor<AnyInput, State> {
 
   learn(frame: number, input: Readonly<AnyInput>): void {
     const real = this.#encode(input);
-    const history = (frame === this.#learntTo && this.#history) || History.neutral(real.length, frame);
+    const history = (frame === this.#learntTo && this.#history) || neutralHistory(real.length, frame);
     const guess = this.#forecaster.forecast(history, frame, this.#scenes.at(frame), real);
     const penalty = this.#forecaster.penalty(history.codes, guess, real);
-    const handedBack = this.#scorecard.record(sameCodes(history.codes, real), sameCodes(guess, real), penalty);
-    if (handedBack) this.#model.relearn();
-    this.#history = history.after(frame, real);
+    const collapsed = this.#scorecard.record(sameCodes(history.codes, real), sameCodes(guess, real), penalty);
+    if (collapsed) this.#model.relearn();
+    this.#history = historyAfter(history, frame, real);
     this.#learntTo = frame + 1;
   }
 
@@ -62,10 +61,13 @@ export class HybridSeat<State> implements SeatPredictor<AnyInput, State> {
     return this.#scorecard.stats;
   }
 
-  /** An unchanged input is mostly the same object again. */
+  /** The same input is mostly the same object again. */
   #encode(input: Readonly<AnyInput>): readonly number[] {
-    if (input !== this.#lastInput) this.#lastCodes = encode(this.#controls, input);
-    this.#lastInput = input;
-    return this.#lastCodes;
+    let codes = this.#encoded.get(input);
+    if (!codes) {
+      codes = encode(this.#controls, input);
+      this.#encoded.set(input, codes);
+    }
+    return codes;
   }
 }
