@@ -24,7 +24,15 @@ export default defineConfig({
     hookTimeout: 120_000,
     maxConcurrency: 16,
     projects: [
-      { extends: true, test: { name: "node", include: ["test/**/*.test.ts"], exclude: ["test/workerd/**"] } },
+      {
+        extends: true,
+        test: {
+          name: "node",
+          globalSetup: "test/support/run-folder.ts",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/workerd/**"],
+        },
+      },
       { extends: true, plugins: [workerd], test: { name: "workerd", include: ["test/workerd/*.test.ts"] } },
     ],
   },

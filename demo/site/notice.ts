@@ -3,7 +3,8 @@ import { button, h } from "./dom.ts";
 
 interface Advice {
   title: string;
-  text: string;
+  /** By default, the error's own message. */
+  text?: string;
   /** The label of a button that loads the page again. */
   retry?: string;
   watch?: boolean;
@@ -11,7 +12,7 @@ interface Advice {
 
 const OUT_OF_DATE: Advice = {
   title: "This page is out of date",
-  text: "The room runs another version of the game. Reload to get the newest.",
+  text: "That match is of another version of the game. Reload to get the newest.",
   retry: "Reload",
 };
 
@@ -29,6 +30,7 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   bad_room: { title: "That is not a room code", text: "A code looks like bako-rimu-teza." },
   room_expired: { title: "This room has closed", text: "Nobody had played in it for a long time." },
   unreachable: { title: "The server did not answer", text: "Check your connection.", retry: "Try again" },
+  bad_replay: { title: "There is no replay to show" },
   game_mismatch: OUT_OF_DATE,
   protocol_mismatch: OUT_OF_DATE,
 };
@@ -41,7 +43,7 @@ export function waiting(title: string, text = "", ...actions: HTMLElement[]): HT
 export function problem(error: unknown): HTMLElement {
   const known = error instanceof RollroomError ? ADVICE[error.code] : undefined;
   const message = error instanceof Error ? error.message : String(error);
-  const { title, text, retry, watch } = known ?? { title: "That did not work", text: message, retry: "Try again" };
+  const { title, text = message, retry, watch }: Advice = known ?? { title: "That did not work", retry: "Try again" };
   const watching = new URLSearchParams(location.search).has("watch");
   const actions = [
     ...(watch && !watching ? [h("a", { className: "button", href: `${location.search}&watch` }, "Watch")] : []),

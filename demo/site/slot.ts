@@ -13,7 +13,6 @@ export function createSlot(element: HTMLElement, parent?: AbortSignal): (screen:
     lifetime.abort();
     lifetime = new AbortController();
     element.replaceChildren(...(screen ? [screen(lifetime.signal)] : []));
-    element.querySelector<HTMLElement>("[autofocus]")?.focus({ preventScroll: true });
   };
 }
 

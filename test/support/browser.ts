@@ -1,7 +1,7 @@
-import { rmSync } from "node:fs";
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import { buildDemo, type ServerOptions, startProxy, startServer } from "./server.ts";
+import { builtDemo } from "./built-demo.ts";
+import { type ServerOptions, startProxy, startServer } from "./server.ts";
 import { findTool } from "./tools.ts";
 
 /** Small, because the pages are drawn in software. */
@@ -28,12 +28,10 @@ export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
   const proxies: Awaited<ReturnType<typeof startProxy>>[] = [];
   let server: Awaited<ReturnType<typeof startServer>>;
   let browser: Browser;
-  let assets: string | undefined;
 
   beforeAll(async () => {
     if (!executablePath) return;
-    assets = await buildDemo();
-    server = await startServer({ assets, ...serverOptions });
+    server = await startServer({ assets: await builtDemo(), ...serverOptions });
     browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
   });
   afterEach(async () => {
@@ -46,7 +44,6 @@ export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
   afterAll(async () => {
     await browser?.close();
     await server?.stop();
-    if (assets) rmSync(assets, { recursive: true, force: true });
   });
 
   async function newVisitor(options: BrowserContextOptions): Promise<BrowserContext> {

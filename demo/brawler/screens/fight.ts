@@ -31,7 +31,10 @@ export function fight(client: BrawlerClient, mode: Mode, toLobby: () => void, si
     onAbort(signal, ...controls.map(({ dispose }) => dispose));
     return keyHints(mode);
   };
-  const ended: Screen = (signal) => results(client, mode, toLobby, signal);
+  const ended: Screen = (signal) => {
+    view.reset();
+    return results(client, mode, toLobby, signal);
+  };
   const showLayer = createSlot(layer, signal);
 
   watch(client, signal, (snapshot) => {

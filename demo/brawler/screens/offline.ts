@@ -3,10 +3,11 @@ import { h } from "../../site/dom.ts";
 import { waiting } from "../../site/notice.ts";
 import type { Screen } from "../../site/slot.ts";
 import { createBot } from "../bot.ts";
+import { entrant } from "../client.ts";
 import { couchControls, soloControls } from "../controls.ts";
 import { show, showWhenReady } from "../navigation.ts";
 import { preferences } from "../preferences.ts";
-import { brawler } from "../rules/index.ts";
+import { brawler, FIGHTER_IDS } from "../rules/index.ts";
 import { match } from "./match.ts";
 import { meetStrangers } from "./online.ts";
 
@@ -38,8 +39,10 @@ export function couchFight(signal: AbortSignal): HTMLElement {
 
 async function againstBot(): Promise<Screen> {
   const client = await connectLocal(brawler, { localSeats: 2, ready: false });
-  client.setPlayer(preferences.player.get(), 0);
-  client.setPlayer({ name: "Bot" }, 1);
+  const player = preferences.player.get();
+  const rivals = FIGHTER_IDS.filter((id) => id !== entrant({ seat: 0, player }).fighter);
+  client.setPlayer(player, 0);
+  client.setPlayer({ name: "Bot", fighter: rivals[Math.floor(Math.random() * rivals.length)] }, 1);
   client.setReady(true);
 
   function controls(stage: HTMLElement) {

@@ -1,5 +1,5 @@
 import { fetchReplay, openReplay, type Replay } from "rollroom";
-import { button, h } from "../../site/dom.ts";
+import { button, h, setText } from "../../site/dom.ts";
 import { waiting } from "../../site/notice.ts";
 import { onAbort, type Screen } from "../../site/slot.ts";
 import type { Brawler } from "../client.ts";
@@ -39,6 +39,8 @@ function viewer(replay: Replay<Brawler>, file: File, signal: AbortSignal): HTMLE
     () => replay.close(),
     () => URL.revokeObjectURL(href),
   );
+  const banner = h("p", { className: "banner", role: "status" });
+  replay.on("desync", () => setText(banner, "From here on, this is not the match that was played."));
   replay.play();
 
   const toolbar = h(
@@ -49,5 +51,5 @@ function viewer(replay: Replay<Brawler>, file: File, signal: AbortSignal): HTMLE
     h("a", { className: "button small", href, download: file.name }, "Download"),
     toggle("Sound", preferences.sound, (on) => view.setMuted(!on)),
   );
-  return h("div", "arena replay", toolbar, h("div", "stage", canvas), scrubber(replay, signal));
+  return h("div", "arena replay", toolbar, h("div", "stage", canvas, banner), scrubber(replay, signal));
 }

@@ -1,0 +1,35 @@
+import { press, sees } from "../support/browser.ts";
+
+// The brawler's pages keep their client in `window.client`, for the console. These read it, and never drive it.
+
+export const fighters = (page) => page.evaluate("client.state.fighters");
+export const fightBegins = (page) => page.waitForFunction("window.client?.state?.phase === 'fight'");
+export const each = (pages, action) => Promise.all(pages.map(action));
+
+/** A host makes a room, and the others follow its link. Gives everyone's page, in the lobby. */
+export async function gather(demo, names, options = {}) {
+  const pages = [];
+  for (const name of names) {
+    const link = pages.length > 0 ? await pages[0].getByLabel("Link to this room").inputValue() : "/?play=host";
+    const page = await demo.open(link, options);
+    await page.getByLabel("Name").fill(name);
+    pages.push(page);
+  }
+  for (const name of names) await each(pages, (page) => sees(page, name));
+  return pages;
+}
+
+export async function startFight(pages) {
+  await each(pages, (page) => press(page, "Ready"));
+  await each(pages, fightBegins);
+}
+
+/** Gives a function that lists every banner that the fight has shown since, however briefly. */
+export async function recordBanners(page) {
+  await page.evaluate(() => {
+    const banner = document.querySelector(".banner");
+    window.banners = [];
+    new MutationObserver(() => banners.push(banner.textContent)).observe(banner, { childList: true });
+  });
+  return () => page.evaluate("banners");
+}

@@ -1,0 +1,80 @@
+import { describe, expect, test } from "vitest";
+import { PHONE, press, sees, useDemo } from "../support/browser.ts";
+
+const demo = useDemo("four in a row's page");
+
+const drop = async (page, column) => {
+  await sees(page, "Your move");
+  await page.getByRole("button", { name: `Column ${column}` }).click();
+};
+const discs = (page, count) =>
+  page.waitForFunction((count) => document.querySelectorAll(".hole:not(.pending) .disc").length === count, count);
+const boardOf = (page) => page.locator(".column").evaluateAll((columns) => columns.map((column) => column.ariaLabel));
+
+/** Gives the two pages in the order in which they move. */
+async function inOrder(pages) {
+  await Promise.all(pages.map((page) => sees(page, /^(Your move|\w+ to move)$/)));
+  return (await pages[0].getByText("Your move").isVisible()) ? pages : pages.toReversed();
+}
+
+describe.skipIf(demo.missing)("four in a row", () => {
+  test("two pages play to a win through a reload and a closed tab, are watched, and play again", async () => {
+    const host = await demo.open("/four/");
+    await press(host, "Start a game");
+    const link = await host.getByLabel("Link to this room").inputValue();
+    let [first, second] = await inOrder([host, await demo.open(link, PHONE)]);
+    await sees(first, /^23:5\d:\d\d$/);
+
+    await drop(first, 1);
+    await drop(second, 1);
+    await discs(second, 2);
+    await first.reload();
+    await second.close();
+    await sees(first, "offline");
+    await drop(first, 2);
+    second = await demo.open(link, { beside: second });
+    await drop(second, 2);
+
+    const spectator = await demo.open(link);
+    await sees(spectator, "You are watching.");
+    for (const [index, column] of [3, 3, 4].entries()) {
+      const mover = [first, second][index % 2];
+      await discs(mover, 4 + index);
+      await drop(mover, column);
+    }
+    await sees(first, "You win!");
+    for (const page of [second, spectator]) {
+      await sees(page, /^(Red|Blue) wins$/);
+      expect(await boardOf(page)).toEqual(await boardOf(first));
+      expect(await page.locator(".winning").count()).toBe(4);
+    }
+    await second.reload();
+    await sees(second, /^(Red|Blue) wins$/);
+
+    await press(first, "Rematch");
+    await sees(second, "wants a rematch");
+    await press(second, "Rematch");
+    await discs(spectator, 0);
+    first.on("dialog", (dialog) => dialog.accept());
+    await press(first, "Resign");
+    await sees(second, "You win!");
+    await sees(spectator, "resigned");
+  });
+
+  test("a move shows before the room has answered, and its disc neither blinks nor doubles", async () => {
+    const host = await demo.open("/four/");
+    await press(host, "Start a game");
+    await sees(host, "Invite a friend");
+    const [mover] = await inOrder([host, await demo.open(host.url(), { beside: host })]);
+    const atOnce = await mover.evaluate(() => {
+      const board = document.querySelector(".board");
+      window.changes = 0;
+      new MutationObserver((records) => (changes += records.length)).observe(board, { childList: true, subtree: true });
+      board.firstChild.click();
+      return board.querySelectorAll(".pending .disc").length;
+    });
+    expect(atOnce).toBe(1);
+    await discs(mover, 1);
+    expect(await mover.evaluate("changes")).toBe(1);
+  });
+});
