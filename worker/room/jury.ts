@@ -2,6 +2,7 @@ import type { Outcome } from "../../core/match.ts";
 import type { MatchContext } from "./context.ts";
 import { NEVER } from "./host.ts";
 import type { Ballot } from "./match-record.ts";
+import type { Peer } from "./peer.ts";
 import type { Member } from "./room-record.ts";
 
 /** How long a verdict waits for a member that is present but says nothing. */
@@ -18,8 +19,11 @@ export class Jury {
   readonly #match: MatchContext;
   readonly #present: () => Member[];
   readonly #onTie: (ballot: Ballot) => void;
-  /** Members that were told to rebuild. Until they have, their votes are about the old state. */
-  readonly #rebuilding = new Set<Member>();
+  /**
+   * Members that were told to rebuild, and on which socket. Until they have, their votes are about the old state. One
+   * that comes back on another socket may never have heard, so its votes count, and bring the tie about again.
+   */
+  readonly #rebuilding = new Map<Member, Peer>();
 
   constructor(match: MatchContext, present: () => Member[], onTie: (ballot: Ballot) => void) {
     this.#match = match;
@@ -37,7 +41,7 @@ export class Jury {
 
   vote(member: Member, frame: number, hash: number): void {
     const { record, ledger, context } = this.#match;
-    if (this.#rebuilding.has(member) || frame > ledger.log.confirmed) return;
+    if (this.#isRebuilding(member) || frame > ledger.log.confirmed) return;
     record.lastVotes[member.id] = frame;
     if (frame <= ledger.agreed) return;
     let ballot = record.ballots.find((open) => open.frame === frame);
@@ -51,7 +55,7 @@ export class Jury {
 
   claim(member: Member, outcome: Outcome): void {
     const { record, ledger, context } = this.#match;
-    if (this.#rebuilding.has(member) || outcome.frame > ledger.log.confirmed) return;
+    if (this.#isRebuilding(member) || outcome.frame > ledger.log.confirmed) return;
     if (record.claims.some((claim) => claim.member === member.id)) return;
     record.claims.push({ member: member.id, outcome, at: context.now });
     this.#match.save();
@@ -85,6 +89,10 @@ export class Jury {
     else if (verdict) this.#match.end("finished", JSON.parse(verdict));
   }
 
+  #isRebuilding(member: Member): boolean {
+    return this.#rebuilding.has(member) && this.#rebuilding.get(member) === this.#match.context.peers.of(member);
+  }
+
   #count(): void {
     const { record, ledger, context } = this.#match;
     const present = this.#present();
@@ -110,7 +118,8 @@ export class Jury {
     record.ballots = [];
     for (const member of context.room.members) {
       this.retract(member);
-      if (context.peers.of(member)) this.#rebuilding.add(member);
+      const peer = context.peers.of(member);
+      if (peer) this.#rebuilding.set(member, peer);
     }
   }
 }

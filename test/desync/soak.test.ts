@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { soak } from "../../devtools/index.ts";
+import { digitsGame, tallyGame, tallyStep } from "../support/games.ts";
+
+const move = (_state, _seat, random) => random.int(0, 12);
+
+test.each([
+  ["a tick game", tallyGame(), { matches: 40 }],
+  ["a tick game that ends", tallyGame(), { matches: 20, seed: 100, options: { endAt: 120 } }],
+  ["a turn game", digitsGame(), { matches: 20, move }],
+  ["simultaneous turns on a clock", digitsGame({ together: true, turnSeconds: 2 }), { matches: 20, move }],
+])("%s comes through a small soak", async (_, game, options) => {
+  const { matches, faults, rollbacks, failures } = await soak(game, options);
+  expect([matches, failures]).toEqual([options.matches, []]);
+  expect(faults).toBeGreaterThan(matches / 2);
+  expect(rollbacks > 0).toBe(!options.move);
+});
+
+test("a match depends on its seed alone", async () => {
+  const rollbacks = async (seed, matches) => (await soak(tallyGame(), { seed, matches })).rollbacks;
+  expect(await rollbacks(1, 3)).toBe((await rollbacks(3, 1)) + (await rollbacks(1, 2)));
+});
+
+function throwsWhenAway(state, inputs, ctx) {
+  if (ctx.seats.includes("away")) throw new Error("nobody is ever away");
+  tallyStep(state, inputs, ctx);
+}
+
+let steps = 0;
+
+test.each([
+  ["desync", tallyGame({ step: (state) => Object.assign(state, { mix: steps++ }) }), { matches: 1 }],
+  ["error", tallyGame({ step: throwsWhenAway }), { matches: 10 }],
+  ["hang", digitsGame({ active: () => [] }), { matches: 1, move }],
+])("a planted %s fails it", async (kind, game, options) => {
+  expect((await soak(game, options)).failures[0]).toMatchObject({ kind });
+});
