@@ -1,3 +1,5 @@
+export { type MountedLab, mountLab } from "./lab/mount-lab.ts";
+export type { LabOptions, LabSubject, LabView } from "./lab/options.ts";
 export { randomInputs } from "./random-input.ts";
 export { type Fault, type SimulateOptions, type SimulationReport, simulate } from "./simulator/simulate.ts";
 export { Simulation } from "./simulator/simulation.ts";
