@@ -1,0 +1,50 @@
+// Compares the built package's declarations with the reports in api/. With --update it rewrites the reports.
+import { resolve } from "node:path";
+import { Extractor, ExtractorConfig, ExtractorLogLevel } from "@microsoft/api-extractor";
+import manifest from "../package.json" with { type: "json" };
+
+const update = process.argv.includes("--update");
+const SILENT = { default: { logLevel: ExtractorLogLevel.None } };
+
+function checkEntry(subpath: string, declarations: string): boolean {
+  const config = ExtractorConfig.prepare({
+    configObjectFullPath: undefined,
+    packageJsonFullPath: resolve("package.json"),
+    configObject: {
+      projectFolder: resolve("."),
+      mainEntryPointFilePath: resolve(declarations),
+      newlineKind: "lf",
+      compiler: {
+        overrideTsconfig: {
+          files: [declarations],
+          compilerOptions: {
+            module: "NodeNext",
+            strict: true,
+            skipLibCheck: true,
+            types: subpath === "./worker" ? ["@cloudflare/workers-types"] : [],
+          },
+        },
+      },
+      apiReport: {
+        enabled: true,
+        reportFileName: manifest.name + subpath.slice(1).replace("/", "-"),
+        reportFolder: resolve("api"),
+        reportTempFolder: resolve("test-results/api"),
+        // A type that an author can reach is part of the API, whether or not it is exported by name.
+        includeForgottenExports: true,
+      },
+      messages: {
+        compilerMessageReporting: { default: { logLevel: ExtractorLogLevel.Error } },
+        extractorMessageReporting: SILENT,
+        tsdocMessageReporting: SILENT,
+      },
+    },
+  });
+  return Extractor.invoke(config, { localBuild: update, printApiReportDiff: !update }).succeeded;
+}
+
+for (const [subpath, target] of Object.entries(manifest.exports)) {
+  if (typeof target === "string" || checkEntry(subpath, target.types)) continue;
+  console.error(`The API of "${subpath}" is not as reported in api/. If that is meant, run "npm run update:api".`);
+  process.exitCode = 1;
+}
