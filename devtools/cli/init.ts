@@ -40,12 +40,20 @@ function requireRoomFor(files: StarterFiles, folder: string): void {
   throw new RollroomError("bad_option", `These are in the way:\n  ${[...obstacles].join("\n  ")}\n${cure}`);
 }
 
-/** The path itself if it is taken, even by a broken link, or a file that stands where a folder above it must. */
+/** The path itself if it is taken, even by a broken link, or what stands where a folder above it must. */
 function obstacleTo(path: string): string | undefined {
-  let above = dirname(path);
-  while (!existsSync(above) && above !== dirname(above)) above = dirname(above);
-  if (existsSync(above) && !statSync(above).isDirectory()) return above;
-  return lstatSync(path, { throwIfNoEntry: false }) && path;
+  if (isTaken(path)) return path;
+  const above = dirname(path);
+  const isFolder = existsSync(above) && statSync(above).isDirectory();
+  return isFolder || above === path ? undefined : obstacleTo(above);
+}
+
+function isTaken(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
 }
 
 function writeAll(files: StarterFiles, folder: string): void {

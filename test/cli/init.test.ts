@@ -1,0 +1,77 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative } from "node:path";
+import { syncTest } from "rollroom/devtools";
+import { expect, onTestFinished, test } from "vitest";
+import { dispatch } from "../../devtools/cli/dispatch.ts";
+import { game } from "../../starter/src/game.ts";
+
+// Packing, installing and serving need a build and the registry, and are left to `npm run check:package`.
+const SPEC = 'git+file:///a "quoted" $& path';
+const init = (folder) => dispatch(["init", folder, "--rollroom", SPEC], () => {});
+const read = (...path) => readFileSync(join(...path), "utf8");
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => !entry.isDirectory())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
+    .sort();
+
+function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), "rollroom-init-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+test("it writes every file of the template, beside what is there", async () => {
+  const folder = scratch();
+  writeFileSync(join(folder, "notes.md"), "mine");
+  await init(folder);
+  const expected = filesIn("starter").map((file) => file.replace("gitignore", ".gitignore"));
+  expect(filesIn(folder)).toEqual([...expected, "notes.md"].sort());
+  expect(JSON.parse(read(folder, "package.json")).dependencies).toEqual({ rollroom: SPEC });
+});
+
+test.each([
+  ["My Game 2", "my-game-2"],
+  ["Crème brûlée", "creme-brulee"],
+  ['a"\nmain = "$&<img>', "a-main-img"],
+  ["--_", "my-game"],
+  ["ゲーム", "my-game"],
+  [`${"x".repeat(53)} y`, "x".repeat(53)],
+])("a folder called %j gives a project called %s", async (folderName, name) => {
+  const folder = join(scratch(), "new", folderName);
+  await init(folder);
+  expect(JSON.parse(read(folder, "package.json")).name).toBe(name);
+  const [first, ...rest] = read(folder, "wrangler.toml").split("\n");
+  expect(first).toBe(`name = "${name}"`);
+  expect(rest).toEqual(read("starter/wrangler.toml").split("\n").slice(1));
+});
+
+test("the next steps can be pasted into a shell", async () => {
+  const folder = scratch();
+  expect((await init(join(folder, "Ann's $HOME"))).text).toContain(`cd '${folder}/Ann'\\''s $HOME'\n`);
+});
+
+test.each([
+  ["a file of the same name", "tsconfig.json", (path) => writeFileSync(path, "mine")],
+  ["a folder of the same name", "wrangler.toml", (path) => mkdirSync(path)],
+  ["a file where a folder must go", "src", (path) => writeFileSync(path, "mine")],
+  ["a broken link", "tsconfig.json", (path) => symlinkSync("nowhere", path)],
+  ["a broken link where a folder must go", "src", (path) => symlinkSync("nowhere", path)],
+])("%s is named, and nothing is written", async (_, name, create) => {
+  const folder = scratch();
+  create(join(folder, name));
+  await expect(init(folder)).rejects.toMatchObject({
+    code: "bad_option",
+    message: expect.stringContaining(join(folder, name)),
+  });
+  expect(readdirSync(folder)).toEqual([name]);
+});
+
+test("the starter's game is short and deterministic, and its server shorter", async () => {
+  const lines = (file) => read("starter", file).trimEnd().split("\n").length;
+  expect(lines("src/game.ts")).toBeLessThanOrEqual(40);
+  expect(lines("server/index.ts")).toBeLessThanOrEqual(10);
+  const { matches } = await syncTest(game, { frames: 3600, rollback: 2 });
+  expect(matches).toMatchObject([{ ended: true }]);
+});
