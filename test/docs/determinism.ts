@@ -1,0 +1,2 @@
+export declare const ship: { vx: number; heading: number };
+export declare const thrust: number;

@@ -1,0 +1,1 @@
+export declare const fighter: { move: { damage: number } };
