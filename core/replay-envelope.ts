@@ -42,7 +42,7 @@ export function unseal(bytes: Uint8Array | ArrayBuffer): Uint8Array {
   const view = new DataView(file.buffer);
   const missing = BODY_AT + (file.length < BODY_AT ? 0 : view.getUint32(LENGTH_AT)) - file.length;
   if (missing > 0) throw bad(`The replay is cut short after ${file.length} bytes. Download or save it again.`);
-  if (missing < 0) throw bad(`The replay is corrupt: ${-missing} bytes follow its end. Download or save it again.`);
+  if (missing < 0) throw bad(`The replay is corrupt: it goes on after its end. Download or save it again.`);
   const body = file.subarray(BODY_AT);
   if (file[FORMAT_AT] !== FORMAT || hashState(body) !== view.getUint32(CHECKSUM_AT)) {
     throw bad("The replay is corrupt: its checksum is wrong. Download or save it again.");

@@ -134,3 +134,12 @@ test.each([
   });
   expectAgreement(simulation, 1100);
 });
+
+test("a player who differs in the last frames gets the referee's result, and then its state", () => {
+  const simulation = startMatch([{ ...altered(99), options: { endAt: 99 } }, NEAR], REFEREED);
+  const [faulty, sound] = clientsOf(simulation);
+  const [ends, resets] = [heard(faulty, "end"), heard(faulty, "reset")];
+  simulation.run(5000);
+  expect([ends, resets]).toEqual([[endOf(simulation)], [{ reason: "desync" }]]);
+  expect(faulty.state).toEqual(sound.state);
+});

@@ -56,7 +56,7 @@ test.each([
   ["treated as text", latin1(asText.replace(/(?<!\r)\n/g, "\r\n"))],
   ["treated as text", Buffer.from(Buffer.from(file).toString("utf8"))],
   ["treated as text", Buffer.from(`\ufeff${asText}`, "utf16le")],
-  ["1 bytes follow its end", latin1(`${asText}\n`)],
+  ["goes on after its end", latin1(`${asText}\n`)],
   ["does not begin like one", latin1("hello")],
   ["must be bytes", "orbit.rollroom"],
   ["must be bytes", undefined],
