@@ -1,0 +1,110 @@
+import { describe, expect, test } from "vitest";
+import { PHONE, useDemo } from "../support/browser.ts";
+
+const demo = useDemo("the lab");
+
+/** Opens the lab, sees it run by itself, and then takes over its animation frames, so that no result hangs on speed. */
+async function openLab(options = {}) {
+  const page = await demo.open("/lab/", options);
+  await page.locator(".graph b").first().filter({ hasText: /\d/ }).waitFor();
+  await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        let now = performance.now();
+        window.requestAnimationFrame = (frame) => {
+          window.draw = (ms) => {
+            now += ms;
+            frame(now);
+          };
+          resolve();
+        };
+      }),
+  );
+  const run = (ms) =>
+    page.evaluate((total) => {
+      for (let left = total; left > 0; left -= 250) window.draw(Math.min(left, 250));
+    }, ms);
+  await run(1);
+  return {
+    page,
+    run,
+    async press(name, ms = 1) {
+      await page.getByRole("button", { name, exact: true }).dispatchEvent("click");
+      await run(ms);
+    },
+    figures: async (title) =>
+      (await page.locator(".graph", { hasText: title }).locator("b").allTextContents()).map(Number),
+    caption: () => page.getByRole("status").textContent(),
+    badges: () => page.locator(".badge").allTextContents(),
+    rollbacks: async () =>
+      (await page.locator(".facts").allTextContents()).map((text) => Number(/(\d+) rollback/.exec(text)[1])),
+    picture: (seat) =>
+      page
+        .locator(".glass canvas")
+        .nth(seat)
+        .evaluate((canvas) => canvas.toDataURL()),
+  };
+}
+
+describe.skipIf(demo.missing)("the lab", () => {
+  test("each preset shows its effect", async () => {
+    const lab = await openLab();
+    await lab.press("Lockstep at 200 ms", 1250);
+    expect(Math.max(...(await lab.figures("Speed")))).toBeLessThan(55);
+
+    await lab.press("The same with rollback", 2000);
+    expect(await lab.figures("Speed")).toEqual([100, 100]);
+    expect(Math.min(...(await lab.rollbacks()))).toBeGreaterThan(0);
+
+    await lab.press("One-sided rollback", 2000);
+    expect(await lab.rollbacks()).toEqual([expect.toSatisfy((count) => count > 0), 0]);
+    expect(await lab.figures("Lead")).toEqual([expect.closeTo(6, 0), expect.closeTo(-6, 0)]);
+
+    await lab.press("Pacing fixes it", 5500);
+    expect(await lab.caption()).toBe("Pacing is on.");
+    expect(Math.abs((await lab.figures("Lead"))[0])).toBeLessThan(1);
+
+    await lab.press("A tab goes to sleep", 3000);
+    expect([await lab.badges(), await lab.figures("Speed")]).toEqual([
+      ["", "Tab asleep"],
+      [100, 0],
+    ]);
+    await lab.run(2250);
+    expect(await lab.caption()).toContain("has its seat back");
+
+    await lab.press("A desync is caught", 2750);
+    expect(await lab.badges()).toEqual(["", "Out of sync, unnoticed"]);
+    await lab.run(1000);
+    expect([await lab.badges(), await lab.caption()]).toEqual([["", ""], expect.stringContaining("Both rebuild")]);
+  });
+
+  test("on a phone, it fits, takes the dials and the visitor's keys, and steps through a rollback", async () => {
+    const lab = await openLab(PHONE);
+    const { page } = lab;
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
+    await page.getByRole("slider", { name: "Input delay" }).fill("0");
+    await page.getByRole("switch", { name: "Direct path" }).click();
+    await lab.press("Play as A", 500);
+    expect(await page.locator(".facts").first().textContent()).toMatch(/input delay 0 ms.*direct path open/);
+    expect(await page.getByText("Jump", { exact: true }).isVisible()).toBe(true);
+
+    // A's bot has let go, so the only input of A's that B can get wrong is the visitor's.
+    const [, before] = await lab.rollbacks();
+    await lab.run(500);
+    expect((await lab.rollbacks())[1]).toBe(before);
+    await page.keyboard.down("KeyD");
+    await lab.run(250);
+    expect((await lab.rollbacks())[1]).toBe(before + 1);
+
+    await page.keyboard.up("KeyD");
+    await lab.press("Break at a rollback", 500);
+    expect(await lab.caption()).toMatch(/^1 of \d+\. . has just learnt/);
+    const seat = (await lab.badges()).indexOf("Wrong present");
+    const wrong = await lab.picture(seat);
+    await lab.press("Step");
+    expect((await lab.badges())[seat]).toBe("Restored");
+    expect(await lab.picture(seat)).not.toBe(wrong);
+    await lab.press("Play");
+    expect(await lab.badges()).toEqual(["", ""]);
+  });
+});

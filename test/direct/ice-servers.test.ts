@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { fetchIceServers } from "rollroom";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { startServer } from "../support/server.ts";
+
+const iceServers = [{ urls: ["turn:turn.example.test:3478"], username: "user", credential: "short-lived" }];
+const ANSWERS = {
+  good: [201, { iceServers, note: "secret-token" }],
+  revoked: [401, { error: "secret-token is revoked" }],
+  garbled: [201, { iceServers: "secret-token" }],
+  moved: [307, {}, { Location: "/v1/turn/keys/good/credentials/generate-ice-servers" }],
+};
+
+const asked = [];
+const mock = createServer(async (request, response) => {
+  const { method, url, headers } = request;
+  asked.push({ method, url, authorization: headers.authorization, body: JSON.parse(await text(request)) });
+  const [status, body, extra] = ANSWERS[url.split("/")[4]];
+  response.writeHead(status, extra).end(JSON.stringify(body));
+});
+let server = { url: "", log: "", stop() {} };
+const withKey = (id) => `${server.url}/${mock.address().port}/${id}`;
+
+beforeAll(async () => {
+  await once(mock.listen(0, "127.0.0.1"), "listening");
+  server = await startServer({ entry: "test/direct/ice-server.ts" });
+});
+beforeEach(() => void asked.splice(0));
+afterAll(async () => {
+  await server.stop();
+  mock.close();
+});
+
+test("the server mints credentials with its key, and passes on nothing else", async () => {
+  expect(await fetchIceServers({ url: withKey("good"), auth: async () => "member" })).toEqual(iceServers);
+  const url = "/v1/turn/keys/good/credentials/generate-ice-servers";
+  expect(asked).toEqual([{ method: "POST", url, authorization: "Bearer secret-token", body: { ttl: 600 } }]);
+
+  const headers = { Origin: "https://game.example" };
+  const response = await fetch(`${withKey("good")}/ice-servers?auth=member`, { headers });
+  expect(await response.json()).toEqual({ iceServers });
+  expect(response.headers.get("Cache-Control")).toBe("no-store");
+  expect(response.headers.get("Access-Control-Allow-Origin")).toBe(headers.Origin);
+});
+
+test("nothing is minted for a stranger, another origin, or a server with no key", async () => {
+  const codeFor = (id, auth) => fetchIceServers({ url: withKey(id), auth }).catch(({ code }) => code);
+  expect(await codeFor("good", "stranger")).toBe("unauthorized");
+  expect(await codeFor("none", "member")).toBe("unreachable");
+  expect(await codeFor("unset", "member")).toBe("bad_option");
+  const headers = { Origin: "https://other.example" };
+  expect((await fetch(`${withKey("good")}/ice-servers?auth=member`, { headers })).status).toBe(403);
+  expect(asked).toEqual([]);
+});
+
+test.each(["revoked", "garbled", "moved"])("a %s key fails, with the token in no answer or log", async (id) => {
+  const response = await fetch(`${withKey(id)}/ice-servers?auth=member`);
+  expect(await response.json()).toEqual({ code: "internal", message: expect.not.stringContaining("secret") });
+  expect(asked).toHaveLength(1);
+  await expect.poll(() => server.log, { timeout: 30_000 }).toContain(`status ${ANSWERS[id][0]}`);
+  expect(server.log).not.toContain("secret-token");
+});

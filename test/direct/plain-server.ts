@@ -1,0 +1,1 @@
+export { app as default, Matchmaker, Room } from "rollroom/worker";
