@@ -45,6 +45,8 @@ export class Outbox {
     this.#start = frame;
     this.skipped = true;
     this.#lanes = this.#lanes.map(() => new Lane(frame));
+    // That makes the next input urgent: it is what asks the room to take this seat back.
+    this.#lastSent = undefined;
   }
 
   /** Starts a new socket off. Even with nothing to send, the seek tells a restarted room that this seat is back. */

@@ -54,7 +54,8 @@ export class Ticker {
     this.#outbox.skipTo(Math.max(log.confirmed, log.lanes[seats[0]].head));
     const overtaken = this.#outbox.skipped;
     this.#outbox.skipped = false;
-    if (overtaken) clock.position = Math.max(clock.position, this.#outbox.head - stats.delay - 1);
+    // The next input is due at once, or the room's fill could overtake every one of them before it is read.
+    if (overtaken) clock.position = Math.max(clock.position, this.#outbox.head - stats.delay);
     if (clock.position < 0) {
       // The frames that the delay skips go out before the start, or the first would be a round trip late.
       while (this.#outbox.head < stats.delay) this.#outbox.push(latches.map(() => NEUTRAL));
@@ -62,7 +63,9 @@ export class Ticker {
     }
     // Only more delay can bring a seat back whose every input arrives too late.
     if (engine.world.table.seats[seats[0]] !== "playing" || (overtaken && options.delay === "auto")) {
-      stats.delay = Math.max(stats.delay, delayToKeepUp(link.roundTrip.best, clock.frameMs));
+      // In lockstep an input is not even read until the room's frames have arrived, so both legs count.
+      const trip = link.roundTrip.best * (stats.maxRollback === 0 ? 2 : 1);
+      stats.delay = Math.max(stats.delay, delayToKeepUp(trip, clock.frameMs));
     }
     return clock.target;
   }

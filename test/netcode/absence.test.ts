@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { angle, button, defineGame } from "../../client-sdk/index.ts";
 import { Simulation } from "../../devtools/index.ts";
-import { tally } from "../support/games.ts";
+import { tally, tallyGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, SEEDS, startMatch, statusOf } from "../support/netcode.ts";
 
 const awaySeats = (client) => client.getSnapshot().seats.flatMap(({ seat, away }) => (away ? seat : []));
@@ -66,6 +66,28 @@ describe.each(SEEDS)("seed %i", (seed) => {
     expectAgreement(simulation, 1800);
   });
 });
+
+test.each([
+  [10, undefined, 5],
+  [60, 0, 5],
+  [60, 0, 140],
+])(
+  "a seat with less delay than the others comes back (%i Hz, maxRollback %s, %i ms)",
+  (tickRate, maxRollback, latency) => {
+    const returning = { latency, delay: 4, input: () => ({}) };
+    const game = tallyGame({ tickRate, netcode: { maxRollback } });
+    const simulation = startMatch([returning, { ...NEAR, delay: 8 }], { game });
+    const [, other] = clientsOf(simulation);
+    simulation.run(2000);
+    simulation.players[0].device.hide(2000);
+    simulation.run(5000);
+    const [awayFrames] = other.state.awayFrames;
+    expect(awayFrames).toBeGreaterThan(0);
+    simulation.run(2000);
+    expect(other.state.awayFrames[0]).toBe(awayFrames);
+    expectAgreement(simulation);
+  },
+);
 
 test("a fill holds the input for half a second, then lets go of all but what holds", () => {
   const game = defineGame({
