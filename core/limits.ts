@@ -17,3 +17,6 @@ export const CHUNK_BYTES = 8192;
 
 /** A client in play says something at least this often, even while nothing changes. */
 export const HEARTBEAT_MS = 100;
+
+/** A client that is reading the log says how far it has got no more often than this. */
+export const MIN_ACK_FRAMES = 16;

@@ -1,5 +1,5 @@
 import { isTurnGame } from "../../core/identity.ts";
-import { CHUNK_BYTES } from "../../core/limits.ts";
+import { CHUNK_BYTES, MIN_ACK_FRAMES } from "../../core/limits.ts";
 import type { MatchLog } from "../../core/log.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { World } from "../../core/world.ts";
@@ -15,7 +15,6 @@ import { Ticker } from "./ticker.ts";
 const STALE_SECONDS = 0.25;
 /** A spectator is sent batches, and stays about this far behind so as not to run dry between them. */
 const SPECTATOR_BUFFER_SECONDS = 0.4;
-const MIN_ACK_FRAMES = 16;
 
 /** One match on a client: its engine, and what the client owes the room as frames become final. */
 export class Play {

@@ -105,6 +105,27 @@ describe("pacing is enforced", () => {
     expectUnharmed(simulation, 540);
   });
 
+  test("a seat that leaves just before it would be removed leaves once", () => {
+    const speeding = () => startMatch([NEAR, { ...NEAR, clockDrift: 0.2 }], { verifyEvery: 0 });
+    const trial = speeding();
+    expect(trial.runUntil(() => trial.players[1].client.status === "closed", 15_000)).toBe(true);
+    const simulation = speeding();
+    simulation.run(trial.now - simulation.now - 500);
+    simulation.players[1].client.leave();
+    simulation.run(2000);
+    expect(simulation.players[0].client.state.happened).toMatchObject([{ left: 1 }]);
+  });
+
+  test("at one tick a second, a player who drops in during a pause is not taken for fast", () => {
+    const game = tallyGame({ tickRate: 1, dropIn: true, netcode: { late: "wait", maxRollback: 0 } });
+    const simulation = startMatch([NEAR, NEAR], { game });
+    simulation.players[0].device.hide(8000);
+    simulation.run(3000);
+    const { client } = simulation.join(NEAR);
+    simulation.run(30_000);
+    expect([client.status, client.getSnapshot().seats[2].away]).toEqual(["playing", false]);
+  });
+
   test("a real client whose clock is a fifth too fast is removed", () => {
     const simulation = startMatch([NEAR, NEAR, { ...NEAR, clockDrift: 0.2 }]);
     simulation.run(14_000);

@@ -130,6 +130,25 @@ describe("a spectator", () => {
     for (const { stats, frame } of clientsOf(simulation)) expect([stats.pausedMs, frame > 7195]).toEqual([0, true]);
   });
 
+  test("is not held up by another that has stopped reading", () => {
+    const room = { settings: { segmentSeconds: 1 } };
+    const watcher = { ...NEAR, spectate: true };
+    const simulation = startMatch([NEAR, NEAR, watcher, watcher], { game: tallyGame({ tickRate: 10 }), room });
+    const [player, , spectator] = clientsOf(simulation);
+    simulation.players[3].device.freeze(60_000);
+    simulation.run(15_000);
+    expect(player.frame - spectator.frame).toBeLessThan(10);
+  });
+
+  test("keeps up with a game of one tick a second, however short its segments", () => {
+    const room = { settings: { segmentSeconds: 1 } };
+    const players = [NEAR, NEAR, { ...NEAR, spectate: true }];
+    const simulation = startMatch(players, { game: tallyGame({ tickRate: 1 }), room });
+    simulation.run(40_000);
+    expect(simulation.players[2].device.socketsOpened).toBe(1);
+    expectAgreement(simulation, 38);
+  });
+
   test("in a hidden tab comes back when it is looked at, and not before", () => {
     const simulation = startMatch([NEAR, NEAR, { ...NEAR, spectate: true }], { verifyEvery: 60 });
     const { client, device } = simulation.players[2];
@@ -183,6 +202,17 @@ describe("commands", () => {
     expect(other.state.awayFrames[0]).toBeGreaterThan(60);
     expect(other.state.happened.map(({ data }) => data.order)).toEqual([...Array(30).keys()]);
     expectAgreement(simulation, 500);
+  });
+
+  test("from a player who is dropping in never come before the join", () => {
+    const simulation = startMatch([NEAR, NEAR], { game: open });
+    simulation.run(1000);
+    const { client } = simulation.join(NEAR);
+    client.on("start", () => client.command("pick"));
+    simulation.run(2000);
+    expect(client.state.happened).toMatchObject([{ joined: 2 }, { seat: 2, data: "pick" }]);
+    expect(client.state.awayFrames[2]).toBe(0);
+    expectAgreement(simulation, 150);
   });
 
   test("in lockstep at 10 ticks a second never cause a rollback", () => {

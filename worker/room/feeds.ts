@@ -1,5 +1,5 @@
 import { isTurnGame } from "../../core/identity.ts";
-import { CHUNK_BYTES } from "../../core/limits.ts";
+import { CHUNK_BYTES, MIN_ACK_FRAMES } from "../../core/limits.ts";
 import type { Begin } from "../../core/wire/messages.ts";
 import { downlink, type LogRecord } from "../../core/wire/records.ts";
 import type { MatchContext } from "./context.ts";
@@ -90,7 +90,7 @@ export class Feeds {
     if (news.length + durable.length > 0) {
       const bytes = downlink.encode([...news, ...durable]);
       for (const peer of this.#live) peer.send(bytes);
-      if (this.#readers.size > 0 && this.#batchAt === NEVER) this.#batchAt = context.now + SPECTATOR_BATCH_MS;
+      if (this.#readers.size > 0) this.#batchAt = Math.min(this.#batchAt, context.now + SPECTATOR_BATCH_MS);
     }
     if (record.end) for (const peer of this.#readers.keys()) this.#hungry.add(peer);
     if (this.#hungry.size > 0) this.#serve([...this.#hungry]);
@@ -129,7 +129,8 @@ export class Feeds {
   #send(peer: Peer, reader: Reader, confirmedOnly: boolean, batches: Map<string, Uint8Array>): boolean {
     const { ledger, record } = this.#match;
     const { log } = ledger;
-    const hasRoom = () => reader.cursor < reader.acked + WINDOW_SEGMENTS * record.segmentFrames;
+    const window = WINDOW_SEGMENTS * Math.max(record.segmentFrames, MIN_ACK_FRAMES);
+    const hasRoom = () => reader.cursor < reader.acked + window;
     while (reader.cursor < log.start && hasRoom()) {
       const { bytes, end } = ledger.segmentAt(reader.cursor);
       peer.send(bytes);

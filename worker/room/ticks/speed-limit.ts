@@ -1,6 +1,9 @@
 import type { RoomSettings } from "../settings.ts";
 import type { Runner } from "./runner.ts";
 
+/** At a low tick rate, a few frames are rounding, input delay and the slack after a pause, and not speed. */
+const MIN_GAIN_FRAMES = 6;
+
 /** Enforces pacing, from the frames that seats deliver and not from what they say. */
 export class SpeedLimit {
   readonly #settings: RoomSettings;
@@ -37,6 +40,10 @@ export class SpeedLimit {
     this.#best.set(runner, Math.max(ahead, this.#best.get(runner) ?? ahead));
   }
 
+  forget(runner: Runner): void {
+    this.#best.delete(runner);
+  }
+
   /**
    * Those that have outrun both the room's clock and another seat. The clock alone may lose time, and another seat
    * alone may be slow. Gains count from whoever was in front, so catching up is never speeding.
@@ -50,8 +57,7 @@ export class SpeedLimit {
     const then = this.#fronts.length >= fastSeconds ? this.#fronts.shift() : undefined;
     this.#fronts.push(Math.max(...this.#best.values()));
     this.#best.clear();
-    // At a low tick rate, one frame is rounding and not speed.
-    const limit = Math.max(2, (fastestPace - 1) * fastSeconds * 1000 * this.#framesPerMs);
+    const limit = Math.max(MIN_GAIN_FRAMES, (fastestPace - 1) * fastSeconds * 1000 * this.#framesPerMs);
     const leaders = best.filter(([, ahead]) => ahead - hindmost >= limit / 2);
     const speeding = leaders.map(([runner]) => runner).filter((runner) => this.#suspects.includes(runner));
     this.#suspects = leaders.filter(([, ahead]) => ahead - (then ?? ahead) >= limit).map(([runner]) => runner);

@@ -89,12 +89,17 @@ export class TickDriver implements Driver {
     this.#lanes.markLeft(runner);
     this.#runners.delete(member);
     this.#pacing.forget(runner);
+    this.#speedLimit.forget(runner);
     this.#recovery?.missing.delete(runner);
   }
 
   /** On the sender's next frame, which nobody can have confirmed. A fill of that frame leaves it in place. */
   command(member: Member, seat: number, data: unknown): void {
-    this.#match.ledger.decide(this.#lanes.head(this.#runner(member)), { type: "command", seat, data });
+    const runner = this.#runner(member);
+    const frame = this.#lanes.head(runner);
+    // A game must hear of a player before it hears from them.
+    if (runner.status === "joining") this.#lanes.markPlaying(runner, frame);
+    this.#match.ledger.decide(frame, { type: "command", seat, data });
   }
 
   receive(member: Member, record: Exclude<UpRecord, { type: "ack" | "chunk" | "vote" }>): void {
