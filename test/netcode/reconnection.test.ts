@@ -225,6 +225,21 @@ test("a result is durable before anyone hears of it", () => {
   expectAgreement(simulation, 101);
 });
 
+test("a result that one player has claimed still stands after a crash that neither page outlives", () => {
+  const options = { endAt: 100 };
+  const simulation = startMatch([{ ...NEAR, options }, { latency: 100 }]);
+  const old = clientsOf(simulation);
+  simulation.runUntil(() => old[0].confirmedFrame > 100, 5000);
+  const { mix } = old[0].state;
+  simulation.run(50);
+  expect(statusOf(simulation).phase).toBe("playing");
+  simulation.crashRoom();
+  for (const client of old) client.close();
+  for (const { token } of old) simulation.join({ ...NEAR, token });
+  simulation.run(10_000);
+  expect(statusOf(simulation).match.end).toMatchObject({ reason: "finished", result: { mix } });
+});
+
 test("a room stored by a newer version is refused, and left as it is", () => {
   const simulation = new Simulation(tally, { players: [NEAR] });
   const newer = new TextEncoder().encode(JSON.stringify({ format: 2 }));

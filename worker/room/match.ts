@@ -182,7 +182,8 @@ export class Match implements MatchContext {
     if (this.record.end) this.#referee?.dispose();
 
     const news = this.ledger.settle();
-    if (this.ledger.unstored && (this.record.end || this.#turns)) this.ledger.commit();
+    // The record holds votes and claims, which a crash must not leave without the frames that they are about.
+    if (this.ledger.unstored && (this.#unsaved || this.record.end || this.#turns)) this.ledger.commit();
     if (this.#unsaved) commitJson(this.context.host.storage, KEYS.match(this.number), this.record);
     this.#unsaved = false;
     if (!this.ledger.unstored) this.#storeAt = NEVER;
