@@ -168,6 +168,17 @@ test("a rematch that was asked for is not asked for again by a reconnection", ()
   });
 });
 
+test("being ready again is no error, even if the match starts while that is on its way", () => {
+  const simulation = new Simulation(tally, { players: [{ latency: 100 }, NEAR] });
+  const [client] = clientsOf(simulation);
+  const errors = heard(client, "error");
+  simulation.runUntil(() => statusOf(simulation).phase === "playing", 5000);
+  expect(client.status).toBe("loading");
+  client.setReady(true);
+  simulation.run(1000);
+  expect([errors, client.status]).toEqual([[], "playing"]);
+});
+
 test("room codes are easy to say, and any spelling of one is the same room", () => {
   const codes = Array.from({ length: 200 }, mintRoomCode);
   expect(new Set(codes).size).toBe(200);

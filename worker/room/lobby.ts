@@ -26,6 +26,8 @@ export function applyLobbyMessage(context: RoomContext, member: Member, message:
   if (message.type === "link") member.link = { rtt: message.rtt, jitter: message.jitter };
   else if (message.type === "loaded") member.loaded = message.round;
   else if (room.phase === "playing") {
+    // Being ready for a match that has started is no mistake.
+    if (message.type === "ready" && message.ready) return;
     throw new RollroomError("not_allowed", "The match has started. Change that after it, or send a command.");
   } else if (message.type === "ready") member.ready = message.ready;
   else {
