@@ -100,7 +100,8 @@ export class Follower {
       else if (intake.hasWorld) this.#startOver(intake);
     }
     if (intake?.stage !== "adopted" || !this.play) return false;
-    this.play.end ??= this.#end;
+    // The room's view follows its announcement, and whoever hears of the end must find the two in step.
+    if (this.#context.room?.phase !== "playing") this.play.end ??= this.#end;
     if (!intake.live || this.#announcedLive) return false;
     this.#announcedLive = true;
     this.play.goLive();

@@ -185,6 +185,29 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     expect(movesOf(clients[0])).toEqual(["12--"]);
   });
 
+  test.each([0, 1])("a sealed move and the clock survive a seat leaving while seat %i is offline", async (offline) => {
+    const { simulation, clients } = start(3, { together: true, turnSeconds: 10 });
+    expect(await play(simulation, clients[0], 1)).toBe("stored");
+    clients[offline].close();
+    simulation.run(4000);
+    clients[2].leave();
+    simulation.run(6000);
+    expect(clients[1 - offline].state.turns).toMatchObject([{ moves: { 0: 1 }, timedOut: [1] }]);
+  });
+
+  test("a listener for the end sees an ended match, and can ask for a rematch", async () => {
+    const { simulation, clients } = start(2, {}, { turns: 1 });
+    const statuses = [];
+    for (const client of clients) {
+      client.on("end", () => {
+        statuses.push(client.status);
+        client.rematch();
+      });
+    }
+    await play(simulation, clients[0], 1, 1000);
+    expect([statuses, statusOf(simulation).match.number]).toEqual([["ended", "ended"], 2]);
+  });
+
   test("a turn's randomness is drawn after its moves", async () => {
     const rolls = [];
     for (const draws of [0, 1]) {

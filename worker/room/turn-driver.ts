@@ -11,6 +11,8 @@ import type { Member } from "./room-record.ts";
 /** Stands in `backers` for the referee. No member has this id. */
 const REFEREE = 0;
 
+const awaits = (turn: TurnKey, opened: number, seat: number) => turn.opened === opened && turn.seats.includes(seat);
+
 /**
  * Turns moves into frames. Without a referee the room cannot tell whose turn it is, so it keeps open every turn that a
  * member reports, each with its own clock, and logs whichever is completed. A false one is void on honest clients. It
@@ -126,22 +128,28 @@ export class TurnDriver implements Driver {
     this.#touch();
   }
 
+  /** A turn that only gained or lost some of its seats keeps its clock. */
   #open(key: TurnKey, backer: number): void {
     const { record, context, number } = this.#match;
     const { name, version, turnSeconds } = record.header.game;
-    const deadline = turnSeconds > 0 ? context.now + turnSeconds * 1000 : undefined;
+    const sibling = record.turns.find((turn) => key.seats.some((seat) => awaits(turn, key.opened, seat)));
+    const deadline = turnSeconds > 0 ? (sibling?.deadline ?? context.now + turnSeconds * 1000) : undefined;
     record.turns.push({ ...key, deadline, backers: [backer] });
     const players = record.users.filter(({ seat }) => key.seats.includes(seat));
     context.notify({ type: "turn", notice: { game: { name, version }, match: number, players, deadline } });
   }
 
   #close(turn: OpenTurn): void {
-    const { record } = this.#match;
+    const { record, context } = this.#match;
     // At the deadline, a move whose sender has not been back since the active seats changed counts too.
-    const played = record.moves.filter((move) => move.opened === turn.opened && turn.seats.includes(move.seat));
+    const played = record.moves.filter((move) => awaits(turn, move.opened, move.seat));
     const moves = played.sort((a, b) => a.seat - b.seat).map(({ seat, data }) => ({ seat, data }));
-    record.moves = record.moves.filter((move) => !played.includes(move));
     record.turns = record.turns.filter((other) => other !== turn);
+    // Of the turns that run out together, any may be the true one, so each gets the moves.
+    const due = record.turns.filter((other) => context.now >= (other.deadline ?? NEVER));
+    record.moves = record.moves.filter(
+      (move) => !played.includes(move) || due.some((other) => awaits(other, move.opened, move.seat)),
+    );
     this.#log([{ type: "turn", opened: turn.opened, seats: turn.seats, moves }]);
   }
 
