@@ -1,7 +1,13 @@
 // Compiles the package to dist/. Types are checked by `npm run typecheck`, so this only emits.
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+
+// `prepare` also runs after an install that left out the dev dependencies, and must not fail it.
+if (["install", "ci"].includes(process.env.npm_command) && !existsSync("node_modules/typescript")) {
+  console.warn('Rollroom was not built, because TypeScript is not installed. "npm install --include=dev" builds it.');
+  process.exit(0);
+}
 
 const tsc = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));
 rmSync("dist", { recursive: true, force: true });

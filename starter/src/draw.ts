@@ -29,6 +29,12 @@ export function draw(state: State, frame: RenderInfo<State>, mySeat: number): vo
     disc(place, RADIUS.puck, COLORS[seat]);
     write(`${puck.score}`, place, 8, "#111827");
   });
+
+  if (state.framesLeft > 0) return;
+  const best = Math.max(...state.pucks.map((puck) => (puck.playing ? puck.score : 0)));
+  const winners = state.pucks.flatMap((puck, seat) => (puck.playing && puck.score === best ? seat : []));
+  const verdict = winners.length === 1 ? `Player ${winners[0] + 1} wins` : "A draw";
+  write(verdict, { x: 0, y: -50 }, 16, "white");
 }
 
 function disc({ x, y }: { x: number; y: number }, radius: number, color: string): void {

@@ -1,11 +1,11 @@
-import { button, defineGame, type InitContext, int, json } from "rollroom";
+import { button, defineGame, int, json } from "rollroom";
 
 export const basics = {
   name: "ships",
   version: 1,
   seats: { min: 2, max: 4 },
   input: { move: int(-1, 1), jump: button() },
-  init: (ctx: InitContext) => ({ x: 0, heading: 0, ships: ctx.seats.map(() => ({ x: 0, y: 0 })) }),
+  init: () => ({ x: 0, heading: 0, ships: [{ x: 0, y: 0 }] }),
 };
 
 /** The game of every sample that defines none. */

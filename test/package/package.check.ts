@@ -1,0 +1,70 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { build } from "esbuild";
+import { expect, inject, test } from "vitest";
+import { run } from "./shell.ts";
+
+const bare = inject("bare");
+const installed = join(bare, "node_modules/rollroom");
+const tool = (name, ...args) => run(bare, resolve("node_modules/.bin", name), ...args);
+
+test("publint has nothing to say", async () => {
+  expect(await tool("publint", installed, "--strict", "--pack", "false")).toContain("All good");
+});
+
+test("attw finds every entry point's types", async () => {
+  await run(bare, "tar", "-czf", "installed.tgz", "-C", "node_modules", "--exclude=rollroom/node_modules", "rollroom");
+  const report = await tool("attw", "installed.tgz", "--profile", "esm-only", "--no-definitely-typed");
+  for (const entry of ["rollroom", "rollroom/worker", "rollroom/devtools"]) expect(report).toContain(`"${entry}"`);
+});
+
+test.each([
+  ["rollroom", "NodeNext", ["ES2022", "DOM"], []],
+  ["rollroom", "Preserve", ["ES2022", "DOM"], []],
+  ["rollroom/devtools", "NodeNext", ["ES2022", "DOM"], []],
+  ["rollroom/worker", "Preserve", ["ES2022"], ["@cloudflare/workers-types"]],
+])("the declarations of %s are whole under %s, with only %j and the types %j", async (entry, module, lib, types) => {
+  const compilerOptions = { module, lib, types, strict: true, skipLibCheck: false, noEmit: true };
+  writeFileSync(join(bare, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["use.ts"] }));
+  writeFileSync(join(bare, "use.ts"), `export * from "${entry}";`);
+  const files = await tool("tsc", "--listFiles");
+  expect(files).toContain("node_modules/rollroom/dist/");
+  expect(files).not.toContain("@types/node");
+  expect(files.includes("workers-types")).toBe(types.length > 0);
+});
+
+test("members marked @internal are left out of the declarations", () => {
+  const declared = readFileSync(join(installed, "dist/core/game.d.ts"), "utf8");
+  expect(declared).toContain("readonly identity:");
+  expect(declared).not.toContain("readonly rules:");
+});
+
+test("every script has a source map that holds its source", () => {
+  const scripts = readdirSync(join(installed, "dist"), { recursive: true }).filter((file) => file.endsWith(".js"));
+  expect(scripts.length).toBeGreaterThan(100);
+  for (const script of scripts.map((file) => join(installed, "dist", file))) {
+    const [, name] = readFileSync(script, "utf8").match(/^\/\/# sourceMappingURL=(.+)$/m) ?? [];
+    expect(name && existsSync(join(dirname(script), name)), script).toBe(true);
+    const { sources, sourcesContent } = JSON.parse(readFileSync(join(dirname(script), name), "utf8"));
+    expect(sourcesContent.filter(Boolean), script).toHaveLength(sources.length);
+  }
+});
+
+/** The files that are left in a page's bundle when it uses just these exports. */
+async function shipped(names) {
+  const stdin = { contents: `export { ${names} } from "rollroom";`, resolveDir: bare };
+  const { metafile } = await build({ stdin, bundle: true, format: "esm", write: false, metafile: true });
+  const inputs = Object.entries(Object.values(metafile.outputs)[0].inputs);
+  return inputs.flatMap(([file, { bytesInOutput }]) => (bytesInOutput > 0 ? file : [])).join("\n");
+}
+
+test("a page ships only what it imports", async () => {
+  expect(await shipped("lerp")).toMatch(/^\S+interpolation\.js$/);
+  const basic = await shipped("defineGame, button, connect");
+  const full = await shipped("connect, math, hybrid, direct, openReplay, keyboard, connectLocal");
+  for (const part of ["/math/", "/hybrid/", "/direct/", "/replay/", "/browser/", "/local/"]) {
+    expect(full).toContain(part);
+    expect(basic).not.toContain(part);
+  }
+  expect(basic).not.toMatch(/hono|partyserver|valibot/);
+});
