@@ -39,7 +39,7 @@ export function describeClient({ stats, seat }: Client, tickRate: number): strin
   const path = stats.direct[1 - seat];
   return [
     `room ping ${Math.round(stats.rtt)} ms`,
-    `input delay ${Math.round((stats.delay * 1000) / tickRate)} ms`,
+    `delay ${Math.round((stats.delay * 1000) / tickRate)} ms`,
     stats.maxRollback === 0 ? "lockstep" : count(stats.rollbacks, "rollback"),
     ...(prediction ? [`${prediction.using} guess`] : []),
     ...(path ? [`direct path ${path.state}`] : []),

@@ -85,7 +85,7 @@ describe.skipIf(demo.missing)("the lab", () => {
     await page.getByRole("slider", { name: "Input delay" }).fill("0");
     await page.getByRole("switch", { name: "Direct path" }).click();
     await lab.press("Play as A", 500);
-    expect(await page.locator(".facts").first().textContent()).toMatch(/input delay 0 ms.*direct path open/);
+    expect(await page.locator(".facts").first().textContent()).toMatch(/delay 0 ms.*direct path open/);
     expect(await page.getByText("Jump", { exact: true }).isVisible()).toBe(true);
 
     // A's bot has let go, so the only input of A's that B can get wrong is the visitor's.

@@ -39,7 +39,7 @@ const GRAPHS: Graph[] = [
   },
 ];
 
-const GUTTER = 24;
+const GUTTER = 27;
 const PAD = 6;
 
 export function graphs(lab: Lab): Part {

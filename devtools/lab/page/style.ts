@@ -55,7 +55,9 @@ button.primary { width: 72px }
 .glass { position: relative; aspect-ratio: 16 / 10; background: #000 }
 .glass canvas { position: absolute; height: 100% }
 .glass[data-mode="asleep"] canvas { filter: grayscale(1) brightness(0.45) }
-.glass[data-mode="inspected"]::after { content: ""; position: absolute; inset: 0; border: 3px solid ${COLOURS.replayed} }
+.glass[data-mode="inspected"]::after {
+  content: ""; position: absolute; inset: 0; border: 3px solid ${COLOURS.replayed}; border-radius: 0 0 12px 12px;
+}
 .badge {
   position: absolute; bottom: 12px; left: 50%; translate: -50%; padding: 3px 10px; border-radius: 99px;
   background: ${COLOURS.replayed}; color: #1a1030; font-weight: 700; white-space: nowrap;
@@ -110,7 +112,7 @@ h3 { color: ${COLOURS.muted}; font-size: 11px; letter-spacing: 0.1em; text-trans
   .screens, .dials { grid-template-columns: 1fr }
   .glass { aspect-ratio: 16 / 9 }
   .story { font-size: 14px }
-  .row button { flex: 1 1 28%; white-space: nowrap }
+  .row button { flex: 1 1 28%; padding: 0 4px; white-space: nowrap }
   .row button:nth-child(n + 4) { flex-basis: 45% }
   .caption { min-height: 4.2em }
   .graph figcaption { gap: 5px; font-size: 12px }
