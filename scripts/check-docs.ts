@@ -1,7 +1,7 @@
 // Type-checks every `ts` block in the README and docs/ against the built package. Give pages to check only those.
 // test/docs/README.md says where a block finds the names that it does not declare.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import ts from "typescript";
 
 interface Sample {
@@ -9,11 +9,11 @@ interface Sample {
   /** The page's line on which the code starts, from 1. */
   line: number;
   code: string;
-  /** Where the compiler is told that it is: beside the context, so that it can import from there. */
+  /** Where the compiler is told that it is: in a folder of its page's, so that it can import the page's other blocks. */
   file: string;
 }
 
-const CONTEXT = resolve("test/docs");
+const CONTEXT = resolve("test/docs").replaceAll("\\", "/");
 const ENTRY_POINTS = { browser: ["rollroom", "rollroom/devtools"], worker: ["rollroom/worker", "rollroom"] };
 const OPTIONS: ts.CompilerOptions = {
   target: ts.ScriptTarget.ES2022,
@@ -33,17 +33,21 @@ function samplesIn(page: string): Sample[] {
   const text = readFileSync(page, "utf8");
   return Array.from(text.matchAll(/^[ >]*```(?:ts|typescript)\b.*\n([\s\S]*?)^[ >]*```/gm), (match) => {
     const line = text.slice(0, match.index).split("\n").length + 1;
-    return { page, line, code: match[1], file: `${CONTEXT}/${basename(page, ".md")}.${line}.ts`.replaceAll("\\", "/") };
+    const name = match[1].match(/^\/\/ ([\w-]+\.ts)\n/)?.[1] ?? `${line}.ts`;
+    return { page, line, code: match[1], file: `${CONTEXT}/${basename(page)}/${name}` };
   });
 }
 
 const platformOf = ({ code }: Sample) => (/rollroom\/worker|createServer/.test(code) ? "worker" : "browser");
 
 function compile(platform: keyof typeof GLOBALS, sources: Map<string, string>): ts.Program {
-  const options = { ...OPTIONS, ...GLOBALS[platform] };
+  // What a page's folder lacks, a relative import finds in the context.
+  const rootDirs = [CONTEXT, ...new Set(Array.from(sources.keys(), (file) => dirname(file)))];
+  const options = { ...OPTIONS, ...GLOBALS[platform], rootDirs };
   const host = ts.createCompilerHost(options);
   host.readFile = (file) => sources.get(file) ?? ts.sys.readFile(file);
   host.fileExists = (file) => sources.has(file) || ts.sys.fileExists(file);
+  host.directoryExists = (folder) => folder.startsWith(CONTEXT) || ts.sys.directoryExists(folder);
   return ts.createProgram([...sources.keys()], options, host);
 }
 
@@ -52,13 +56,14 @@ function providersOf(sample: Sample, samples: Sample[]): string[] {
   const earlier = samples.filter(({ page, line }) => page === sample.page && line < sample.line).reverse();
   const own = `${CONTEXT}/${basename(sample.page, ".md").toLowerCase()}.ts`;
   const files = [...(existsSync(own) ? [own] : []), ...earlier.map(({ file }) => file), `${CONTEXT}/common.ts`];
-  return [...files.map((file) => `./${basename(file)}`), ...ENTRY_POINTS[platformOf(sample)]];
+  return [...files, ...ENTRY_POINTS[platformOf(sample)]];
 }
 
 /** Each sample with the imports that it leaves out, and with its own names exported. Both follow its last line. */
 function complete(samples: Sample[]): Map<string, string> {
   const imports = (sample: Sample) => providersOf(sample, samples).map((from) => `import "${from}";`);
   const drafts = new Map(samples.map((sample) => [sample.file, [sample.code, ...imports(sample)].join("\n")]));
+  if (drafts.size < samples.length) throw new Error("Two blocks of one page start with the same file name.");
   const program = compile("browser", drafts);
   const checker = program.getTypeChecker();
   const { Variable, Function: Func, Type, Alias, ModuleMember } = ts.SymbolFlags;
@@ -102,7 +107,7 @@ function problemsIn(samples: Sample[]): string[] {
   // A broken context would make its names `any`, and let every typo through.
   const context = programs.browser
     .getSourceFiles()
-    .filter(({ fileName }) => resolve(fileName).startsWith(CONTEXT) && !sources.has(fileName));
+    .filter(({ fileName }) => fileName.startsWith(CONTEXT) && !sources.has(fileName));
   return [
     ...context.flatMap((file) => check(programs.browser, file, `test/docs/${basename(file.fileName)}`, 1)),
     ...samples.flatMap((sample) => {

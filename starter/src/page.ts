@@ -43,11 +43,11 @@ async function play() {
 
   function showStatus() {
     const { seats, error } = client.getSnapshot();
-    const ready = seats.filter((seat) => seat.ready).length;
+    const ready = seats.filter((seat) => seat.ready && seat.online).length;
     const resting = client.status === "ended" || client.status === "lobby";
     const detail = resting ? `${ready} of ${seats.length} ready` : `${seats.length} in the room`;
     status.textContent = error?.message ?? `Player ${client.seat + 1} · ${client.status} · ${detail}`;
-    again.hidden = !resting;
+    again.hidden = !resting || seats.some((seat) => seat.local && seat.ready);
   }
   client.subscribe(showStatus);
   showStatus();

@@ -42,6 +42,6 @@ async function upgrade(project: string, wrangler: string): Promise<void> {
   const date = (await run(project, "node", "--print", 'require("workerd").compatibilityDate')).trim();
   const config = join(project, "wrangler.toml");
   writeFileSync(config, readFileSync(config, "utf8").replace(/(?<=compatibility_date = ")[^"]+/, date));
-  const version = (await run(project, "npx", "wrangler", "--version")).trim();
+  const version = (await run(project, "node", "--print", 'require("wrangler/package.json").version')).trim();
   console.log(`Node ${process.version}, wrangler ${version}, compatibility date ${date}`);
 }
