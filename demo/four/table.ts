@@ -42,6 +42,9 @@ export function table(client: Client<Four>, signal: AbortSignal): HTMLElement {
     return h("li", { "data-seat": index, "aria-current": moving }, ...content, moving && clock);
   }
 
+  const side = h("div", "stack", players, shareLink(client.room), rematch, resign, refusal);
+  const element = h("div", "table playing", h("div", "stack headline", headline, detail), board.element, side);
+
   watch(client, signal, (snapshot) => {
     const { status, state, turn, pendingMove, seats } = snapshot;
     const myMove = turn?.active.includes(seat);
@@ -53,9 +56,8 @@ export function table(client: Client<Four>, signal: AbortSignal): HTMLElement {
     fill(players, player(snapshot, 0), player(snapshot, 1));
     resign.hidden = seat < 0 || status !== "playing";
     rematch.hidden = !seats.some(({ local, ready }) => local && !ready) || status === "reconnecting";
+    element.classList.toggle("inviting", !state);
     tick();
   });
-
-  const side = h("div", "stack", players, shareLink(client.room), rematch, resign, refusal);
-  return h("div", "table playing", h("div", "stack headline", headline, detail), board.element, side);
+  return element;
 }

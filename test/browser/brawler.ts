@@ -24,6 +24,22 @@ export async function startFight(pages) {
   await each(pages, fightBegins);
 }
 
+/** Presses the jump key on one page until another page has seen that seat jump. */
+export async function jumpIsSeen(page, witness) {
+  await witness.evaluate(
+    (seat) => {
+      window.sawJump = false;
+      const stop = client.on("effect", ({ type, data }) => {
+        if (type !== "jump" || data.seat !== seat) return;
+        window.sawJump = true;
+        stop();
+      });
+    },
+    await page.evaluate("client.seat"),
+  );
+  while (!(await witness.evaluate("sawJump"))) await page.keyboard.press("Space", { delay: 150 });
+}
+
 /** Gives a function that lists every banner that the fight has shown since, however briefly. */
 export async function recordBanners(page) {
   await page.evaluate(() => {

@@ -2,31 +2,28 @@ import { readFileSync } from "node:fs";
 import { openReplay } from "rollroom";
 import { describe, expect, test } from "vitest";
 import { brawler } from "../../demo/brawler/rules/index.ts";
-import { press, sees, useDemo } from "../support/browser.ts";
-import { each, fightBegins, fighters, gather, recordBanners, startFight } from "./brawler.ts";
+import { photograph, press, sees, useDemo } from "../support/browser.ts";
+import { each, fightBegins, fighters, gather, jumpIsSeen, recordBanners, startFight } from "./brawler.ts";
 
 const demo = useDemo("the brawler's fights");
 const REACH = 130;
 
-/** Turns or steps toward the other fighter, and swings when near. Every key is let go before the next look. */
-async function attack(page, key) {
-  const { seat, state } = await page.evaluate("({ seat: client.seat, state: client.state })");
-  const gap = state.fighters[1 - seat].x - state.fighters[seat].x;
-  const toward = gap > 0 ? "KeyD" : "KeyA";
-  if (Math.abs(gap) > REACH) await page.keyboard.press(toward, { delay: 60 });
-  else if (Math.sign(gap) !== state.fighters[seat].facing) await page.keyboard.press(toward);
-  else await page.keyboard.press(key, { delay: 30 });
-}
-
-async function fightToKnockout([red, blue], onceBothAreHurt) {
-  const undecided = () => red.evaluate("!client.state.result");
-  // Shots cannot miss from where the two start, however slow the machine is.
-  await each([red, blue], async (page, seat) => {
-    while ((await fighters(page))[1 - seat].damage === 0)
-      await page.keyboard.press("KeyL", { delay: 300 + 200 * seat });
-  });
-  await onceBothAreHurt();
-  while (await undecided()) await attack(red, "KeyK");
+/**
+ * Closes in and swings until the match is decided. To keep it short, the second seat stops once it has landed a hit.
+ * Keys are let go before each look, so that nobody runs far blind.
+ */
+async function brawl(page, seat) {
+  for (;;) {
+    const state = await page.evaluate("client.state");
+    if (state.result) return;
+    const [me, rival] = [state.fighters[seat], state.fighters[1 - seat]];
+    const gap = rival.x - me.x;
+    const toward = gap > 0 ? "KeyD" : "KeyA";
+    if (me.grounded && me.y < 0) await page.keyboard.press("KeyS", { delay: 60 });
+    else if (seat === 1 && rival.damage > 0) await page.waitForTimeout(200);
+    else if (Math.abs(gap) > REACH || Math.sign(gap) !== me.facing) await page.keyboard.press(toward, { delay: 60 });
+    else await page.keyboard.press(seat === 0 ? "KeyK" : "KeyJ", { delay: 60 });
+  }
 }
 
 const endOf = (page) => page.evaluate("({ state: client.state, end: client.getSnapshot().end })");
@@ -42,7 +39,13 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await each(pages, (page) => page.evaluate("window.desyncs = []; client.on('desync', (d) => desyncs.push(d)); 0"));
 
     await startFight(pages);
-    await fightToKnockout(pages, () => press(red, "Network"));
+    await press(red, "Network");
+    // From where they start, the fox's shot cannot miss, however slow the machine is.
+    while ((await fighters(blue))[1].damage === 0) await red.keyboard.press("KeyL", { delay: 100 });
+    const photographs = red
+      .waitForFunction("client.state.result || client.state.fighters[0].damage > 0")
+      .then(() => each(pages, (page, seat) => photograph(page, `two-page-fight-${seat}`)));
+    await Promise.all([each(pages, brawl), photographs]);
     await each(pages, (page) => sees(page, "By knockout"));
     const [ours, theirs] = await each(pages, endOf);
     expect(ours).toEqual(theirs);
@@ -79,30 +82,26 @@ describe.skipIf(demo.missing)("the brawler online", () => {
 
   test("a seat survives a reload, a closed tab, a cut link and a second tab, with a spectator looking on", async () => {
     const via = await demo.proxy(0);
-    const [red, blue] = await gather(demo, ["Ember", "Slate"], { via });
+    const [red, blue] = await gather(demo, ["Ember", "Slate"], { via, fps: 15 });
     const link = blue.url();
     await startFight([red, blue]);
-    const hurt = async (shooter, victim) => {
-      const before = (await fighters(red))[victim].damage;
-      while ((await fighters(red))[victim].damage === before) await shooter.keyboard.press("KeyL", { delay: 100 });
-    };
 
     await blue.reload();
     await fightBegins(blue);
-    await hurt(blue, 0);
+    await jumpIsSeen(blue, red);
 
     await blue.close();
     await sees(red, "Slate is away");
     const reopened = await demo.open(link, { via, beside: blue });
     await fightBegins(reopened);
-    await hurt(reopened, 0);
+    await jumpIsSeen(reopened, red);
 
     const banners = await recordBanners(red);
     via.cut();
-    await hurt(red, 1);
-    expect(await banners()).toContain("Connection lost. Reconnecting…");
+    await expect.poll(banners, { timeout: 30_000 }).toContain("Connection lost. Reconnecting…");
+    await jumpIsSeen(red, reopened);
 
-    const spectator = await demo.open(link);
+    const spectator = await demo.open(link, { fps: 15 });
     await sees(spectator, "The match has started");
     await spectator.getByRole("link", { name: "Watch" }).click();
     await fightBegins(spectator);
@@ -112,7 +111,6 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await sees(reopened, "You are playing in another tab");
     await fightBegins(twin);
     await press(twin, "Leave");
-    await twin.close();
     await sees(red, "You win!");
     await sees(spectator, "Ember wins");
     await sees(spectator, "By forfeit");
@@ -121,7 +119,7 @@ describe.skipIf(demo.missing)("the brawler online", () => {
 
   test("four fight in one room, a fifth is told that it is full, and names stay text", async () => {
     const names = ["<img src=x>", "<svg onload=f()>", "Slate", "Ember"];
-    const pages = await gather(demo, names, { viewport: { width: 360, height: 240 } });
+    const pages = await gather(demo, names, { fps: 15 });
     const markup = () => pages[0].locator("main :is(img, svg)").count();
     expect(await markup()).toBe(0);
 
@@ -133,18 +131,11 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await fifth.close();
 
     await startFight(pages);
-    await each(pages, async (page, seat) => {
-      // Each one's key is seen on the next one's page.
-      const witness = pages[(seat + 1) % 4];
-      await witness.evaluate(
-        `void client.on("effect", (e) => (window.saw ||= e.type === "jump" && e.data.seat === ${seat}))`,
-      );
-      while (!(await witness.evaluate("window.saw"))) await page.keyboard.press("Space", { delay: 200 });
-    });
-    for (const page of pages.slice(1)) {
+    await each(pages, (page, seat) => jumpIsSeen(page, pages[(seat + 1) % 4]));
+    for (const [index, page] of pages.slice(1).entries()) {
       await press(page, "Leave");
-      await page.waitForFunction("client.status === 'closed'");
-      await page.goto("about:blank");
+      await pages[0].waitForFunction(`client.getSnapshot().seats.length === ${3 - index}`);
+      await page.close();
     }
     await sees(pages[0], "You win!");
     expect((await pages[0].locator(".standings .name").allTextContents()).sort()).toEqual(names.toSorted());

@@ -8,7 +8,7 @@ const until = (page, condition) => page.waitForFunction(`client.state.fighters${
 
 describe.skipIf(demo.missing)("the brawler's site", () => {
   test("one click starts a fight with a bot that lands hits, and it can be paused and muted", async () => {
-    const page = await demo.open("/");
+    const page = await demo.open("/", { fps: 20 });
     await press(page, "Fight now");
     await fightBegins(page);
     await until(page, "[0].damage > 0");
@@ -30,9 +30,9 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
   });
 
   test("a visitor who is fighting the bot meets one who asked for a quick match", async () => {
-    const seeker = await demo.open("/?play=quick");
+    const seeker = await demo.open("/?play=quick", { fps: 20 });
     await sees(seeker, "Looking for an opponent");
-    const pages = [seeker, await demo.open("/?play=now")];
+    const pages = [seeker, await demo.open("/?play=now", { fps: 20 })];
     await each(pages, (page) => page.waitForURL(/room=/));
     await each(pages, (page) => page.waitForFunction("client.confirmedFrame > 0"));
     expect(pages[0].url()).toBe(pages[1].url());
@@ -40,7 +40,7 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
   });
 
   test("two share a keyboard, and go from the results back to the lobby", async () => {
-    const page = await demo.open("/?play=couch");
+    const page = await demo.open("/?play=couch", { fps: 20 });
     await page.getByRole("radiogroup", { name: "Player 2" }).getByLabel("Luna").check();
     await page.getByLabel("Lives").selectOption("1");
     await press(page, "Fight");
@@ -56,7 +56,7 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
   });
 
   test("a phone fits every screen on the way to a fight, and plays it by touch", async () => {
-    const page = await demo.open("/", { ...PHONE, reducedMotion: "reduce" });
+    const page = await demo.open("/", { ...PHONE, reducedMotion: "reduce", fps: 15 });
     const overhanging = () =>
       page.locator("body :is(a, button, input, select, canvas)").evaluateAll((elements) => {
         const outside = elements.filter((element) => element.getBoundingClientRect().right > 360);

@@ -77,4 +77,14 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await discs(mover, 1);
     expect(await mover.evaluate("changes")).toBe(1);
   });
+
+  test("a player who gives up their seat loses", async () => {
+    const host = await demo.open("/four/");
+    await press(host, "Start a game");
+    await sees(host, "Invite a friend");
+    const [leaver, stayer] = await inOrder([host, await demo.open(host.url(), { beside: host })]);
+    await leaver.evaluate("client.leave()");
+    await sees(stayer, "You win!");
+    await sees(stayer, /^(Red|Blue) left\.$/);
+  });
 });

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { type Browser, type BrowserContext, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { builtDemo } from "./built-demo.ts";
@@ -8,6 +9,12 @@ import { findTool } from "./tools.ts";
 const VIEWPORT = { width: 480, height: 320 };
 /** For a busy machine. Nothing waits this long unless it is broken. */
 const PATIENCE_MS = 60_000;
+/** The address bar's popups cost two processes a window. This list replaces Playwright's, so the rest are from that. */
+const UNUSED_FEATURES = [
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,MediaRouter",
+  "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding",
+].join();
 
 export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
 
@@ -16,6 +23,8 @@ export interface VisitOptions extends BrowserContextOptions {
   via?: { url: string };
   /** Opens another tab of this page's browser, in place of a new visitor's. */
   beside?: Page;
+  /** A slower display, to leave the processor to the other pages. */
+  fps?: number;
 }
 
 /**
@@ -32,7 +41,10 @@ export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
   beforeAll(async () => {
     if (!executablePath) return;
     server = await startServer({ assets: await builtDemo(), ...serverOptions });
-    browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+    browser = await chromium.launch({
+      executablePath,
+      args: ["--disable-gpu", `--disable-features=${UNUSED_FEATURES}`],
+    });
   });
   afterEach(async () => {
     const seen = errors.splice(0);
@@ -46,9 +58,10 @@ export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
     await server?.stop();
   });
 
-  async function newVisitor(options: BrowserContextOptions): Promise<BrowserContext> {
+  async function newVisitor({ fps, ...options }: VisitOptions): Promise<BrowserContext> {
     const context = await browser.newContext({ viewport: VIEWPORT, ...options });
     context.setDefaultTimeout(PATIENCE_MS);
+    if (fps) await context.addInitScript(slowDisplay, fps);
     context.on("weberror", (thrown) => errors.push(thrown.error().stack ?? thrown.error().message));
     context.on("console", (message) => {
       if (message.type() === "error") errors.push(`${message.text()} (${message.location().url})`);
@@ -77,6 +90,17 @@ export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
       return proxy;
     },
   };
+}
+
+function slowDisplay(fps: number): void {
+  window.requestAnimationFrame = (draw) => window.setTimeout(() => draw(performance.now()), 1000 / fps);
+  window.cancelAnimationFrame = (request) => window.clearTimeout(request);
+}
+
+/** Saves a picture of the page into the folder that ROLLROOM_SCREENSHOTS names, if it is set. */
+export async function photograph(page: Page, name: string): Promise<void> {
+  const folder = process.env.ROLLROOM_SCREENSHOTS;
+  if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
 }
 
 export const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
