@@ -86,7 +86,7 @@ export class LocalRoom {
         this.#room.options = message.data;
         break;
       case "loaded":
-        this.#start();
+        if (this.#room.phase === "loading" && message.round === this.#room.round) this.#start();
         return;
       case "outcome":
         this.#room.phase = "ended";
@@ -100,6 +100,7 @@ export class LocalRoom {
     }
     if (member.ready) this.#room.round++;
     if (member.ready) this.#room.phase = "loading";
+    else if (this.#room.phase === "loading") this.#room.phase = "lobby";
     this.#tell({ type: "room", room: this.#room });
   }
 
@@ -120,7 +121,10 @@ export class LocalRoom {
     if (message.type === "active" && message.seats.length > 0 && !(turn && sameTurn(turn, message))) {
       const { opened, seats } = message;
       const moves = turn?.opened === opened ? turn.moves.filter(({ seat }) => seats.includes(seat)) : [];
-      const deadline = this.#now() + (this.#game.turnSeconds * 1000 || Number.POSITIVE_INFINITY);
+      const goesOn = turn?.opened === opened && seats.some((seat) => turn.seats.includes(seat));
+      const deadline = goesOn
+        ? turn.deadline
+        : this.#now() + (this.#game.turnSeconds * 1000 || Number.POSITIVE_INFINITY);
       this.#turn = { type: "turn", opened, seats, moves, deadline };
       this.#advanceTurn();
     } else if (message.type === "move") {

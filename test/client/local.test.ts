@@ -34,6 +34,19 @@ test("two on a couch play to the end with no delay and no rollback, and again", 
   expect([client.status, starts.length, client.state.happened]).toEqual(["playing", 2, []]);
 });
 
+test("the match starts once, on the last word of the lobby", async () => {
+  const { client, tick } = await offline(tally, { ready: false });
+  const [starts, resets] = [heard(client, "start"), heard(client, "reset")];
+  client.setReady(true);
+  client.setReady(false);
+  tick(5);
+  expect(client.status).toBe("lobby");
+  client.setReady(true);
+  client.setPlayer("late change");
+  tick(5);
+  expect([starts.length, resets, client.players[0]]).toEqual([1, [], "late change"]);
+});
+
 test("pause stops the clock, and resume does not catch up", async () => {
   const { client, tick } = await offline(tally);
   tick(30);
