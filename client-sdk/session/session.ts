@@ -151,6 +151,14 @@ export class Session implements SessionContext {
     this.changed();
   }
 
+  /** Nobody updates a turn game. It reads whenever it runs at all, so it comes straight back. */
+  #doze(): void {
+    this.#goOffline();
+    this.#dozing = !this.turns;
+    if (this.#dozing) this.#transport.close();
+    else this.#transport.reconnect();
+  }
+
   /** Work that throws leaves the state half stepped, so it closes the client. */
   #handle(work: () => void): void {
     if (this.#closed) return;
@@ -224,12 +232,8 @@ export class Session implements SessionContext {
         this.events.emit("error", new RollroomError(message.problem.code, message.problem.message));
         break;
       case "error":
-        this.#dozing = message.problem.code === "too_slow";
-        if (!this.#dozing) this.close(new RollroomError(message.problem.code, message.problem.message));
-        else {
-          this.#goOffline();
-          this.#transport.close();
-        }
+        if (message.problem.code === "too_slow") this.#doze();
+        else this.close(new RollroomError(message.problem.code, message.problem.message));
     }
   }
 }

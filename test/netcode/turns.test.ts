@@ -304,3 +304,17 @@ describe("a client that lies", () => {
     expect(statusOf(simulation).match.confirmedFrame).toBe(0);
   });
 });
+
+test("a page that is frozen while it reads a long game comes back with no update", () => {
+  const quick = { latency: 1, move: () => 1 };
+  const simulation = startMatch([quick, quick], { game: digitsGame(), verifyEvery: 0 });
+  const [old] = clientsOf(simulation);
+  simulation.runUntil(() => old.frame > 170, 60_000);
+  for (const client of clientsOf(simulation)) client.close();
+  const { client, device } = simulation.join({ ...IDLE, token: old.token });
+  simulation.run(110);
+  device.freeze(15_000);
+  simulation.run(20_000);
+  expect([client.status, device.socketsOpened]).toEqual(["playing", 2]);
+  expect(client.frame).toBeGreaterThan(170);
+});
