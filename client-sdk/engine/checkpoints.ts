@@ -27,7 +27,7 @@ export class Checkpoints {
     const { checkpoints, saves, settled, log, meter, floor } = this.#engine;
     while (checkpoints.length > 0 && checkpoints[0] <= settled) {
       const frame = checkpoints.shift() as number;
-      const hash = (saves.at(frame) as WorldSave).hash();
+      const hash = saves.hashAt(frame);
       meter.lap("hash");
       this.unagreed.set(frame, hash);
       if (!log.hashes.has(frame)) vote(frame, hash);

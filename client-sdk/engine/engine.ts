@@ -36,9 +36,12 @@ export interface EngineOptions {
   taps?: readonly EngineTap[];
 }
 
-/** Up to this many values, saving a state costs less than the steps that a missing save would. */
-const SMALL_STATE = 256;
-/** Sparse saves are this many frames apart in an update with time to spare, and in one with a rollback. */
+/** Up to this many values, saving every frame adds under a fifth to an update, even if the game's step is trivial. */
+const SMALL_STATE = 128;
+/**
+ * Sparse saves are this many frames apart in an update with time to spare, and in one with a rollback. People cause a
+ * rollback in about 8 frames, and then 4 is the cheapest spacing for a game whose step costs what its save does.
+ */
 const IDLE_SPACING = 4;
 const BUSY_SPACING = 10;
 
@@ -119,6 +122,7 @@ export class Engine {
       unblocked = mayStep(world.frame) && world.frame - this.log.confirmed < MAX_UNSETTLED - 1;
       if (!unblocked) break;
       this.#step(target);
+      meter.lap("step");
     }
     this.#settle();
     return unblocked;
@@ -130,6 +134,7 @@ export class Engine {
     this.settled = Math.min(this.settled, frame);
     this.#rewind(Math.min(frame, this.guesses.firstWrong(this.log, this.settled, frame)));
     while (this.world.frame < frame) this.#step(frame);
+    this.meter.lap("step");
     this.#settle();
   }
 
@@ -144,6 +149,7 @@ export class Engine {
     this.#frontier = this.guesses.firstGuessed(this.log, from, present);
     stats.resimulatedFrames += present - this.world.frame;
     while (this.world.frame < present) this.#step(last);
+    this.meter.lap("step");
   }
 
   #rewind(wrong: number): void {
@@ -156,21 +162,22 @@ export class Engine {
     for (const tap of this.#taps) tap.rolledBack?.(world, wrong, present);
   }
 
-  /** `last` is the frame count at which this update is expected to stop. */
+  /** `last` is the frame count at which this update is expected to stop. The caller ends the last lap. */
   #step(last: number): void {
     const { world, guesses, meter } = this;
     if (this.keepsPrevious && world.frame + 1 >= last && !world.game.rules.snapshot) {
+      meter.lap("step");
       this.#previous = mirrorState(world.state, this.#previous);
       this.#previousFrame = world.frame;
       meter.lap("save");
     }
     const events = guesses.choose(this.log);
     world.apply(guesses.inputs, events);
-    meter.lap("step");
     for (const tap of this.#taps) tap.stepped?.(world, guesses.inputs, events);
     if (world.atCheckpoint && world.frame > this.settled) this.checkpoints.push(world.frame);
     if (world.atCheckpoint || this.#isWorthSaving(world.frame)) {
-      this.saves.take();
+      meter.lap("step");
+      this.saves.take(world.frame <= this.log.confirmed - this.#forced);
       meter.lap("save");
       for (const tap of this.#taps) tap.saved?.(world);
     }

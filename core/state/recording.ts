@@ -16,6 +16,13 @@ export interface Entry {
 }
 
 /**
+ * The same number. But one that is read from a Float64Array is a float to V8 even when it is whole, and writing it to a
+ * field of integers would box that field in every such object for good, and slow the game's own step. `Math.max`
+ * gives back an integer where it can, and is free once compiled.
+ */
+export const asStored = (number: number): number => Math.max(number);
+
+/**
  * The storage of a tape: a queue of the state's containers, breadth first so that like objects are neighbours,
  * and a row of slots for their contents. Numbers lie unboxed in `numbers`; NaN there means that the value,
  * which may be NaN itself, is at the same place in `others`.
@@ -55,9 +62,32 @@ export class Recording {
     this.#enqueue(value);
   }
 
+  /** How many of the array's first items are the very containers that the slots from `start` on hold. */
+  countUnmoved(start: number, array: unknown[]): number {
+    const { numbers, others } = this;
+    // Arrays of numbers must not get as far as the indexing below, for the reason given in `itemsOf`.
+    if (!isObject(array.at(0))) return 0;
+    let count = 0;
+    for (; count < array.length; count++) {
+      const item = array[count];
+      if (!isObject(item) || !Number.isNaN(numbers[start + count]) || item !== others[start + count]) break;
+    }
+    return count;
+  }
+
+  /** Does what `set` would for those that also have the same entries as last time, and returns how many they are. */
+  setUnmoved(start: number, array: unknown[]): number {
+    const { entries, entryCount } = this;
+    const most = Math.min(this.countUnmoved(start, array), entries.length - entryCount);
+    let count = 0;
+    while (count < most && entries[entryCount + count].container === array[count]) count++;
+    this.entryCount += count;
+    return count;
+  }
+
   get(at: number): unknown {
     const number = this.numbers[at];
-    return Number.isNaN(number) ? this.others[at] : number;
+    return Number.isNaN(number) ? this.others[at] : asStored(number);
   }
 
   #enqueue(value: unknown): void {

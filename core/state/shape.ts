@@ -9,7 +9,7 @@ export interface Shape {
    * Returns the index at which it stopped.
    */
   save(recording: Recording, index: number): number;
-  /** The reverse of `save`. It writes only what differs, which lets a frozen object through. */
+  /** The reverse of `save`. It lets a frozen object through, unless that has changed. */
   load(recording: Recording, index: number): number;
   /** Copies numbers, and sets each other field to what `copy` makes of it and of the value that it replaces. */
   mirror(source: Fields, target: Fields, copy: (value: unknown, old: unknown) => unknown): void;
@@ -111,7 +111,7 @@ function compile(shape: Shape): void {
   const { keys } = shape;
   if (!mayCompile || compiled.size >= MAX_COMPILATIONS || keys.length > MAX_SHARED_KEYS) return;
   const eachKey = (code: string) => keys.map((_, index) => code.replaceAll("#", `${index}`)).join("");
-  const eachEntry = (code: string) => `(r,i){
+  const eachEntry = (code: string) => `
     for(;i<r.entryCount;i++){
       const e=r.entries[i],o=e.container;
       if(e.shape!==shape)break;
@@ -120,16 +120,16 @@ function compile(shape: Shape): void {
       if(c!==${keys.length})break;
       ${code}
     }
-    return i}`;
+    return i`;
   const save = eachKey('v=o[k#];if(typeof v=="number"&&v===v)n[p+#]=v;else r.setOther(p+#,v);');
-  const load = eachKey(
-    "v=n[p+#];if(v===v){if(!Object.is(o[k#],v))o[k#]=v}else if(!Object.is(o[k#],r.others[p+#]))o[k#]=r.others[p+#];",
-  );
+  // `Math.max` is `asStored`, inlined.
+  const load = eachKey("v=n[p+#];if(v===v)o[k#]=Math.max(v);else o[k#]=r.others[p+#];");
   const mirror = eachKey('v=o[k#];if(typeof v=="number")t[k#]=v;else t[k#]=copy(v,t[k#]);');
   // The serial number stops engines from sharing what they learn between shapes whose source is the same.
-  const source = `"use strict";${compiled.size};return{
-    save${eachEntry(`const p=r.reserve(e,${keys.length}),n=r.numbers;${save}`)},
-    load${eachEntry(`const p=e.start,n=r.numbers;${load}`)},
+  // Writing without comparing is faster, but throws on a frozen object: the shape then goes back to its gentler loop.
+  const source = `"use strict";${compiled.size};const gentle=shape.load;return{
+    save(r,i){${eachEntry(`const p=r.reserve(e,${keys.length}),n=r.numbers;${save}`)}},
+    load(r,i){try{${eachEntry(`const p=e.start,n=r.numbers;${load}`)}}catch{return(shape.load=gentle)(r,i)}},
     mirror(o,t,copy){let v;${mirror}}}`;
   try {
     Object.assign(shape, new Function(`shape,keys,${eachKey("k#,")}`, source)(shape, keys, ...keys));

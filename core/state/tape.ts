@@ -1,6 +1,6 @@
 import { refuse } from "./check.ts";
 import { ARRAY, build, bytesOf, isObject, MAP, TYPED, type TypedArray } from "./containers.ts";
-import { type Entry, Recording } from "./recording.ts";
+import { asStored, type Entry, Recording } from "./recording.ts";
 import { shapeOf } from "./shape.ts";
 
 /** A bulk copy moves about this many bytes in the time that one field takes. */
@@ -84,23 +84,24 @@ export class StateTape {
 function saveArray(recording: Recording, entry: Entry): void {
   const array = entry.container as unknown[];
   const start = recording.reserve(entry, array.length);
-  for (let index = 0; index < array.length; index++) {
+  for (let index = recording.setUnmoved(start, array); index < array.length; index++) {
     const value = array.at(index);
     if (value === undefined && !Object.hasOwn(array, index)) refuse(recording.root);
     recording.set(start + index, value);
   }
 }
 
-function loadArray({ numbers, others }: Recording, { container, start, count }: Entry): void {
+function loadArray(recording: Recording, { container, start, count }: Entry): void {
+  const { numbers, others } = recording;
   const array = container as unknown[];
   if (array.length > count) array.length = count;
-  for (let index = 0; index < count; index++) {
+  for (let index = recording.countUnmoved(start, array); index < count; index++) {
     const number = numbers[start + index];
     if (Number.isNaN(number)) {
       const value = others[start + index];
       const same = value === undefined && !Object.hasOwn(array, index) ? false : Object.is(array.at(index), value);
       if (!same) array[index] = value;
-    } else if (!Object.is(array.at(index), number)) array[index] = number;
+    } else if (!Object.is(array.at(index), number)) array[index] = asStored(number);
   }
 }
 
