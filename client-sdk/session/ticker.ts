@@ -29,6 +29,8 @@ export class Ticker {
   waitingFor: readonly number[] = [];
   readonly #context: SessionContext;
   readonly #outbox: Outbox;
+  /** A client that arrives mid-match starts before it has measured its link. */
+  #delayIsGuess: boolean;
   #usualDepth = 0;
   #easing = false;
   #blockedSince: number | undefined;
@@ -43,6 +45,7 @@ export class Ticker {
     this.#outbox = outbox;
     this.clock = new TickClock(game.identity.tickRate, startAt, options.now());
     stats.delay = startingDelay(context);
+    this.#delayIsGuess = !context.link.measured;
   }
 
   /** The frame count that the engine should reach. */
@@ -50,12 +53,17 @@ export class Ticker {
     const { stats, seats, latches, link, options } = this.#context;
     const { clock } = this;
     const { log } = engine;
+    if (this.#delayIsGuess && link.measured) {
+      stats.delay = Math.max(stats.delay, startingDelay(this.#context));
+      this.#delayIsGuess = false;
+    }
     clock.advance(now, this.#easing);
     this.#outbox.skipTo(Math.max(log.confirmed, log.lanes[seats[0]].head));
     const overtaken = this.#outbox.skipped;
     this.#outbox.skipped = false;
-    // The next input is due at once, or the room's fill could overtake every one of them before it is read.
-    if (overtaken) clock.position = Math.max(clock.position, this.#outbox.head - stats.delay);
+    // The room's fill has moved on since it was sent, and must not overtake every input that follows.
+    const leg = link.roundTrip.best / 2 / clock.frameMs;
+    if (overtaken) clock.position = Math.max(clock.position, this.#outbox.head - stats.delay + leg);
     if (clock.position < 0) {
       // The frames that the delay skips go out before the start, or the first would be a round trip late.
       while (this.#outbox.head < stats.delay) this.#outbox.push(latches.map(() => NEUTRAL));

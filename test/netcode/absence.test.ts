@@ -89,6 +89,17 @@ test.each([
   },
 );
 
+test.each([5, 10])("at %i ticks a second, a seat on a 300 ms round trip comes back", (tickRate) => {
+  const returning = { latency: 150, displayRate: 30, input: () => ({}) };
+  const simulation = startMatch([returning, { latency: 5 }], { game: tallyGame({ tickRate }) });
+  const [, other] = clientsOf(simulation);
+  simulation.run(4000);
+  simulation.players[0].device.hide(4000);
+  simulation.run(12_000);
+  expect([other.state.awayFrames[0] > 0, other.getSnapshot().seats[0].away]).toEqual([true, false]);
+  expectAgreement(simulation);
+});
+
 test("a fill holds the input for half a second, then lets go of all but what holds", () => {
   const game = defineGame({
     name: "fill",

@@ -56,6 +56,19 @@ test("a page that reloads while the others wait for it starts where the match st
   expectAgreement(simulation, 1280);
 });
 
+test("a page that reloads in lockstep chooses the delay that its link needs", () => {
+  const far = { latency: 100 };
+  const simulation = startMatch([far, NEAR], { game: tallyGame({ netcode: { maxRollback: 0 } }) });
+  const [old, other] = clientsOf(simulation);
+  old.close();
+  const { client } = simulation.join({ ...far, token: old.token });
+  simulation.run(6000);
+  const { frame } = other;
+  simulation.run(2000);
+  expect(client.stats.delay).toBeGreaterThanOrEqual(old.stats.delay);
+  expect(other.frame - frame).toBeGreaterThan(115);
+});
+
 test("a replaced socket's input and close change nothing", () => {
   const token = "the-same-token-twice";
   const { simulation, raw: first } = matchWithRaw([NEAR, NEAR], { hello: { token } });

@@ -168,7 +168,7 @@ export class TickDriver implements Driver {
     if (runner.held.length === 0) return;
     const head = this.#lanes.head(runner);
     const frame = Math.max(head, runner.held[0].from);
-    const tolerance = (this.#settings.deadlineMs / 2000) * this.#tickRate;
+    const tolerance = Math.ceil((this.#settings.deadlineMs / 2000) * this.#tickRate);
     if (!this.#recovery && runner.cursor + tolerance >= head && frame < horizon) this.#lanes.markPlaying(runner, frame);
     else runner.held = [];
   }
