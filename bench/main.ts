@@ -16,7 +16,9 @@ function readFlags() {
     });
     const all = Object.keys(SUITES);
     const names = values.only?.map((name) => requireOneOf("bad_option", "--only", name, all)) ?? all;
-    return { ...values, names, loaded: values.traces === undefined ? undefined : loadTraces(values.traces) };
+    // A wrong folder is better found now than after minutes.
+    if (values.traces !== undefined && !process.send) loadTraces(values.traces);
+    return { ...values, names };
   } catch (error) {
     console.error(`${messageOf(error)}\nUsage: ${USAGE}`);
     process.exit(2);
@@ -35,9 +37,9 @@ async function runApart(name: string, traces: string | undefined): Promise<Row[]
   return rows;
 }
 
-const { names, json, traces, loaded } = readFlags();
+const { names, json, traces } = readFlags();
 if (process.send) {
-  process.send(await SUITES[names[0]]({ traces: loaded }), () => process.exit());
+  process.send(await SUITES[names[0]]({ traces }), () => process.exit());
 } else {
   const machine = `Node ${process.versions.node} on ${process.platform}, ${cpus().length} cores of ${cpus()[0]?.model}`;
   const suites: Record<string, Row[]> = {};

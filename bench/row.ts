@@ -1,5 +1,4 @@
 import { percentile } from "../devtools/load/percentile.ts";
-import type { Trace } from "./traces.ts";
 
 /** One figure. */
 export interface Row {
@@ -12,7 +11,8 @@ export interface Row {
   met?: boolean;
 }
 
-export type Suite = (options: { traces: Trace[] | undefined }) => Row[] | Promise<Row[]>;
+/** `traces` is a folder. */
+export type Suite = (options: { traces?: string }) => Row[] | Promise<Row[]>;
 
 export const median = (samples: number[]) => percentile(samples, 0.5);
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
@@ -29,8 +29,11 @@ export function atLeast(limit: number, row: Row): Row {
   return { ...row, target: `at least ${limit}`, met: row.value >= limit };
 }
 
+function figure(value: number): string {
+  return Number(value.toFixed(9)).toLocaleString("en-US", { maximumSignificantDigits: 3 });
+}
+
 export function toMarkdown(rows: Row[]): string {
-  const figure = (value: number) => value.toLocaleString("en-US", { maximumSignificantDigits: value < 1000 ? 3 : 4 });
   const lines = rows.map(({ name, value, unit, p99, target = "", met }) => {
     const verdict = met === undefined ? "" : met ? ": met" : ": **missed**";
     return `| ${name} | ${figure(value)} | ${p99 === undefined ? "" : figure(p99)} | ${unit} | ${target}${verdict} |`;

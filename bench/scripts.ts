@@ -1,6 +1,6 @@
 import { range } from "../core/numbers.ts";
 import { SeededRandom } from "../core/random.ts";
-import { BUTTONS, type Trace } from "./traces.ts";
+import { BUTTONS, loadTraces } from "./traces.ts";
 
 /** What two players press, as bits, on each frame of a match. */
 export type Script = [Uint16Array, Uint16Array];
@@ -10,12 +10,14 @@ const SEEDED_FRAMES = 9000;
 const CHANGES_PER_FRAME = 10 / 60;
 
 /** The traces, or else seeded inputs that change as often, with the words that say which. */
-export function scriptsFrom(traces: Trace[] | undefined): { source: string; scripts: Script[] } {
-  if (!traces) {
+export function scriptsFrom(traces?: string): { source: string; scripts: Script[] } {
+  if (traces === undefined) {
     const scripts = range(SEEDED_MATCHES).map((match): Script => [seeded(2 * match), seeded(2 * match + 1)]);
     return { source: "seeded inputs, for want of --traces", scripts };
   }
-  const scripts = traces.map(({ players, frames }) => players.map(({ inputs }) => inputs.subarray(0, frames)));
+  const scripts = loadTraces(traces).map(({ players, frames }) =>
+    players.map(({ inputs }) => inputs.subarray(0, frames)),
+  );
   return { source: "traces", scripts: scripts as Script[] };
 }
 

@@ -1,3 +1,4 @@
+import { measurePrediction } from "../prediction.ts";
 import type { Suite } from "../row.ts";
 import { bundle } from "./bundle.ts";
 import { join } from "./join.ts";
@@ -8,4 +9,16 @@ import { latency, load } from "./sockets.ts";
 import { scale, tick } from "./tick.ts";
 import { wire } from "./wire.ts";
 
-export const SUITES: Record<string, Suite> = { tick, scale, memory, saves, wire, latency, load, join, pacing, bundle };
+export const SUITES: Record<string, Suite> = {
+  tick,
+  scale,
+  memory,
+  saves,
+  wire,
+  latency,
+  load,
+  join,
+  pacing,
+  bundle,
+  prediction: measurePrediction,
+};

@@ -1,3 +1,4 @@
+import type { EngineTap } from "../../client-sdk/engine/engine.ts";
 import { range } from "../../core/numbers.ts";
 import { createBot } from "../../demo/brawler/bot.ts";
 import { brawler, type State } from "../../demo/brawler/rules/index.ts";
@@ -24,18 +25,19 @@ function timeJoin(simulation: ReturnType<typeof longFight>, how: string, fromLog
   const { settings } = simulation.room.host;
   const { maxSnapshotBytes } = settings;
   if (fromLog) settings.maxSnapshotBytes = 0;
-  let firstFrame = -1;
-  const taps = [{ began: ({ frame }: { frame: number }) => void (firstFrame = frame) }];
+  const beganAt: number[] = [];
+  const taps: EngineTap[] = [{ began: (world) => beganAt.push(world.frame) }];
   const present = simulation.players[0].client.confirmedFrame;
 
-  const start = performance.now();
+  const start = process.cpuUsage();
   const { client } = simulation.join({ latency: 25, spectate: true, taps });
   const joined = simulation.runUntil(() => client.confirmedFrame >= present, JOIN_WITHIN_MS);
-  const value = performance.now() - start;
+  const { user, system } = process.cpuUsage(start);
+  const value = (user + system) / 1000;
 
-  if (!joined || (firstFrame === 0) !== fromLog) throw new Error(`The newcomer did not join ${how}.`);
+  if (!joined || (beganAt[0] === 0) !== fromLog) throw new Error(`The newcomer did not join ${how}.`);
   settings.maxSnapshotBytes = maxSnapshotBytes;
-  return atMost(1000, { name: `Joining a 30-minute brawler match of four, ${how}`, value, unit: "ms" });
+  return atMost(1000, { name: `Joining a 30-minute brawler match of four, ${how}`, value, unit: "ms of CPU" });
 }
 
 export const join: Suite = () => {

@@ -28,7 +28,7 @@ async function weigh(script: Script, minutes: number): Promise<{ room: number; c
 }
 
 export const memory: Suite = async () => {
-  const [script] = scriptsFrom(undefined).scripts;
+  const [script] = scriptsFrom().scripts;
   // The first run also frees what the engine made while it was compiling.
   await weigh(script, 6);
   const [short, long] = [await weigh(script, 6), await weigh(script, 60)];

@@ -5,7 +5,9 @@ import { playScript } from "../matches.ts";
 import { atMost, median, type Row, type Suite } from "../row.ts";
 import { type Script, scriptsFrom } from "../scripts.ts";
 
-const MATCHES = 6;
+/** The first is the largest that is saved on every frame by default. */
+const SIZES = [14, 64, 2000];
+const MATCHES = 4;
 const SLICES = 30;
 const SLICE_MS = 2000;
 
@@ -86,8 +88,5 @@ function sparedFrames(scripts: Script[], source: string): Row[] {
 export const saves: Suite = ({ traces }) => {
   const { source, scripts } = scriptsFrom(traces);
   const some = scripts.slice(0, MATCHES);
-  return [
-    ...[2, 64, 2000].flatMap((entities) => comparePolicies(some, entities, source)),
-    ...sparedFrames(scripts, source),
-  ];
+  return [...SIZES.flatMap((entities) => comparePolicies(some, entities, source)), ...sparedFrames(scripts, source)];
 };

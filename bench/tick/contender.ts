@@ -12,10 +12,12 @@ const WARM_UP_MS = 400;
 const TURN_MS = 10;
 
 function floor<State>(swarm: Swarm<State>): Contender {
-  const state = swarm.init();
+  // In an array, or the compiler would build this very state into the step, as it cannot for any netcode.
+  const held = [swarm.init()];
   return {
     tick(frame) {
-      for (let past = 0; past <= DEPTH; past++) swarm.step(state, pushOf(localInput(frame + past), remoteInput(frame)));
+      for (let past = 0; past <= DEPTH; past++)
+        swarm.step(held[0], pushOf(localInput(frame + past), remoteInput(frame)));
     },
   };
 }

@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RollroomError, requireInteger } from "../../core/errors.ts";
 import { MAX_SEATS } from "../../core/limits.ts";
