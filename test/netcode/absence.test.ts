@@ -100,6 +100,18 @@ test.each([5, 10])("at %i ticks a second, a seat on a 300 ms round trip comes ba
   expectAgreement(simulation);
 });
 
+test("at two ticks a second, frames that were predicted through an outage are confirmed at once", () => {
+  const simulation = startMatch([NEAR], {
+    game: tallyGame({ tickRate: 2, seats: { min: 1, max: 1 }, netcode: { maxRollback: 8 } }),
+  });
+  const [{ client, device }] = simulation.players;
+  device.cut(4000);
+  simulation.run(3900);
+  expect(client.frame - client.confirmedFrame).toBeGreaterThan(6);
+  simulation.run(3000);
+  expect(client.frame - client.confirmedFrame).toBeLessThan(2);
+});
+
 test("a fill holds the input for half a second, then lets go of all but what holds", () => {
   const game = defineGame({
     name: "fill",

@@ -3,6 +3,8 @@ import type { Runner } from "./runner.ts";
 
 /** At a low tick rate, a few frames are rounding, input delay and the slack after a pause, and not speed. */
 const MIN_GAIN_FRAMES = 6;
+/** At a low tick rate, a prediction window is longer than `maxLeadMs`, and what is held back takes minutes to drain. */
+const MIN_LEAD_FRAMES = 12;
 
 /** Enforces pacing, from the frames that seats deliver and not from what they say. */
 export class SpeedLimit {
@@ -22,7 +24,7 @@ export class SpeedLimit {
   constructor(settings: RoomSettings, tickRate: number, startAt: number, startFrame: number) {
     this.#settings = settings;
     this.#framesPerMs = tickRate / 1000;
-    this.#maxLead = Math.ceil(settings.maxLeadMs * this.#framesPerMs);
+    this.#maxLead = Math.max(MIN_LEAD_FRAMES, Math.ceil(settings.maxLeadMs * this.#framesPerMs));
     this.#horizonAt = this.#secondAt = startAt;
     this.#fronts = [startFrame - startAt * this.#framesPerMs];
   }
