@@ -4,8 +4,9 @@ import { chmodSync, existsSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 // `prepare` also runs after an install that left out the dev dependencies, and must not fail it.
-if (["install", "ci"].includes(process.env.npm_command) && !existsSync("node_modules/typescript")) {
-  console.warn('Rollroom was not built, because TypeScript is not installed. "npm install --include=dev" builds it.');
+const hasTools = ["typescript", "@types/node"].every((name) => existsSync(`node_modules/${name}`));
+if (!hasTools && ["install", "ci"].includes(process.env.npm_command)) {
+  console.warn('Rollroom was not built: that needs the dev dependencies. "npm install --include=dev" builds it.');
   process.exit(0);
 }
 
