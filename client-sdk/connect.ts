@@ -1,27 +1,12 @@
 import ReconnectingWebSocket from "partysocket/ws";
-import { RollroomError } from "../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../core/game.ts";
 import { mintRoomCode, roomKey } from "../core/room-code.ts";
 import type { Client, PlayOptions } from "./client.ts";
-import { serverUrl } from "./room-url.ts";
+import { type ServerOptions, socketAddress, unreachable } from "./server-address.ts";
 import type { SessionOptions } from "./session/context.ts";
 import { Session } from "./session/session.ts";
 import { SessionClient } from "./session/session-client.ts";
 import { whenSeated } from "./session/when-seated.ts";
-
-/** How to reach a server. */
-export interface ServerOptions {
-  /** By default, the page's own origin. */
-  url?: string | URL;
-  /** Given to the server's `authorize` hook. A function is called for each new socket. */
-  auth?: string | (() => string | Promise<string>);
-  /** Aborts the attempt, and frees the seat. */
-  signal?: AbortSignal;
-  /** Needed where there is no global one, as in Node 20. */
-  WebSocket?: new (
-    url: string,
-  ) => unknown;
-}
 
 export interface ConnectOptions<T extends GameTypes = GameTypes> extends PlayOptions<T>, ServerOptions {
   /** Without it, a code is minted: see `client.room`. */
@@ -79,25 +64,13 @@ export async function connect<T extends GameTypes>(
   socket.onclose = () => {
     session.dropped();
     if (session.status !== "connecting" || ++failures < FIRST_ATTEMPTS) return;
-    session.close(new RollroomError("unreachable", `No Rollroom server answered at ${options.url ?? "this origin"}.`));
+    session.close(unreachable(options));
     session.announce();
   };
   const seated = whenSeated(session, options.signal);
   if (session.status !== "closed") socket.reconnect();
   await seated;
   return new SessionClient(session) as unknown as Client<T>;
-}
-
-/** Checks what a socket needs, and returns a function that gives its address. */
-export function socketAddress({ url, auth, WebSocket }: ServerOptions, route: string): () => Promise<string> {
-  const address = serverUrl(url, route, "ws");
-  if (!WebSocket && !globalThis.WebSocket) {
-    throw new RollroomError("bad_option", 'There is no global WebSocket. Pass one, such as the "ws" package\'s.');
-  }
-  return async () => {
-    if (auth !== undefined) address.searchParams.set("auth", typeof auth === "string" ? auth : await auth());
-    return address.href;
-  };
 }
 
 /** `null` is what `sessionStorage` gives for a token that was never stored. */

@@ -3,8 +3,9 @@ import { type Game, type GameTypes, setUp } from "../core/game.ts";
 import type { Seek } from "../core/wire/matchmaking.ts";
 import { PROTOCOL } from "../core/wire/messages.ts";
 import type { Client, PlayOptions } from "./client.ts";
-import { connect, type ServerOptions } from "./connect.ts";
+import { connect } from "./connect.ts";
 import { seek } from "./seek.ts";
+import type { ServerOptions } from "./server-address.ts";
 import type { SessionOptions } from "./session/context.ts";
 import { resolveOptions } from "./session/options.ts";
 

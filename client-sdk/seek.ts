@@ -2,7 +2,7 @@ import ReconnectingWebSocket from "partysocket/ws";
 import { RollroomError } from "../core/errors.ts";
 import type { Matched, MatchmakerMessage, Seek } from "../core/wire/matchmaking.ts";
 import { KEEP_ALIVE } from "../core/wire/messages.ts";
-import { type ServerOptions, socketAddress } from "./connect.ts";
+import { type ServerOptions, socketAddress, unreachable } from "./server-address.ts";
 
 const KEEP_ALIVE_MS = 15_000;
 /** Sockets that may fail in a row. */
@@ -50,7 +50,7 @@ export function seek(
     };
     socket.onclose = () => {
       if (++failures < ATTEMPTS) return;
-      reject(new RollroomError("unreachable", `No Rollroom server answered at ${options.url ?? "this origin"}.`));
+      reject(unreachable(options));
     };
   }).finally(() => {
     signal.removeEventListener("abort", abort);
