@@ -124,6 +124,8 @@ export class Play {
 
     if (end && !this.ended && engine.settled >= end.frame) {
       this.ended = true;
+      // No later frame can emit them again now.
+      this.#effects.settle(Number.POSITIVE_INFINITY, engine.settled);
       events.emit("end", end);
       this.#context.changed();
     }

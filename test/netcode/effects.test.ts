@@ -101,6 +101,20 @@ test.each([
   expect([fired.length, cancelled.length, fired[0].frame]).toEqual([fires, cancels, 60]);
 });
 
+test("what was predicted past the end of an abandoned match is cancelled", () => {
+  const { simulation, client, fired, cancelled } = watch(
+    (ctx) => ctx.emit("beat"),
+    () => ({}),
+    { late: "wait" },
+  );
+  simulation.run(1000);
+  simulation.players[1].device.hide(60_000);
+  simulation.run(35_000);
+  const undone = fired.filter(({ frame }) => frame >= client.getSnapshot().end.frame);
+  expect(undone.length).toBeGreaterThan(30);
+  expect(cancelled).toEqual(undone);
+});
+
 test("catching up fires nothing stale", () => {
   const { simulation, client, fired } = watch(
     (ctx) => ctx.emit("beat"),
