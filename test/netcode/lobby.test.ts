@@ -152,6 +152,19 @@ test("a rematch is a new match in the same room, open to newcomers, and old repl
   expectAgreement(simulation, 31);
 });
 
+test("someone who closes their tab after the match does not hold up the others' rematch", () => {
+  const simulation = startMatch([{ ...NEAR, options: { endAt: 30 } }, NEAR, NEAR]);
+  const [a, b, gone] = clientsOf(simulation);
+  simulation.run(2000);
+  gone.close();
+  a.rematch();
+  b.rematch();
+  simulation.run(14_000);
+  expect(statusOf(simulation)).toMatchObject({ match: { number: 1 }, members: [{}, {}, { online: false }] });
+  simulation.run(2000);
+  expect(statusOf(simulation)).toMatchObject({ match: { number: 2 }, members: [{}, {}] });
+});
+
 test("a rematch that was asked for is not asked for again by a reconnection", () => {
   const simulation = startMatch([{ ...NEAR, options: { endAt: 30 } }, NEAR]);
   simulation.run(2000);

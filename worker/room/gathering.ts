@@ -7,7 +7,7 @@ import { findReturning, requireSameGame, safeWindow, seatNewcomer } from "./admi
 import { deleteMatch } from "./archive.ts";
 import type { RoomContext } from "./context.ts";
 import { type Deadlines, NEVER, type RoomHost, type RoomNotice } from "./host.ts";
-import { advanceLobby, applyLobbyMessage, restartLoading, viewRoom } from "./lobby.ts";
+import { advanceLobby, applyLobbyMessage, restartLoading, seatExpiresAt, viewRoom } from "./lobby.ts";
 import { Match } from "./match.ts";
 import { loadMatchRecord, newMatchRecord, usersOf } from "./match-record.ts";
 import type { Peer } from "./peer.ts";
@@ -50,7 +50,7 @@ export class Gathering implements RoomContext {
   get deadlines(): Deadlines {
     const { timer, alarm } = this.match?.deadlines ?? { timer: NEVER, alarm: NEVER };
     let soonest = Math.min(alarm, this.expiresAt, this.room.waitUntil ?? NEVER);
-    for (const member of this.room.members) soonest = Math.min(soonest, this.#seatExpiresAt(member));
+    for (const member of this.room.members) soonest = Math.min(soonest, seatExpiresAt(this, member));
     return { timer, alarm: soonest };
   }
 
@@ -147,9 +147,8 @@ export class Gathering implements RoomContext {
   settle(): void {
     const { room } = this;
     for (const member of room.members) {
-      if (this.now < this.#seatExpiresAt(member)) continue;
-      const message = `This seat was offline for more than ${this.host.settings.awaySeconds} s.`;
-      this.expel(member, { code: "seat_expired", message });
+      if (this.now < seatExpiresAt(this, member)) continue;
+      this.expel(member, { code: "seat_expired", message: "This seat was offline for too long. Join again." });
     }
     if (room.phase !== "playing" && advanceLobby(this)) this.#startMatch();
     if (this.#unshown) this.#broadcastRoom();
@@ -175,12 +174,6 @@ export class Gathering implements RoomContext {
   #markOffline(member: Member): void {
     member.offlineSince = this.now;
     this.showRoom();
-  }
-
-  /** In a turn game, being offline is the normal way to wait. */
-  #seatExpiresAt({ offlineSince }: Member): number {
-    if (offlineSince === undefined || isTurnGame(this.room.game)) return NEVER;
-    return offlineSince + this.host.settings.awaySeconds * 1000;
   }
 
   #refereedGame() {

@@ -5,9 +5,13 @@ import { clamp } from "../../core/numbers.ts";
 import type { ClientMessage, RoomView } from "../../core/wire/messages.ts";
 import { safeWindow } from "./admission.ts";
 import type { RoomContext } from "./context.ts";
+import { NEVER } from "./host.ts";
 import type { Member } from "./room-record.ts";
 
 export type LobbyMessage = Extract<ClientMessage, { type: "ready" | "player" | "options" | "link" | "loaded" }>;
+
+/** Long enough to reload a page. */
+const REMATCH_GRACE_SECONDS = 15;
 
 export function viewRoom({ room, peers, host }: RoomContext): RoomView {
   const { phase, round, options, late, game } = room;
@@ -37,6 +41,18 @@ export function applyLobbyMessage(context: RoomContext, member: Member, message:
     restartLoading(context);
   }
   context.showRoom();
+}
+
+export function seatExpiresAt({ room, host }: RoomContext, { offlineSince }: Member): number {
+  // In a turn game, being offline is the normal way to wait.
+  if (offlineSince === undefined || isTurnGame(room.game)) return NEVER;
+  const online = room.members.filter((member) => member.offlineSince === undefined);
+  const couldRematch =
+    room.match > 0 &&
+    room.phase !== "playing" &&
+    online.every(({ ready }) => ready) &&
+    online.flatMap(({ seats }) => seats).length >= room.game.seats.min;
+  return offlineSince + 1000 * Math.min(host.settings.awaySeconds, couldRematch ? REMATCH_GRACE_SECONDS : NEVER);
 }
 
 /** What was loaded was for another line-up. */
