@@ -1,17 +1,20 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 import { playScript } from "../matches.ts";
-import { atMost, type Suite } from "../row.ts";
+import { atMost, type Suite, sum } from "../row.ts";
 import { type Script, scriptsFrom } from "../scripts.ts";
 
 /** Collection leaves a few kilobytes of noise, and so does where in a segment of the log the match stops. */
 const FLAT_KB = 32;
 
+/** Data only: compiled code comes and goes as the engine sees fit. */
 async function liveKilobytes(): Promise<number> {
-  for (let pass = 0; pass < 3; pass++) {
-    await new Promise(setImmediate);
+  for (let pass = 0; pass < 5; pass++) {
+    await sleep(50);
     (gc as NodeJS.GCFunction)();
   }
-  const { heapUsed, arrayBuffers } = process.memoryUsage();
-  return (heapUsed + arrayBuffers) / 1000;
+  const spaces = getHeapSpaceStatistics().filter((space) => !space.space_name.startsWith("code"));
+  return (sum(spaces.map((space) => space.space_used_size)) + process.memoryUsage().arrayBuffers) / 1000;
 }
 
 /** Each part weighs what is freed when it is let go. What the room has stored is on disk, and is left out. */
@@ -28,6 +31,7 @@ async function weigh(script: Script, minutes: number): Promise<{ room: number; c
 }
 
 export const memory: Suite = async () => {
+  setFlagsFromString("--no-flush-bytecode");
   const [script] = scriptsFrom().scripts;
   // The first run also frees what the engine made while it was compiling.
   await weigh(script, 6);

@@ -6,7 +6,7 @@ import { atMost, median, type Row, type Suite } from "../row.ts";
 import { type Script, scriptsFrom } from "../scripts.ts";
 
 /** The first is the largest that is saved on every frame by default. */
-const SIZES = [14, 64, 2000];
+const SIZES = [5, 64, 2000];
 const MATCHES = 4;
 const SLICES = 30;
 const SLICE_MS = 2000;

@@ -37,7 +37,7 @@ export interface EngineOptions {
 }
 
 /** Up to this many values, saving every frame adds under a fifth to an update, even if the game's step is trivial. */
-const SMALL_STATE = 128;
+const SMALL_STATE = 48;
 /**
  * Sparse saves are this many frames apart in an update with time to spare, and in one with a rollback. People cause a
  * rollback in about 8 frames, and then 4 is the cheapest spacing for a game whose step costs what its save does.

@@ -27,6 +27,9 @@ export const MAX_DEPTH = 200;
 /** Leaves room for what is wrapped round a state when it is hashed or sent. */
 export const MAX_WRAPPED_DEPTH = 208;
 
+/** V8 turns an object that is assigned many more keys into a slow hash table, but not one on which they are defined. */
+const MAX_ASSIGNED_KEYS = 12;
+
 export type Fields = Record<string, unknown>;
 /** Stands for all of them: they differ only in what an element is. */
 export type TypedArray = Uint8Array;
@@ -93,7 +96,7 @@ export function build(kind: number, items: ArrayLike<unknown>, into?: object): o
   for (let index = 0; index < items.length; index += 2) {
     const key = items[index] as string;
     const value = items[index + 1];
-    if (key !== "__proto__") record[key] = value;
+    if (key !== "__proto__" && (into || index < 2 * MAX_ASSIGNED_KEYS)) record[key] = value;
     else Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
   }
   return record;

@@ -15,8 +15,9 @@ export function createMatch({ seats, players, options }: InitContext<Options, Pl
     const kind = players[seat]?.fighter ?? FIGHTER_IDS[seat % FIGHTER_IDS.length];
     const name = players[seat]?.name || FIGHTERS[kind].name;
     const x = (index / Math.max(taken.length - 1, 1) - 0.5) * START_SPREAD;
-    const entrant = { seat, name, kind, stocks: options.stocks, knockouts: 0, eliminatedAt: 0, away: false };
-    return { ...entrant, ...newLife(kind, x, 0) };
+    const life = newLife(kind, x, 0);
+    // With a second spread, V8 would keep an object this large as a hash table, which is slow to step and to save.
+    return { seat, name, kind, stocks: options.stocks, knockouts: 0, eliminatedAt: 0, away: false, ...life };
   });
   return {
     stage: options.stage,
