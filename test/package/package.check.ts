@@ -68,3 +68,11 @@ test("a page ships only what it imports", async () => {
   }
   expect(basic).not.toMatch(/hono|partyserver|valibot/);
 });
+
+test("the devtools load in Node, and bundle for a browser", async () => {
+  const names = await run(bare, "node", "--eval", 'import("rollroom/devtools").then((all) => console.log(all))');
+  expect(names).toContain("syncTest");
+  const stdin = { contents: 'export * from "rollroom/devtools";', resolveDir: bare };
+  const { outputFiles } = await build({ stdin, bundle: true, format: "esm", platform: "browser", write: false });
+  expect(outputFiles[0].text).toContain("mountLab");
+});

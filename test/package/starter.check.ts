@@ -14,6 +14,9 @@ const BLUE = [0x4d, 0xab, 0xf7];
 
 test("the starter type-checks", () => npm("run", "typecheck"));
 
+test("its game's type can be named, as a project that emits declarations requires", () =>
+  run(starter, "npx", "tsc", "--declaration"));
+
 test("its sync test passes, and fails once the game calls Math.random", async () => {
   expect(await npm("test")).toMatch(/pass 1/);
   const file = join(starter, "src/game.ts");
