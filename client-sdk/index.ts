@@ -1,4 +1,4 @@
-export type { InitContext, SeatStatus, StepContext, TurnContext } from "../core/definition.ts";
+export type { InitContext, SeatStatus, SnapshotHooks, StepContext, TurnContext } from "../core/definition.ts";
 export { type ErrorCode, RollroomError } from "../core/errors.ts";
 export { angle, axis, button, type Field, int } from "../core/fields.ts";
 export { defineGame, defineTurnGame, type Game, type GameTypes, type Types } from "../core/game.ts";
@@ -22,4 +22,4 @@ export { fetchReplay } from "./replay/fetch-replay.ts";
 export { openReplay } from "./replay/open-replay.ts";
 export { createRecorder, type Recorder } from "./replay/recorder.ts";
 export type { Replay } from "./replay/replay.ts";
-export type { DirectStats, Stats } from "./stats.ts";
+export type { Stats } from "./stats.ts";

@@ -1,6 +1,6 @@
 import { createServer, type Server } from "./cloudflare/create-server.ts";
 
-export type { Access, Bindings, EndedMatch, OpenedTurn, ServerConfig } from "./cloudflare/config.ts";
+export type { Access, EndedMatch, OpenedTurn, RoomBindings, ServerConfig } from "./cloudflare/config.ts";
 export { createServer, type Server } from "./cloudflare/create-server.ts";
 export type { RelayKey } from "./cloudflare/ice-servers.ts";
 export type { ServerSettings } from "./cloudflare/server-settings.ts";

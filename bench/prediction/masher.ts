@@ -1,5 +1,5 @@
 import { SeededRandom } from "../../core/random.ts";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { traceGame } from "../traces.ts";
 import { LATENCY_MS, type TracePredictor } from "./duel.ts";
 

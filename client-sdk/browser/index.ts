@@ -2,6 +2,6 @@ export { type Bindings, bindControls, type Controls, type Device } from "./contr
 export { gamepad, type PadControl } from "./gamepad.ts";
 export { lerp, lerpAngle } from "./interpolation.ts";
 export { keyboard } from "./keyboard.ts";
-export { createOverlay, type Overlay } from "./overlay.ts";
+export { createOverlay } from "./overlay.ts";
 export { createSmoother, type Smoother } from "./smoother.ts";
 export { touch } from "./touch.ts";

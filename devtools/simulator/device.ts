@@ -139,7 +139,7 @@ export class Device implements Transport {
     });
   }
 
-  /** @internal Runs a task on the page: now, or when it thaws. */
+  /** Runs a task on the page: now, or when it thaws. */
   run(task: () => void): void {
     if (this.#timeline.now < this.#frozenUntil) this.#backlog.push(task);
     else task();

@@ -33,7 +33,7 @@ const OPENING_TRIPS = 8;
 export class DirectNetwork {
   /** How many lines have been made. */
   dialled = 0;
-  /** @internal Lets a test change a packet on its way. */
+  /** Lets a test change a packet on its way. */
   tamper: ((packet: Uint8Array, from: Device) => Uint8Array) | undefined;
   readonly #timeline: Timeline;
   readonly #random: Random;

@@ -54,18 +54,15 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   readonly conditions: PlayerConditions<T>;
   /** Called after each update, where a page would draw. */
   onFrame: (() => void) | undefined;
-  /** @internal */
   readonly session: Session;
-  /** @internal */
   readonly witness: Witness;
-  /** @internal After a crash of the room, frames above this are in doubt until the client has resumed. */
+  /** After a crash of the room, frames above this are in doubt until the client has resumed. */
   doubt: { from: number; socket: number } | undefined;
 
   readonly #timeline: Timeline;
   readonly #randomInputs: ((frame: number) => T["input"])[];
   #updatedAt = 0;
 
-  /** @internal */
   constructor(game: Game<T>, conditions: PlayerConditions<T>, { timeline, random, room, direct, verifyEvery }: Stage) {
     this.#timeline = timeline;
     this.conditions = { ...conditions };

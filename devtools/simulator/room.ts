@@ -104,7 +104,7 @@ export class SimulatedRoom {
     return true;
   }
 
-  /** @internal The room's own handle on a socket, for a test to break. */
+  /** The room's own handle on a socket, for a test to break. */
   socketOf(end: SocketEnd): RoomSocket | undefined {
     return [...this.#sockets].find(([, entry]) => entry.end === end)?.[0];
   }

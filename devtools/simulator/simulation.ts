@@ -29,7 +29,6 @@ export class Simulation<T extends GameTypes = GameTypes> {
   readonly game: Game<T>;
   readonly room: SimulatedRoom;
   readonly players: SimulatedPlayer<T>[] = [];
-  /** @internal */
   readonly stage: Stage;
 
   /** Returns with everyone seated. */

@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { button, createRecorder, defineGame, int } from "../../client-sdk/index.ts";
-import { Simulation } from "../../devtools/index.ts";
 import { SimulatedPlayer } from "../../devtools/simulator/player.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { altered } from "../desync/faults.ts";
 import { forge, golden } from "../replay/matches.ts";
 import { createProject } from "./project.ts";

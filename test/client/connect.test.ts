@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { connect } from "../../client-sdk/index.ts";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
 import { digitsGame, tally, tallyGame } from "../support/games.ts";
 import { heard, NEAR, statusOf } from "../support/netcode.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openReplay } from "../../client-sdk/index.ts";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { digitsGame, tally, tallyGame, tallyStep } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, startMatch, statusOf } from "../support/netcode.ts";
 import { altered } from "./faults.ts";

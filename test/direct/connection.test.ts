@@ -1,7 +1,7 @@
 import { build } from "esbuild";
 import { direct } from "rollroom";
 import { expect, test } from "vitest";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { digitsGame, tally, tallyGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, startMatch } from "../support/netcode.ts";
 import { optedIn, pathOf, signalsFrom } from "./support.ts";

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { Session } from "../../client-sdk/session/session.ts";
 import { SessionClient } from "../../client-sdk/session/session-client.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
 import { expectAgreement, heard, statusOf } from "../support/netcode.ts";
 import { GAMES, pack, unpack } from "./games.ts";

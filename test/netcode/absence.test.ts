@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { angle, button, defineGame } from "../../client-sdk/index.ts";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { tally, tallyGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, SEEDS, startMatch, statusOf } from "../support/netcode.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { tally, tallyGame } from "../support/games.ts";
 import {
   clientsOf,

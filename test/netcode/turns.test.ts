@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Simulation, simulate } from "../../devtools/index.ts";
+import { simulate } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { digitsGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, matchWithRaw, NEAR, startMatch, statusOf } from "../support/netcode.ts";
 

@@ -1,4 +1,4 @@
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { tally } from "../support/games.ts";
 
 export const LINK = { latency: 25, delay: 0 };

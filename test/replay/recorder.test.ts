@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { connectLocal, createRecorder, openReplay } from "../../client-sdk/index.ts";
-import { Simulation } from "../../devtools/index.ts";
 import { explainRecording } from "../../devtools/replay/explain-recording.ts";
 import { readMatchFile } from "../../devtools/replay/match-file.ts";
 import { rerun } from "../../devtools/replay/runs.ts";
 import { verify } from "../../devtools/replay/verify.ts";
 import { SimulatedPlayer } from "../../devtools/simulator/player.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { altered } from "../desync/faults.ts";
 import { digitsGame, tally, tallyGame } from "../support/games.ts";
 import { clientsOf, NEAR, startMatch } from "../support/netcode.ts";

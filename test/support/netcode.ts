@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { PROTOCOL } from "../../core/wire/messages.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
-import { Simulation } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
 import { tally } from "./games.ts";
 

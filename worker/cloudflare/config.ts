@@ -5,7 +5,7 @@ import type { RelayKey } from "./ice-servers.ts";
 import type { ServerSettings } from "./server-settings.ts";
 
 /** What `wrangler.toml` must bind, and the one variable that it may set. */
-export interface Bindings {
+export interface RoomBindings {
   Room: DurableObjectNamespace;
   Matchmaker: DurableObjectNamespace;
   /** An object, or its JSON. It overrides the settings in code. */
@@ -30,7 +30,7 @@ export interface OpenedTurn extends TurnNotice {
 
 type Verdict = string | boolean | null | undefined;
 
-export interface ServerConfig<Env = Bindings> {
+export interface ServerConfig<Env = RoomBindings> {
   /** Games to referee. */
   games?: readonly Game[];
   /** Names of the games that may be played. Any, if absent. */
@@ -46,7 +46,7 @@ export interface ServerConfig<Env = Bindings> {
   onTurn?(turn: OpenedTurn, env: Env): unknown;
 }
 
-export function namespaceOf(env: Bindings, name: "Room" | "Matchmaker"): DurableObjectNamespace {
+export function namespaceOf(env: RoomBindings, name: "Room" | "Matchmaker"): DurableObjectNamespace {
   if (env[name]) return env[name];
   throw new RollroomError("bad_option", `The server has no Durable Object binding named ${name}. See wrangler.toml.`);
 }

@@ -1,6 +1,6 @@
 import type { DurableObject } from "cloudflare:workers";
 import type { Hono } from "hono";
-import type { Bindings, ServerConfig } from "./config.ts";
+import type { RoomBindings, ServerConfig } from "./config.ts";
 import { MatchmakerObject } from "./matchmaker-object.ts";
 import { RoomObject } from "./room-object.ts";
 import { createRoutes } from "./routes.ts";
@@ -10,21 +10,21 @@ type ObjectClass<Env> = new (ctx: DurableObjectState, env: Env) => DurableObject
 
 /** A Worker exports both classes by these names, and either exports the app as its default or mounts it. */
 export interface Server<Env extends object = object> {
-  app: Hono<{ Bindings: Env & Bindings }>;
-  Room: ObjectClass<Env & Bindings>;
-  Matchmaker: ObjectClass<Env & Bindings>;
+  app: Hono<{ Bindings: Env & RoomBindings }>;
+  Room: ObjectClass<Env & RoomBindings>;
+  Matchmaker: ObjectClass<Env & RoomBindings>;
 }
 
 /** `Env` is the type of the author's own bindings, for the hooks. */
-export function createServer<Env extends object = object>(config: ServerConfig<Env & Bindings> = {}): Server<Env> {
+export function createServer<Env extends object = object>(config: ServerConfig<Env & RoomBindings> = {}): Server<Env> {
   // A bad setting fails the deploy, and not the first player.
   resolveServerSettings(config.settings);
   return {
     app: createRoutes(config),
-    Room: class Room extends RoomObject<Env & Bindings> {
+    Room: class Room extends RoomObject<Env & RoomBindings> {
       protected readonly config = config;
     },
-    Matchmaker: class Matchmaker extends MatchmakerObject<Env & Bindings> {
+    Matchmaker: class Matchmaker extends MatchmakerObject<Env & RoomBindings> {
       protected readonly config = config;
     },
   };

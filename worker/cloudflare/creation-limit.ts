@@ -1,5 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
-import { type Bindings, namespaceOf } from "./config.ts";
+import { namespaceOf, type RoomBindings } from "./config.ts";
 
 // The rooms of one address are spread over many machines, so they are counted in an object of its own. That is a
 // Matchmaker with nobody waiting in it, which spares every server a third binding.
@@ -12,7 +12,7 @@ export interface CreationCounter {
 }
 
 /** Throws if this address has created too many rooms lately. Another Worker that calls this one has no address. */
-export async function chargeCreation(env: Bindings, address: string | null, perMinute: number): Promise<void> {
+export async function chargeCreation(env: RoomBindings, address: string | null, perMinute: number): Promise<void> {
   if (!address || perMinute === 0) return;
   const counter = namespaceOf(env, "Matchmaker").getByName(`address ${networkOf(address)}`);
   if (await (counter as unknown as CreationCounter).countCreation(perMinute)) return;

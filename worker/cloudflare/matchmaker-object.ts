@@ -2,7 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { mintRoomCode } from "../../core/room-code.ts";
 import { Pool } from "../matchmaking/pool.ts";
 import type { Ticket } from "../matchmaking/ticket.ts";
-import type { Bindings, ServerConfig } from "./config.ts";
+import type { RoomBindings, ServerConfig } from "./config.ts";
 import { type CreationCounter, countCreation } from "./creation-limit.ts";
 import { Driver } from "./driver.ts";
 import { refusal } from "./refusal.ts";
@@ -11,7 +11,7 @@ import { Sockets } from "./sockets.ts";
 import { roomStorage } from "./storage.ts";
 
 /** One for each game and region. It stores nothing: those who wait carry their tickets on their sockets. */
-export abstract class MatchmakerObject<Env extends Bindings> extends DurableObject<Env> implements CreationCounter {
+export abstract class MatchmakerObject<Env extends RoomBindings> extends DurableObject<Env> implements CreationCounter {
   protected abstract readonly config: ServerConfig<Env>;
   #started: Driver<Ticket> | undefined;
 

@@ -3,7 +3,7 @@ import { setUp } from "../../core/game.ts";
 import type { Attachment } from "../room/host.ts";
 import { RoomLogic } from "../room/room.ts";
 import { KEYS } from "../room/room-record.ts";
-import type { Bindings, ServerConfig } from "./config.ts";
+import type { RoomBindings, ServerConfig } from "./config.ts";
 import { chargeCreation } from "./creation-limit.ts";
 import { Driver } from "./driver.ts";
 import { refusal, wantsSocket } from "./refusal.ts";
@@ -20,7 +20,7 @@ const NAME_KEY = "__ps_name";
 const RETRY_MS = 3_600_000;
 
 /** Only the routes call it, with requests of their own making: no client's header or query gets here. */
-export abstract class RoomObject<Env extends Bindings> extends Server<Env & Cloudflare.Env> {
+export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & Cloudflare.Env> {
   static override options = { hibernate: true };
   protected abstract readonly config: ServerConfig<Env>;
 

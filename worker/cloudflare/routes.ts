@@ -4,11 +4,11 @@ import { RollroomError } from "../../core/errors.ts";
 import { MAX_NAME_LENGTH } from "../../core/limits.ts";
 import { roomKey } from "../../core/room-code.ts";
 import { normalizeOrigins, requireAuthorized, requireOrigin } from "./access.ts";
-import { type Bindings, namespaceOf, type ServerConfig } from "./config.ts";
+import { namespaceOf, type RoomBindings, type ServerConfig } from "./config.ts";
 import { answerIceServers } from "./ice-servers.ts";
 import { refusal, wantsSocket } from "./refusal.ts";
 
-export function createRoutes<Env extends Bindings>(config: ServerConfig<Env>): Hono<{ Bindings: Env }> {
+export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>): Hono<{ Bindings: Env }> {
   const origins = config.origins && normalizeOrigins(config.origins);
   const allowOrigins = cors({ origin: origins ?? "*", allowMethods: ["GET"], allowHeaders: ["Authorization"] });
   const app = new Hono<{ Bindings: Env }>();
