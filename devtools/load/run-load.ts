@@ -44,6 +44,8 @@ export const LOAD_LIMITS = {
 const MAX_CLIENTS = 1000;
 /** For all to connect and start. */
 const SETUP_SECONDS = 120;
+/** Rooms start over the time between two changes of input, or all of them would send in the same instant. */
+const STAGGER_MS = 100;
 
 /** Plays matches with real clients on a server, for a bounded time, and then leaves them. */
 export async function runLoad(options: LoadOptions): Promise<LoadReport> {
@@ -59,7 +61,10 @@ export async function runLoad(options: LoadOptions): Promise<LoadReport> {
         await room.enter({ url, auth, spectate: place >= plan.seats, signal });
       }
     }
-    for (const room of rooms) room.start();
+    for (const room of rooms) {
+      room.start();
+      await sleep(STAGGER_MS / plan.rooms);
+    }
     while (rooms.some(isStarting) && !signal.aborted) await sleep(50);
 
     const before = performance.eventLoopUtilization();
