@@ -97,6 +97,7 @@ test.for(shells)("a package that imports WebAssembly runs on %s too", async (eng
 });
 
 test("a package that reads its WebAssembly from beside itself finds it", async () => {
+  write("node_modules/reader/package.json", "{}");
   write("node_modules/reader/add.wasm", ADD_WASM);
   write(
     "node_modules/reader/index.js",

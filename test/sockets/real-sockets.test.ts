@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, test } from "vitest";
 import { WebSocket } from "ws";
 import { readReplayFile } from "../../core/replay-file.ts";
 import { PROTOCOL } from "../../core/wire/messages.ts";
+import { downlink, uplink } from "../../core/wire/records.ts";
 import { startProxy } from "../support/server.ts";
 import { hastyStory, parade, story, walk } from "./games.ts";
 import { keepWalking, say, startHarness, until } from "./harness.ts";
@@ -48,6 +49,29 @@ describe.concurrent("over real sockets", () => {
     await say(back[0], "end");
     await until(() => back.every(({ status }) => status === "ended"));
     expect(back[1].getSnapshot().end).toMatchObject({ result: ["once", "upon", "a", "time", "end"], refereed: false });
+  });
+
+  test("a burst of messages keeps its order, in a room that is starting and in one that is waking", async ({
+    expect,
+  }) => {
+    const ids = Array.from({ length: 20 }, (_, id) => id);
+    async function bursts(room) {
+      const socket = new WebSocket(`${shared.server.url.replace("http", "ws")}/rooms/${room}`);
+      const answered = [];
+      socket.on("message", (data, binary) => binary && answered.push(...downlink.decode(data).map(({ id }) => id)));
+      const burst = () => ids.map((id) => socket.send(uplink.encode([{ type: "ping", id, rtt: 0 }])));
+      await once(socket, "open");
+      const seat = { token: crypto.randomUUID(), returning: false, create: true, localSeats: 1, ready: false };
+      socket.send(JSON.stringify({ type: "hello", protocol: PROTOCOL, game: story.identity, ...seat }));
+      burst();
+      await until(() => answered.length === ids.length);
+      await sleep(HIBERNATION_MS);
+      burst();
+      await until(() => answered.length === 2 * ids.length);
+      socket.close();
+      expect([answered, (await shared.get("/starts"))[room]]).toEqual([[...ids, ...ids], 2]);
+    }
+    await Promise.all(ids.map((id) => bursts(`burst${id}`)));
   });
 
   test("a quick match is made with someone who waited through the matchmaker's hibernation", async ({ expect }) => {

@@ -154,6 +154,8 @@ describe("failures", () => {
     const response = await request("/rooms/buggy", { Upgrade: "websocket" });
     expect([response.status, await response.text()]).toEqual([500, expect.not.stringContaining("a bug")]);
     const back = await greet("/rooms/buggy", { token: ann.token, returning: true });
+    // The test pool awaits an import before each event, so here, unlike on workerd itself, a move could pass the hello.
+    await back.next("welcome");
     await move(back, 0, 0, "once");
   });
 });
@@ -214,6 +216,7 @@ describe("guards", () => {
   test("a client cannot name its own user", async () => {
     hooks.onTurn = vi.fn();
     const player = await greet("/rooms/sly?user=admin", { localSeats: 2 });
+    await player.next("welcome");
     player.tell({ type: "loaded", round: 1 });
     const [turn] = await until(() => hooks.onTurn.mock.calls[0]);
     expect(turn.players).toEqual([{ seat: 0 }]);
