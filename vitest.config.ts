@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { cloudflareTest } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
 import { sourceAlias } from "./scripts/source-alias.ts";
@@ -23,6 +24,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxConcurrency: 16,
+    // Many tests wait on real time, so even two cores have room for three.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       {
         extends: true,
@@ -30,9 +33,13 @@ export default defineConfig({
           name: "node",
           globalSetup: "test/support/run-folder.ts",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/workerd/**"],
+          exclude: ["test/workerd/**", "test/state/**"],
+          // Loading and warming up the library again for each file would take a third of the run.
+          isolate: false,
         },
       },
+      // These replace globals and reload modules.
+      { extends: true, test: { name: "state", include: ["test/state/*.test.ts"] } },
       { extends: true, plugins: [workerd], test: { name: "workerd", include: ["test/workerd/*.test.ts"] } },
     ],
   },

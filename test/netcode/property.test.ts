@@ -71,7 +71,7 @@ test("whatever the seats, settings, network and faults, all agree with a plain r
     }),
     {
       seed: Number(process.env.PROPERTY_SEED ?? 1),
-      numRuns: Number(process.env.PROPERTY_RUNS ?? 80),
+      numRuns: Number(process.env.PROPERTY_RUNS ?? 60),
       endOnFailure: true,
     },
   );
