@@ -48,6 +48,20 @@ test("with two players and no referee, a contested win is nobody's", () => {
   expect(endOf(simulation)).toEqual({ reason: "desync", frame: expect.any(Number), refereed: false });
 });
 
+test.each([
+  [1500, "desync"],
+  [60_000, "finished"],
+])("a win claimed just as the other player drops out for %i ms ends as %s", (ms, reason) => {
+  const simulation = startMatch([NEAR, NEAR]);
+  simulation.run(2000);
+  simulation.players[1].device.cut(ms);
+  simulation.run(800);
+  expect(simulation.players[0].client.getSnapshot().seats[1].away).toBe(true);
+  claimWin(simulation.players[0]);
+  simulation.run(8000);
+  expect(endOf(simulation).reason).toBe(reason);
+});
+
 test.each([false, true])("a client whose own game ends by a fault is put back in play (referee: %s)", (referee) => {
   const win = (world) => Object.assign(world, { table: { ...world.table, outcome: { frame: 70, result: "mine" } } });
   const simulation = startMatch([altered(70, win), NEAR], { room: { referee } });

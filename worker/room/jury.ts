@@ -76,7 +76,7 @@ export class Jury {
     if (record.claims.length === 0) return;
     const [{ outcome: first }] = record.claims;
     const opinions = record.claims.map((claim) => JSON.stringify(claim.outcome));
-    const silent = this.#present().filter(({ id }) => !record.claims.some((claim) => claim.member === id));
+    const silent = this.#worthWaitingFor().filter(({ id }) => !record.claims.some((claim) => claim.member === id));
     const unanimous = silent.length === 0 && opinions.every((opinion) => opinion === opinions[0]);
     if (!unanimous && context.now < this.alarm) return;
 
@@ -87,6 +87,14 @@ export class Jury {
     this.#match.save();
     if (verdict === undefined) this.#match.end("desync");
     else if (verdict) this.#match.end("finished", JSON.parse(verdict));
+  }
+
+  /** Those present, and those only just gone: a moment's bad Wi-Fi must not hand someone else the result. */
+  #worthWaitingFor(): Member[] {
+    const { record, ledger, context } = this.#match;
+    const recent = ledger.log.confirmed - (PATIENCE_MS / 1000) * record.header.game.tickRate;
+    const present = this.#present();
+    return context.room.members.filter((member) => present.includes(member) || record.lastVotes[member.id] > recent);
   }
 
   #isRebuilding(member: Member): boolean {
