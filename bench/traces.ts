@@ -49,7 +49,7 @@ export function inputAt({ inputs }: TracePlayer, frame: number): Readonly<TraceI
   return INPUTS[inputs[frame] ?? 0];
 }
 
-export function toBits(input: TraceInput): number {
+function toBits(input: TraceInput): number {
   return BUTTONS.reduce((bits, name, bit) => (input[name] ? bits | (1 << bit) : bits), 0);
 }
 

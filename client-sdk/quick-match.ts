@@ -1,5 +1,6 @@
 import { type ErrorCode, RollroomError } from "../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../core/game.ts";
+import { MAX_TIMER_MS } from "../core/numbers.ts";
 import type { Seek } from "../core/wire/matchmaking.ts";
 import { PROTOCOL } from "../core/wire/messages.ts";
 import type { Client, PlayOptions } from "./client.ts";
@@ -20,7 +21,6 @@ export interface QuickMatchOptions<T extends GameTypes = GameTypes> extends Play
 const ARRIVAL_MS = 6000;
 /** The others did not wait for this client. */
 const TOO_LATE: ErrorCode[] = ["match_started", "room_full", "room_expired"];
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves once seated among enough strangers to play. They all asked for the same game, version and options. */
 export async function quickMatch<T extends GameTypes>(
@@ -43,7 +43,7 @@ export async function quickMatch<T extends GameTypes>(
   const search = new AbortController();
   const cancel = () => search.abort(new RollroomError("aborted", "The search was aborted.", { cause: signal?.reason }));
   const giveUp = () => search.abort(new RollroomError("no_match", `Nobody to play with came in ${timeout} ms.`));
-  const timer = setTimeout(giveUp, Math.min(timeout, LONGEST_TIMER_MS));
+  const timer = setTimeout(giveUp, Math.min(timeout, MAX_TIMER_MS));
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
   try {

@@ -1,10 +1,9 @@
 import ReconnectingWebSocket from "partysocket/ws";
 import { RollroomError } from "../core/errors.ts";
 import type { Matched, MatchmakerMessage, Seek } from "../core/wire/matchmaking.ts";
-import { KEEP_ALIVE } from "../core/wire/messages.ts";
+import { KEEP_ALIVE, KEEP_ALIVE_MS } from "../core/wire/messages.ts";
 import { type ServerOptions, socketAddress, unreachable } from "./server-address.ts";
 
-const KEEP_ALIVE_MS = 15_000;
 /** Sockets that may fail in a row. */
 const ATTEMPTS = 4;
 

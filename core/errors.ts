@@ -38,7 +38,7 @@ export type ErrorCode =
   | "rate_limited"
   | "bad_message"
   | "bad_frame"
-  // Files and storage
+  // Files and the server
   | "bad_replay"
   | "bad_model"
   | "unknown_format"
@@ -52,11 +52,6 @@ export class RollroomError extends Error {
     super(message, options);
     this.code = code;
   }
-}
-
-/** For what only a bug in Rollroom itself can break. */
-export function invariant(condition: unknown, expectation: string): asserts condition {
-  if (!condition) throw new RollroomError("internal", `Rollroom expected that ${expectation}. Please report this.`);
 }
 
 export function requireInteger(code: ErrorCode, name: string, value: number, min: number, max: number): number {

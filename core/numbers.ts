@@ -1,3 +1,6 @@
+/** The longest that a timer can be set for. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 export function clamp(value: number, min: number, max: number): number {
   return Math.min(max, Math.max(min, value));
 }

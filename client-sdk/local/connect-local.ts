@@ -1,5 +1,6 @@
 import { requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
+import { MAX_TIMER_MS } from "../../core/numbers.ts";
 import { SeededRandom } from "../../core/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
 import type { Client, PlayOptions } from "../client.ts";
@@ -20,9 +21,6 @@ export interface LocalClient<T extends GameTypes = GameTypes> extends Client<T> 
   pause(): void;
   resume(): void;
 }
-
-/** The longest that a timer can be set for. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** The same client with no network. It has every seat that the game needs, unless `localSeats` asks for more. */
 export async function connectLocal<T extends GameTypes>(

@@ -1,4 +1,4 @@
-import { type ClientMessage, KEEP_ALIVE, type WireData } from "../../core/wire/messages.ts";
+import { type ClientMessage, KEEP_ALIVE, KEEP_ALIVE_MS, type WireData } from "../../core/wire/messages.ts";
 import { type UpRecord, uplink } from "../../core/wire/records.ts";
 import { gradeLink, type Stats } from "../stats.ts";
 import { RoundTrip } from "./round-trip.ts";
@@ -16,7 +16,6 @@ export interface Transport {
 const PING_EVERY_MS = 250;
 /** Round trips measured on connecting, before the lobby goes quiet. */
 const FIRST_PINGS = 4;
-const KEEP_ALIVE_MS = 15_000;
 const ANSWER_MS = 2500;
 /** A room may have to start up first. */
 const WELCOME_MS = 8000;

@@ -13,7 +13,7 @@ export function exactSum(a: number, b: number): Wide {
   return { hi, lo: a - (hi - fromB) + (b - fromB) };
 }
 
-export function exactProduct(a: number, b: number): Wide {
+function exactProduct(a: number, b: number): Wide {
   const hi = a * b;
   const aTop = upperHalf(a);
   const bTop = upperHalf(b);

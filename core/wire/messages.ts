@@ -9,9 +9,12 @@ export const PROTOCOL = 1;
 
 /** The platform answers this text without waking the room. */
 export const KEEP_ALIVE = { request: "ping", response: "pong" } as const;
+/** How often a client with nothing else to say sends it. */
+export const KEEP_ALIVE_MS = 15_000;
 
 /** The close code after an `error`. On any other, a client reconnects. */
 export const CLOSE_REFUSED = 4000;
+export const CLOSE_RECONNECT = 4001;
 
 export type WireData = string | Uint8Array;
 export type Phase = "lobby" | "loading" | "playing" | "ended";

@@ -1,13 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { type ErrorCode, RollroomError, requireOneOf } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
-import { isTurnGame } from "../../core/identity.ts";
 import { compareOn, type EngineVerdict } from "../engines/compare.ts";
 import { PROGRAMS, type ProgramName } from "../engines/programs.ts";
 import { type PlayedMatch, type SyncTestOptions, syncTest } from "../sync-test/sync-test.ts";
 import { type CheckReport, formatCheck, type SyncVerdict } from "./check-report.ts";
 import { defineCommand, type Invocation, integerFlag, jsonFlag } from "./command.ts";
-import { EXPORT_FLAG, loadGame } from "./load-game.ts";
+import { EXPORT_FLAG, loadGame, requirePlayer } from "./load-game.ts";
 import { loadModule } from "./load-module.ts";
 import { scanSource } from "./scan.ts";
 
@@ -36,10 +35,7 @@ export const check = defineCommand({
     const names = wanted.map((name) => requireOneOf("bad_option", "--engines", name as ProgramName, ENGINES));
     const file = await loadGame(path, flags.export);
     const options = await readOptions(flags);
-    if (isTurnGame(file.game.identity) && !options.move) {
-      const cure = "Give --script FILE, where FILE exports move(state, seat, random).";
-      throw new RollroomError("bad_option", `${file.game.identity.name} is a turn game, so it needs a player. ${cure}`);
-    }
+    requirePlayer(file.game, options.move);
 
     const onProgress = (played: number, frames: number) => progress(`Sync test: frame ${played} of ${frames}`);
     const { verdict, matches } = await runSyncTest(file.game, { ...options, onProgress });

@@ -1,5 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
+import { isTurnGame } from "../../core/identity.ts";
 import type { GameFile } from "../engines/compare.ts";
 import { loadModule } from "./load-module.ts";
 
@@ -20,6 +21,13 @@ export async function loadGame(file: string, wanted?: string): Promise<GameFile 
     throw new RollroomError("bad_option", `${file} ${problem}. Choose one with --export: ${names.join(", ")}.`);
   }
   return { game: exports[exportName] as Game, path, exportName, sources };
+}
+
+/** Random inputs can play a tick game, but only a script's `move` can play a turn game. */
+export function requirePlayer({ identity }: Game, move: unknown): void {
+  if (!isTurnGame(identity) || move) return;
+  const cure = "Give --script FILE, where FILE exports move(state, seat, random).";
+  throw new RollroomError("bad_option", `${identity.name} is a turn game, so it needs a player. ${cure}`);
 }
 
 function isGame(value: unknown): boolean {

@@ -1,10 +1,8 @@
-import { RollroomError } from "../../core/errors.ts";
-import { isTurnGame } from "../../core/identity.ts";
 import type { SoakScript } from "../soak/plan.ts";
 import { soak as playSoak } from "../soak/soak.ts";
 import { count, row } from "./check-report.ts";
 import { defineCommand, integerFlag, jsonFlag } from "./command.ts";
-import { EXPORT_FLAG } from "./load-game.ts";
+import { EXPORT_FLAG, requirePlayer } from "./load-game.ts";
 import { freshGames } from "./load-match.ts";
 import { loadModule } from "./load-module.ts";
 
@@ -24,10 +22,7 @@ export const soak = defineCommand({
     const game = await freshGames(path, flags.export)();
     const exports = flags.script ? (await loadModule(flags.script)).exports : {};
     const { input, move, players, seats, options } = (exports.default ?? exports) as SoakScript;
-    if (isTurnGame(game.identity) && !move) {
-      const cure = "Give --script FILE, where FILE exports move(state, seat, random).";
-      throw new RollroomError("bad_option", `${game.identity.name} is a turn game, so it needs a player. ${cure}`);
-    }
+    requirePlayer(game, move);
     const report = await playSoak(game, {
       input,
       move,

@@ -3,7 +3,7 @@ import { defineGame } from "../../core/game.ts";
 import { MAX_SEATS } from "../../core/limits.ts";
 
 /** A seat changes its input this often, which is about what people do in a fighting game. */
-export const FRAMES_PER_CHANGE = 6;
+const FRAMES_PER_CHANGE = 6;
 
 /** The game that a load test plays. A seat's input counts its changes, so each can be recognised when it arrives. */
 export const probe = /* @__PURE__ */ defineGame({

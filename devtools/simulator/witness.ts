@@ -1,8 +1,7 @@
 import type { EngineTap } from "../../client-sdk/engine/engine.ts";
 import type { Game } from "../../core/game.ts";
-import { MatchLog } from "../../core/log.ts";
 import { readReplayFile } from "../../core/replay-file.ts";
-import { logCodec } from "../../core/wire/records.ts";
+import { readReplayLog } from "../../core/replay-log.ts";
 import { World } from "../../core/world.ts";
 import { hashWorld } from "../../core/world-save.ts";
 
@@ -46,8 +45,7 @@ export class Witness implements EngineTap {
 /** The hashes of a plain run of a replay, with no guess and no rollback. */
 export function plainRun(game: Game, replay: Uint8Array, every: number): Map<number, number> {
   const contents = readReplayFile(replay);
-  const log = new MatchLog(game.identity.seats.max);
-  for (const record of logCodec.decode(contents.log)) log.add(record);
+  const log = readReplayLog(game, contents);
   const world = new World(game, contents.header);
   const hashes = new Map<number, number>();
   while (world.frame < log.confirmed) {

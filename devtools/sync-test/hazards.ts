@@ -1,5 +1,5 @@
 /** The functions of `Math` whose results the language leaves to each engine. `math` has them all. */
-export const INEXACT_MATH: readonly string[] = [
+const INEXACT_MATH: readonly string[] = [
   "sin",
   "cos",
   "tan",

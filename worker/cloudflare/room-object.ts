@@ -1,5 +1,6 @@
 import { type Connection, type ConnectionContext, Server } from "partyserver";
 import { setUp } from "../../core/game.ts";
+import { roomNotFound } from "../room/admission.ts";
 import type { Attachment } from "../room/host.ts";
 import { RoomLogic } from "../room/room.ts";
 import { KEYS } from "../room/room-record.ts";
@@ -8,7 +9,7 @@ import { chargeCreation } from "./creation-limit.ts";
 import { Driver } from "./driver.ts";
 import { refusal, wantsSocket } from "./refusal.ts";
 import { roomHost } from "./room-host.ts";
-import { readRoom, roomNotFound } from "./room-reads.ts";
+import { readRoom } from "./room-reads.ts";
 import { resolveServerSettings } from "./server-settings.ts";
 import { Sockets } from "./sockets.ts";
 import { roomStorage } from "./storage.ts";

@@ -1,7 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
+import { roomNotFound } from "../room/admission.ts";
 import type { RoomLogic } from "../room/room.ts";
-
-export const roomNotFound = () => new RollroomError("room_not_found", "There is no room with that code.");
 
 /** Answers `/status`, `/replay` and `/desync`. */
 export function readRoom(logic: RoomLogic, { pathname, searchParams }: URL): Response {

@@ -3,6 +3,7 @@ import { cors } from "hono/cors";
 import { RollroomError } from "../../core/errors.ts";
 import { MAX_NAME_LENGTH } from "../../core/limits.ts";
 import { roomKey } from "../../core/room-code.ts";
+import { requireAllowedGame } from "../room/admission.ts";
 import { normalizeOrigins, requireAuthorized, requireOrigin } from "./access.ts";
 import { namespaceOf, type RoomBindings, type ServerConfig } from "./config.ts";
 import { answerIceServers } from "./ice-servers.ts";
@@ -62,9 +63,7 @@ export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>
       throw new RollroomError("bad_message", `A quick match needs ${needs}.`);
     }
     await requireAuthorized(config, { action: "quick-match", game }, req.raw, env);
-    if (config.allowGames && !config.allowGames.includes(game)) {
-      throw new RollroomError("game_not_allowed", `This server does not host ${JSON.stringify(game)}.`);
-    }
+    requireAllowedGame(config.allowGames, game);
     const stub = namespaceOf(env, "Matchmaker").getByName(JSON.stringify([game, region.toUpperCase()]));
     return stub.fetch("https://matchmaker/", { headers: { Upgrade: "websocket" } });
   }

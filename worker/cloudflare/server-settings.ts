@@ -1,9 +1,6 @@
 import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
-import { type RoomSettings, resolveSettings } from "../room/settings.ts";
-
-const between = (min: number, max: number, fallback: number) =>
-  v.optional(v.pipe(v.number(), v.minValue(min), v.maxValue(max)), fallback);
+import { between, type RoomSettings, resolveSettings } from "../room/settings.ts";
 
 /** Those that are not a room's business. */
 const schema = v.object({

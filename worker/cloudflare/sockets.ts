@@ -1,8 +1,7 @@
-import { KEEP_ALIVE, type WireData } from "../../core/wire/messages.ts";
+import { CLOSE_RECONNECT, KEEP_ALIVE, type WireData } from "../../core/wire/messages.ts";
 
 /** A socket is looked at, and its attachment rewritten, this many times in the span of silence that is allowed. */
 const CHECKS = 5;
-const CLOSE_RECONNECT = 4001;
 
 interface Stored<Attachment> {
   heardAt: number;

@@ -15,14 +15,19 @@ export const safeWindow = (settings: RoomSettings, game: GameIdentity): number =
 
 const badToken = () => new RollroomError("bad_token", "This room has no seat for that token. Join without one.");
 
+export const roomNotFound = () => new RollroomError("room_not_found", "There is no room with that code.");
+
+export function requireAllowedGame(allowGames: readonly string[] | undefined, name: string): void {
+  if (!allowGames || allowGames.includes(name)) return;
+  throw new RollroomError("game_not_allowed", `This server does not host ${JSON.stringify(name)}.`);
+}
+
 /** The record of the room that this hello would create. Throws if it may not. */
 export function foundRoom(host: RoomHost, hello: Hello, now: number): RoomRecord {
   const { game } = hello;
   if (hello.returning) throw badToken();
-  if (!hello.create) throw new RollroomError("room_not_found", "There is no room with that code.");
-  if (host.allowGames && !host.allowGames.includes(game.name)) {
-    throw new RollroomError("game_not_allowed", `This server does not host ${JSON.stringify(game.name)}.`);
-  }
+  if (!hello.create) throw roomNotFound();
+  requireAllowedGame(host.allowGames, game.name);
   // Otherwise claiming another version would be a way round the referee.
   const mismatches = host.games
     .filter(({ identity }) => identity.name === game.name)

@@ -1,6 +1,12 @@
 import { RollroomError } from "../../core/errors.ts";
 import { CHUNK_BYTES } from "../../core/limits.ts";
-import { CLOSE_REFUSED, type Problem, type RoomMessage, type WireData } from "../../core/wire/messages.ts";
+import {
+  CLOSE_RECONNECT,
+  CLOSE_REFUSED,
+  type Problem,
+  type RoomMessage,
+  type WireData,
+} from "../../core/wire/messages.ts";
 import { type DownRecord, downlink } from "../../core/wire/records.ts";
 import type { RoomSocket } from "./host.ts";
 import type { Member } from "./room-record.ts";
@@ -9,7 +15,6 @@ const MAX_MESSAGE_BYTES = 2 * CHUNK_BYTES;
 /** A stalled TCP stream delivers everything at once, so this many seconds' worth may come together. */
 const BURST_SECONDS = 10;
 const CHARACTERS_PER_MESSAGE = 32;
-const CLOSE_RECONNECT = 4001;
 
 /** One socket. What is sent to it waits for `flush`, so that the room can store its decisions first. */
 export class Peer {

@@ -3,7 +3,7 @@ import { RollroomError } from "../../core/errors.ts";
 
 const DAY = 24 * 3600;
 
-const between = (min: number, max: number, fallback: number) =>
+export const between = (min: number, max: number, fallback: number) =>
   v.optional(v.pipe(v.number(), v.minValue(min), v.maxValue(max)), fallback);
 const whole = (min: number, max: number, fallback: number) =>
   v.optional(v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max)), fallback);
