@@ -64,6 +64,21 @@ test.each([
   expectUnharmed(simulation, 220);
 });
 
+test.each([[[2, 4]], [[2, 2, 2, 2, 2]], [[2, 0]]])(
+  "a turn of the seats %j is refused, and the replay stays whole",
+  (seats) => {
+    const honest = { ...NEAR, move: () => 1 };
+    const { simulation, raw } = matchWithRaw([honest, honest], { game: digitsGame({ turnSeconds: 1 }) });
+    simulation.run(500);
+    const { frame } = simulation.players[0].client;
+    raw.tell({ type: "move", id: 1, seat: 2, data: 1, opened: frame, seats });
+    raw.tell({ type: "active", frame, opened: frame, seats });
+    simulation.run(8000);
+    expect([raw.last("done").problem.code, raw.refusal()]).toEqual(["bad_message", "bad_message"]);
+    expectUnharmed(simulation, 10);
+  },
+);
+
 test("a command for someone else's seat is refused", () => {
   const { simulation, raw } = matchWithRaw();
   raw.tell({ type: "command", id: 1, seat: 0, data: "forged" });
@@ -259,7 +274,9 @@ describe("fuzzing", () => {
   const of = (type, fields = {}) => fc.record({ type: fc.constant(type), ...fields });
   const lead = fc.integer({ min: -1e9, max: 1e9 });
   const data = fc.jsonValue({ maxDepth: 2 });
-  const key = { opened: small, seats: fc.array(fc.nat(5), { maxLength: 3 }) };
+  // Impossible seats get their sender closed, so they are rare.
+  const seats = fc.oneof({ arbitrary: fc.subarray([0, 1, 2, 3]), weight: 9 }, fc.array(fc.nat(5), { maxLength: 5 }));
+  const key = { opened: small, seats };
   const record = fc.oneof(
     of("input", { values: fc.tuple(fc.nat(5)) }),
     of("position", { lead, shift: lead, paused: fc.boolean() }),

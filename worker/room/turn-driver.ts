@@ -65,6 +65,7 @@ export class TurnDriver implements Driver {
   }
 
   report(member: Member, frame: number, { opened, seats }: TurnKey): void {
+    this.#requireSeats(seats);
     const current = frame === this.#match.ledger.log.confirmed && opened <= frame;
     if (current && !this.#referee) this.#back(member.id, { opened, seats }, member.seats);
   }
@@ -72,6 +73,7 @@ export class TurnDriver implements Driver {
   /** Throws the reason if the move is refused. */
   move(member: Member, { seat, data, opened, seats }: MoveMessage): void {
     const { record, ledger } = this.#match;
+    this.#requireSeats(seats);
     // A move that arrives after the deadline loses to the timeout, even if the alarm is late.
     this.advance();
     const world = this.#referee?.catchUp();
@@ -96,6 +98,13 @@ export class TurnDriver implements Driver {
     for (let due = this.#findDue(); due; due = this.#findDue()) this.#close(due);
     if (this.#changed && !record.end) context.peers.broadcast(this.view);
     this.#changed = false;
+  }
+
+  /** A false turn is logged too, and one that no game could have would spoil the replay. */
+  #requireSeats(seats: number[]): void {
+    const { max } = this.#match.record.header.game.seats;
+    if (seats.every((seat, index) => seat < (seats[index + 1] ?? max))) return;
+    throw new RollroomError("bad_message", `A turn's seats must be in rising order, and below ${max}.`);
   }
 
   #findDue(): OpenTurn | undefined {
