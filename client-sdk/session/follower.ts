@@ -134,6 +134,8 @@ export class Follower {
     }
     const old = this.play;
     const play = old?.match === match ? old : new Play(this.#context, match, this.#outboxFor(match), intake.startAt);
+    // A spectator runs behind, and a quick rematch can overtake it.
+    if (play !== old) old?.finish();
     const reason = play !== old ? "rematch" : old.diverged ? "desync" : "resync";
     play.load(world, intake.log);
     this.play = play;

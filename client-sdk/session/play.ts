@@ -100,7 +100,7 @@ export class Play {
   update(reading: boolean, durable: number): void {
     const { engine, end } = this;
     const { world, log } = engine;
-    const { link, options, events } = this.#context;
+    const { link, options } = this.#context;
     const table = world.table;
     if (end && world.frame > Math.max(end.frame, log.confirmed)) engine.retreat(Math.max(end.frame, log.confirmed));
     const now = options.now();
@@ -122,13 +122,17 @@ export class Play {
     log.forget(Math.min(durable, engine.saves.oldest.frame));
     this.#outbox?.forget(Math.min(durable, engine.saves.oldest.frame));
 
-    if (end && !this.ended && engine.settled >= end.frame) {
-      this.ended = true;
-      // No later frame can emit them again now.
-      this.#effects.settle(Number.POSITIVE_INFINITY, engine.settled);
-      events.emit("end", end);
-      this.#context.changed();
-    }
+    if (end && engine.settled >= end.frame) this.finish();
+  }
+
+  /** Reports the end, once, if the room has announced it. */
+  finish(): void {
+    if (!this.end || this.ended) return;
+    this.ended = true;
+    // No later frame can emit them again now.
+    this.#effects.settle(Number.POSITIVE_INFINITY, this.engine.settled);
+    this.#context.events.emit("end", this.end);
+    this.#context.changed();
   }
 
   /** Answers the room's request for a chunk of a checkpoint. */

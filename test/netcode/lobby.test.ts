@@ -152,6 +152,21 @@ test("a rematch is a new match in the same room, open to newcomers, and old repl
   expectAgreement(simulation, 31);
 });
 
+test("a spectator that is still short of the end when a rematch begins hears the result all the same", () => {
+  const simulation = startMatch([{ latency: 2, options: { endAt: 120 } }, { latency: 2 }, { ...NEAR, spectate: true }]);
+  const [a, b, spectator] = clientsOf(simulation);
+  const [results, seen] = [heard(a, "end"), []];
+  for (const player of [a, b]) player.on("end", () => results.length < 2 && player.rematch());
+  for (const name of ["end", "reset"]) spectator.on(name, (payload) => seen.push(payload));
+  let reached = 0;
+  simulation.runUntil(() => {
+    if (seen.length === 0) reached = spectator.frame;
+    return results.length === 2 && spectator.status === "ended";
+  }, 10_000);
+  expect(reached).toBeLessThan(115);
+  expect(seen).toEqual([results[0], { reason: "rematch" }, results[1]]);
+});
+
 test("someone who closes their tab after the match does not hold up the others' rematch", () => {
   const simulation = startMatch([{ ...NEAR, options: { endAt: 30 } }, NEAR, NEAR]);
   const [a, b, gone] = clientsOf(simulation);
