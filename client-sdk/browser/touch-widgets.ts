@@ -38,7 +38,9 @@ function followFinger(element: HTMLElement, on: Record<"down" | "move", (at: Poi
 export function addStick(layer: HTMLElement) {
   const zone = addElement(layer, "div", "position:absolute;left:0;bottom:0;width:42%;height:min(65%, 300px)");
   zone.dataset.control = "stick";
-  const base = addElement(zone, "div", disc(116) + inset("left", 24) + inset("bottom", 32));
+  // On the narrowest phones it moves to the edge, clear of the buttons.
+  const clear = "margin-left:min(0px, 100vw - 344px)";
+  const base = addElement(zone, "div", disc(116) + inset("left", 24) + inset("bottom", 32) + clear);
   const knob = addElement(base, "div", `${disc(52)}background:#fff5`);
   let origin = { x: 0, y: 0 };
   let levels = [0, 0, 0, 0];
