@@ -52,12 +52,16 @@ export class Requests {
     });
   }
 
-  done({ of, id, problem }: Extract<RoomMessage, { type: "done" }>): void {
+  /** A room without a referee takes a move that a command on its way has spoilt, so `counts` has the last word. */
+  done({ of, id, problem }: Extract<RoomMessage, { type: "done" }>, counts: (move: MoveMessage) => boolean): void {
     const error = problem && new RollroomError(problem.code, problem.message);
     if (of === "command") {
       this.#commands = this.#commands.filter((command) => command.id !== id);
       if (error) this.#context.events.emit("error", error);
-    } else if (this.#move?.message.id === id) this.settleMove(error);
+    } else if (this.#move?.message.id === id) {
+      const spoilt = !error && !counts(this.#move.message);
+      this.settleMove(spoilt ? new RollroomError("out_of_turn", "The game changed before the move arrived.") : error);
+    }
   }
 
   settleMove(error: RollroomError | undefined): void {

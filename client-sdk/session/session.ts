@@ -216,7 +216,7 @@ export class Session implements SessionContext {
         this.turns?.receive(message.turns);
         break;
       case "done":
-        this.requests.done(message);
+        this.requests.done(message, (move) => !follower.live || !!this.turns?.counts(move));
         break;
       case "desync":
         follower.desync(message.desync);

@@ -55,6 +55,11 @@ export class Turns {
     link.tell({ type: "active", frame: world.frame, ...this.#key });
   }
 
+  /** Whether a move that the room took has since been played, or is waiting for the other seats'. */
+  counts({ opened, seat }: MoveMessage): boolean {
+    return this.#key?.opened !== opened || this.#open.some((turn) => turn.moved.includes(seat));
+  }
+
   /** Throws what the room or the other clients would object to. */
   prepare(data: unknown, seatWanted: number | undefined): Omit<MoveMessage, "type" | "id"> {
     const { game, seats } = this.#context;

@@ -163,6 +163,29 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     expect(client.state.turns.map(({ timedOut }) => timedOut[0])).toEqual(referee ? [0, 1, 0, 1, 0] : [0]);
   });
 
+  test.each([
+    ["leaves it legal", "wave", "stored", [4]],
+    ["makes it illegal", "ban", referee ? "illegal_move" : "out_of_turn", []],
+    ["hands the turn on", "steal", "out_of_turn", []],
+  ])("a move that crosses a command which %s is told what became of it", async (_, command, answer, played) => {
+    const { simulation, clients } = start(2, {
+      init: () => ({ said: [], played: [] }),
+      active: ({ said }) => [said.includes("steal") ? 1 : 0],
+      legal: ({ said }) => !said.includes("ban"),
+      step(state, moves, ctx) {
+        state.said.push(...ctx.commands.map(({ data }) => data));
+        if (moves[0] !== undefined) state.played.push(moves[0]);
+      },
+    });
+    const [a, b] = clients;
+    b.command(command);
+    simulation.run(10);
+    expect(a.state.said).toEqual([]);
+    expect(await play(simulation, a, 4)).toBe(answer);
+    expect([a.pendingMove, a.state, b.state]).toEqual([undefined, { said: [command], played }, a.state]);
+    expectAgreement(simulation);
+  });
+
   test("a command works out of turn, and does not restart the clock", () => {
     const { simulation, clients } = start(2, { turnSeconds: 60 });
     const [a, b] = clients;
