@@ -22,6 +22,9 @@ export interface Entry {
  */
 export const asStored = (number: number): number => Math.max(number);
 
+/** Arrays of numbers must not get as far as being indexed, for the reason given in `itemsOf`. */
+const startsWithObject = (array: unknown[]): boolean => isObject(array.at(0));
+
 /**
  * The storage of a tape: a queue of the state's containers, breadth first so that like objects are neighbours,
  * and a row of slots for their contents. Numbers lie unboxed in `numbers`; NaN there means that the value,
@@ -65,8 +68,7 @@ export class Recording {
   /** How many of the array's first items are the very containers that the slots from `start` on hold. */
   countUnmoved(start: number, array: unknown[]): number {
     const { numbers, others } = this;
-    // Arrays of numbers must not get as far as the indexing below, for the reason given in `itemsOf`.
-    if (!isObject(array.at(0))) return 0;
+    if (!startsWithObject(array)) return 0;
     let count = 0;
     for (; count < array.length; count++) {
       const item = array[count];
@@ -77,10 +79,15 @@ export class Recording {
 
   /** Does what `set` would for those that also have the same entries as last time, and returns how many they are. */
   setUnmoved(start: number, array: unknown[]): number {
-    const { entries, entryCount } = this;
-    const most = Math.min(this.countUnmoved(start, array), entries.length - entryCount);
+    const { entries, entryCount, numbers, others } = this;
+    if (!startsWithObject(array)) return 0;
+    const most = Math.min(array.length, entries.length - entryCount);
     let count = 0;
-    while (count < most && entries[entryCount + count].container === array[count]) count++;
+    for (; count < most; count++) {
+      const { container } = entries[entryCount + count];
+      if (container !== array[count] || container !== others[start + count]) break;
+      numbers[start + count] = NaN;
+    }
     this.entryCount += count;
     return count;
   }
