@@ -13,6 +13,8 @@ import { Ticker } from "./ticker.ts";
 
 /** Effects from further back than this, in a client that is catching up, are stale. */
 const STALE_SECONDS = 0.25;
+/** At a low tick rate, even an ordinary tick spans more than that. */
+const MIN_FRESH_FRAMES = 2;
 /** A spectator is sent batches, and stays about this far behind so as not to run dry between them. */
 const SPECTATOR_BUFFER_SECONDS = 0.4;
 
@@ -163,7 +165,8 @@ export class Play {
 
   #muteStale(target: number): void {
     const { world, log } = this.engine;
-    const fresh = this.#caughtUp ? target - STALE_SECONDS * world.header.game.tickRate : log.confirmed;
+    const freshFrames = Math.max(MIN_FRESH_FRAMES, STALE_SECONDS * world.header.game.tickRate);
+    const fresh = this.#caughtUp ? target - freshFrames : log.confirmed;
     const catchingUp = fresh > world.frame && (this.clock || !this.#caughtUp);
     if (catchingUp) this.#effects.mutedBefore = Math.max(this.#effects.mutedBefore, fresh);
   }

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { Effects } from "../../client-sdk/effects.ts";
 import { button, defineGame, int } from "../../client-sdk/index.ts";
-import { clientsOf, heard, startMatch } from "../support/netcode.ts";
+import { tallyGame } from "../support/games.ts";
+import { clientsOf, heard, NEAR, startMatch } from "../support/netcode.ts";
 
 const FAR = { latency: 100, delay: 0 };
 
@@ -161,3 +162,26 @@ describe("matching after a rollback", () => {
     expect(replay([[5]], [[3], [5]])).toEqual([["effect", undefined, 3]]);
   });
 });
+
+test.each([1, 2, 3, 10, 120])(
+  "at %i ticks a second, every frame's effects reach players and spectators",
+  (tickRate) => {
+    const game = tallyGame({
+      tickRate,
+      step(_state, _inputs, ctx) {
+        ctx.emit("now");
+        ctx.emit("sure", undefined, { confirmed: true });
+      },
+    });
+    const simulation = startMatch([NEAR, NEAR, { ...NEAR, spectate: true }], { game });
+    const listening = clientsOf(simulation).map((client) => heard(client, "effect"));
+    simulation.run(16_000 / tickRate + 2000);
+    for (const effects of listening) {
+      for (const type of ["now", "sure"]) {
+        const frames = effects.filter((effect) => effect.type === type).map(({ frame }) => frame);
+        expect(frames.length).toBeGreaterThan(12);
+        expect(frames).toEqual(frames.map((_, index) => frames[0] + index));
+      }
+    }
+  },
+);
