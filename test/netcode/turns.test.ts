@@ -186,6 +186,48 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     expectAgreement(simulation);
   });
 
+  /** A command of "fold" takes its seat out of the bidding, and one of "spend" makes its bid illegal. */
+  const auction = {
+    init: (ctx) => ({ bidding: [0, 1, 2].filter((seat) => ctx.seats[seat] !== "empty"), spent: [], turns: [] }),
+    active: ({ bidding }) => bidding,
+    legal: ({ spent }, seat, bid) => bid === 0 || !spent.includes(seat),
+    step(state, moves, { commands, left }) {
+      const folded = [...left, ...commands.filter(({ data }) => data === "fold").map(({ seat }) => seat)];
+      state.bidding = state.bidding.filter((seat) => !folded.includes(seat));
+      for (const { seat, data } of commands) if (data === "spend") state.spent.push(seat);
+      if (commands.length + left.length === 0) state.turns.push({ moves: [...moves] });
+    },
+  };
+
+  test.each([
+    ["folds", (client) => client.command("fold")],
+    ["leaves", (client) => client.leave()],
+  ])("a move whose sender has gone offline still counts after a third seat %s", async (_, withdraw) => {
+    const { simulation, clients } = start(3, auction);
+    const [a, b, c] = clients;
+    expect(await play(simulation, a, 7)).toBe("stored");
+    a.close();
+    withdraw(c);
+    simulation.run(500);
+    expect(b.getSnapshot().turn).toMatchObject({ active: [0, 1], moved: [0] });
+    expect(await play(simulation, b, 3)).toBe("stored");
+    expect(movesOf(b)).toEqual(["73--"]);
+    expectAgreement(simulation, 2);
+  });
+
+  test("a waiting move that a command makes illegal is asked for again", async () => {
+    const { simulation, clients } = start(2, auction);
+    const [a, b] = clients;
+    expect(await play(simulation, a, 7)).toBe("stored");
+    a.command("spend");
+    simulation.run(500);
+    // Only a referee finds out before the moves are revealed, and so can keep the other.
+    expect(await play(simulation, b, 3)).toBe(referee ? "stored" : "out_of_turn");
+    expect(a.getSnapshot().turn.moved).toEqual(referee ? [1] : []);
+    if (!referee) await play(simulation, b, 3);
+    expect([await play(simulation, a, 0), movesOf(a)]).toEqual(["stored", ["03--"]]);
+  });
+
   test("a command works out of turn, and does not restart the clock", () => {
     const { simulation, clients } = start(2, { turnSeconds: 60 });
     const [a, b] = clients;

@@ -2,6 +2,7 @@ import { RollroomError } from "../../core/errors.ts";
 import { type LogEvent, sameTurn, type TurnKey } from "../../core/match.ts";
 import { judgeMove } from "../../core/turn-rules.ts";
 import type { MoveMessage, RoomMessage } from "../../core/wire/messages.ts";
+import type { World } from "../../core/world.ts";
 import type { Driver, MatchContext } from "./context.ts";
 import { NEVER } from "./host.ts";
 import type { OpenTurn, SealedMove } from "./match-record.ts";
@@ -16,7 +17,7 @@ const awaits = (turn: TurnKey, opened: number, seat: number) => turn.opened === 
 /**
  * Turns moves into frames. Without a referee the room cannot tell whose turn it is, so it keeps open every turn that a
  * member reports, each with its own clock, and logs whichever is completed. A false one is void on honest clients. It
- * neither blocks the true turn nor reveals its moves, since a move counts only for the turn that its sender named.
+ * neither blocks the true turn nor reveals its moves, since a move waits for every seat that its sender named.
  */
 export class TurnDriver implements Driver {
   readonly timer = NEVER;
@@ -115,10 +116,19 @@ export class TurnDriver implements Driver {
       this.#refereedFrame = world.frame;
       const everySeat = world.table.seats.map((_, seat) => seat);
       this.#referee?.guard(() => this.#back(REFEREE, world.turn, everySeat));
+      this.#dropSpoilt(world);
     }
     return record.turns.find(
       (turn) => context.now >= (turn.deadline ?? NEVER) || this.#movesFor(turn).length === turn.seats.length,
     );
+  }
+
+  /** A command can make a waiting move illegal. That seat moves again, and the others' moves stand. */
+  #dropSpoilt({ game, state }: World): void {
+    const { record } = this.#match;
+    const legal = record.moves.filter(({ seat, data }) => judgeMove(game, state, seat, data).problem === undefined);
+    if (legal.length < record.moves.length) this.#touch();
+    record.moves = legal;
   }
 
   /** Makes `key` the one turn that this backer vouches for, and the turn of the moves that it answers for. */
@@ -173,8 +183,23 @@ export class TurnDriver implements Driver {
     return false;
   }
 
+  /**
+   * The seats may have changed since a move was made, with its sender offline and unable to say so. It counts for the
+   * newer turn too, if each seat that it no longer waits for is empty, or has itself said that it is not to move.
+   */
   #movesFor(key: TurnKey): SealedMove[] {
-    return this.#match.record.moves.filter((move) => sameTurn(move, key) && key.seats.includes(move.seat));
+    const { record, context } = this.#match;
+    const placeOf = (wanted: TurnKey) => record.turns.findIndex((turn) => sameTurn(turn, wanted));
+    const { backers = [] } = record.turns[placeOf(key)] ?? {};
+    const isCovered = (seat: number) =>
+      key.seats.includes(seat) ||
+      context.room.members.every(({ id, seats }) => !seats.includes(seat) || backers.includes(id));
+    return record.moves.filter(
+      (move) =>
+        awaits(key, move.opened, move.seat) &&
+        (sameTurn(move, key) ||
+          (placeOf(key) > placeOf(move) && move.seats.includes(move.seat) && move.seats.every(isCovered))),
+    );
   }
 
   /** Each frame draws fresh randomness, so nobody can know a roll before the moves are in. */
