@@ -103,6 +103,41 @@ test("a seat that leaves while others have predicted past it leaves on one frame
   expectAgreement(simulation, 250);
 });
 
+test("a last command, a leave and the next player's join each have a frame of their own", () => {
+  const simulation = startMatch([NEAR, NEAR], { game: open });
+  const leaver = rawClient(simulation);
+  const { confirmedFrame } = statusOf(simulation).match;
+  // Far ahead, so that the watermark cannot be what keeps the three apart.
+  leaver.send({ type: "seek", frame: confirmedFrame }, { type: "input", values: [1] }, { type: "hold", frames: 30 });
+  leaver.tell({ type: "command", id: 1, seat: 2, data: "gg" });
+  leaver.tell({ type: "leave" });
+  simulation.run(10);
+  rawClient(simulation).tell({ type: "command", id: 1, seat: 2, data: "hi" });
+  simulation.run(2000);
+  const frame = confirmedFrame + 31;
+  expect(simulation.players[0].client.state.happened).toMatchObject([
+    { frame: confirmedFrame, joined: 2 },
+    { frame, data: "gg" },
+    { frame: frame + 1, left: 2 },
+    { frame: frame + 2, joined: 2 },
+    { frame: frame + 2, data: "hi" },
+  ]);
+  expectAgreement(simulation, frame + 3);
+});
+
+test("the options of a spectator who creates the room count, and otherwise the first player's do", () => {
+  for (const [asked, endAt] of [
+    [{ options: { endAt: 5 } }, 5],
+    [{}, 9],
+  ]) {
+    const simulation = new Simulation(tally, { players: [{ ...NEAR, spectate: true, ...asked }] });
+    simulation.run(500);
+    const { client } = simulation.join({ ...NEAR, options: { endAt: 9 }, late: "wait" });
+    simulation.run(500);
+    expect([client.getSnapshot().options, client.settings.late]).toEqual([{ endAt }, "wait"]);
+  }
+});
+
 describe("a spectator", () => {
   test("gets confirmed frames in batches, and plays them smoothly", () => {
     const simulation = startMatch([NEAR, NEAR, { ...NEAR, spectate: true }]);

@@ -39,7 +39,8 @@ export function foundRoom(host: RoomHost, hello: Hello, now: number): RoomRecord
     format: STORAGE_FORMAT,
     epoch: 0,
     game,
-    late: "fill",
+    options: hello.options,
+    late: hello.late ?? "fill",
     phase: "lobby",
     round: 0,
     match: 0,
@@ -84,8 +85,9 @@ export function seatNewcomer(
     throw new RollroomError("match_started", "The match has started. Spectate, or join when it is over.");
   }
   if (room.nextMember === 1) {
-    room.options = hello.options;
-    room.late = hello.late ?? "fill";
+    // A spectator may have created the room, and have asked for nothing.
+    room.options ??= hello.options;
+    if (hello.late === "wait") room.late = "wait";
     room.gather = hello.gather;
     room.waitUntil = hello.gather && now + GATHER_MS;
   }

@@ -66,8 +66,16 @@ export class Lanes {
     runner.status = "playing";
   }
 
+  /** On a frame of its own: after the runner's last command, and before the seat's next player joins. */
   markLeft(runner: Runner): void {
-    if (runner.status !== "joining") this.#announce(runner, this.head(runner), (seat) => ({ type: "leave", seat }));
+    if (runner.status === "joining") return;
+    const { ledger } = this.#match;
+    const frame = this.head(runner) + 1;
+    for (const seat of runner.member.seats) {
+      ledger.append(seat, frame, ledger.log.lanes[seat].last);
+      ledger.append(seat, frame + 1, NEUTRAL);
+    }
+    this.#announce(runner, frame, (seat) => ({ type: "leave", seat }));
   }
 
   #announce({ member }: Runner, frame: number, event: (seat: number, index: number) => LogEvent): void {
