@@ -1,8 +1,9 @@
 import ReconnectingWebSocket from "partysocket/ws";
+import type { RollroomError } from "../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../core/game.ts";
 import { mintRoomCode, roomKey } from "../core/room-code.ts";
 import type { Client, PlayOptions } from "./client.ts";
-import { type ServerOptions, socketAddress, unreachable } from "./server-address.ts";
+import { dial, type ServerOptions } from "./server-address.ts";
 import type { SessionOptions } from "./session/context.ts";
 import { Session } from "./session/session.ts";
 import { SessionClient } from "./session/session-client.ts";
@@ -18,9 +19,6 @@ export interface ConnectOptions<T extends GameTypes = GameTypes> extends PlayOpt
   token?: string;
 }
 
-/** Sockets that may fail before the first seat is given up on. After it, a client tries for as long as it is open. */
-const FIRST_ATTEMPTS = 4;
-
 /** Resolves once seated. */
 export async function connect<T extends GameTypes>(
   game: Game<T>,
@@ -29,12 +27,11 @@ export async function connect<T extends GameTypes>(
   const room = String(options.room ?? mintRoomCode())
     .trim()
     .toLowerCase();
-  const address = socketAddress(options, `rooms/${encodeURIComponent(roomKey(room))}`);
+  const address = dial(options, `rooms/${encodeURIComponent(roomKey(room))}`, giveUp);
   const now = options.now ?? (() => performance.now());
-  await setUp(game);
 
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const socket = new ReconnectingWebSocket(address, null, {
+  const socket = new ReconnectingWebSocket(address.next, null, {
     WebSocket: options.WebSocket,
     startClosed: true,
     maxEnqueuedMessages: 0,
@@ -57,19 +54,19 @@ export async function connect<T extends GameTypes>(
     },
   });
 
-  let failures = 0;
+  /** Once it has a seat, a client tries for as long as it is open. */
+  function giveUp(error: RollroomError) {
+    if (session.status !== "connecting") return;
+    session.close(error);
+    session.announce();
+  }
+
   socket.binaryType = "arraybuffer";
   socket.onopen = () => session.opened();
   socket.onmessage = ({ data }) => session.receive(typeof data === "string" ? data : new Uint8Array(data));
-  socket.onclose = () => {
-    session.dropped();
-    if (session.status !== "connecting" || ++failures < FIRST_ATTEMPTS) return;
-    session.close(unreachable(options));
-    session.announce();
-  };
-  const seated = whenSeated(session, options.signal);
-  if (session.status !== "closed") socket.reconnect();
-  await seated;
+  socket.onclose = () => session.dropped();
+  setUp(game).then(() => session.status !== "closed" && socket.reconnect(), giveUp);
+  await whenSeated(session, options.signal);
   return new SessionClient(session) as unknown as Client<T>;
 }
 

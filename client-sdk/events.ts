@@ -24,7 +24,16 @@ export class Events<Payloads> {
   flush(): void {
     while (!this.held && this.#queue.length > 0) {
       const [name, payload] = this.#queue.shift() as [keyof Payloads, never];
-      for (const listener of [...(this.#listeners.get(name) ?? [])]) listener(payload);
+      for (const listener of [...(this.#listeners.get(name) ?? [])]) {
+        try {
+          listener(payload);
+        } catch (error) {
+          // As in the DOM: it is reported as uncaught, and stops neither the other listeners nor the caller.
+          queueMicrotask(() => {
+            throw error;
+          });
+        }
+      }
     }
   }
 }

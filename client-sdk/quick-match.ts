@@ -38,7 +38,6 @@ export async function quickMatch<T extends GameTypes>(
     options: matchOptions,
     late,
   };
-  await setUp(game);
 
   const search = new AbortController();
   const cancel = () => search.abort(new RollroomError("aborted", "The search was aborted.", { cause: signal?.reason }));
@@ -47,6 +46,11 @@ export async function quickMatch<T extends GameTypes>(
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
   try {
+    await new Promise((resolve, reject) => {
+      search.signal.throwIfAborted();
+      search.signal.addEventListener("abort", reject);
+      setUp(game).then(resolve, reject);
+    });
     for (;;) {
       const client = await tryOnce(game, request, { ...options, signal: search.signal });
       if (client) return client;

@@ -3,8 +3,14 @@ import type { Playback, RunOptions } from "./client.ts";
 /** Where there is no display, as in Node. Half a tick at the usual rate, so that no tick is due for long. */
 const HEADLESS_MS = 8;
 
-/** Calls `beforeUpdate`, `update` and `render` on each animation frame, until stopped or `beforeUpdate` says false. */
-export function runLoop(playback: Playback, render: RunOptions["render"], beforeUpdate: () => boolean): () => void {
+interface LoopOptions {
+  isClosed(): boolean;
+  readInput?(): void;
+  render: RunOptions["render"];
+}
+
+/** Reads input, updates and renders on each animation frame, until it is stopped or the playback is closed. */
+export function runLoop(playback: Playback, { isClosed, readInput, render }: LoopOptions): () => void {
   let cancel = () => {};
   let rollbacks = playback.stats.rollbacks;
 
@@ -19,9 +25,10 @@ export function runLoop(playback: Playback, render: RunOptions["render"], before
   }
 
   function frame() {
-    if (!beforeUpdate()) return;
-    // First, so that a listener or a render that throws once does not stop the match.
+    if (isClosed()) return;
+    // First, so that an input or a render that throws once does not stop the match.
     schedule();
+    readInput?.();
     playback.update();
     const { state, stats } = playback;
     if (state === undefined) return;

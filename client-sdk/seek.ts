@@ -2,10 +2,7 @@ import ReconnectingWebSocket from "partysocket/ws";
 import { RollroomError } from "../core/errors.ts";
 import type { Matched, MatchmakerMessage, Seek } from "../core/wire/matchmaking.ts";
 import { KEEP_ALIVE, KEEP_ALIVE_MS } from "../core/wire/messages.ts";
-import { type ServerOptions, socketAddress, unreachable } from "./server-address.ts";
-
-/** Sockets that may fail in a row. */
-const ATTEMPTS = 4;
+import { dial, type ServerOptions } from "./server-address.ts";
 
 /** Waits at the matchmaker until it names a room. A socket that is lost, as in a deploy, queues again. */
 export function seek(
@@ -14,16 +11,16 @@ export function seek(
 ): Promise<Matched> {
   const { region, signal } = options;
   const query = new URLSearchParams({ game: request.game.name, ...(region !== undefined && { region }) });
-  const address = socketAddress(options, `quick-match?${query}`);
+  let fail: (error: unknown) => void;
+  const address = dial(options, `quick-match?${query}`, (error) => fail(error));
   signal.throwIfAborted();
 
-  const socket = new ReconnectingWebSocket(address, null, {
+  const socket = new ReconnectingWebSocket(address.next, null, {
     WebSocket: options.WebSocket,
     maxEnqueuedMessages: 0,
     minReconnectionDelay: 250 + 250 * Math.random(),
     maxReconnectionDelay: 2000,
   });
-  let failures = 0;
   let answered = true;
   const keepAlive = setInterval(() => {
     if (answered) socket.send(KEEP_ALIVE.request);
@@ -31,12 +28,12 @@ export function seek(
     answered = !answered;
   }, KEEP_ALIVE_MS);
 
-  let abort: () => void;
+  const abort = () => fail(signal.reason);
   return new Promise<Matched>((resolve, reject) => {
-    abort = () => reject(signal.reason);
+    fail = reject;
     signal.addEventListener("abort", abort);
     socket.onopen = () => {
-      failures = 0;
+      address.answered();
       answered = true;
       socket.send(JSON.stringify(request));
     };
@@ -46,10 +43,6 @@ export function seek(
       const message: MatchmakerMessage = JSON.parse(data);
       if (message.type === "matched") resolve(message);
       else reject(new RollroomError(message.problem.code, message.problem.message));
-    };
-    socket.onclose = () => {
-      if (++failures < ATTEMPTS) return;
-      reject(unreachable(options));
     };
   }).finally(() => {
     signal.removeEventListener("abort", abort);

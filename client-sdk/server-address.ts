@@ -1,4 +1,4 @@
-import { RollroomError } from "../core/errors.ts";
+import { gameError, RollroomError } from "../core/errors.ts";
 
 /** How to reach a server. */
 export interface ServerOptions {
@@ -6,13 +6,16 @@ export interface ServerOptions {
   url?: string | URL;
   /** Given to the server's `authorize` hook. A function is called for each new socket. */
   auth?: string | (() => string | Promise<string>);
-  /** Aborts the attempt, and frees the seat. */
+  /** Aborts the attempt, and frees the seat unless a `token` held it already. */
   signal?: AbortSignal;
   /** Needed where there is no global one, as in Node 20. */
   WebSocket?: new (
     url: string,
   ) => unknown;
 }
+
+/** Sockets that may fail in a row. */
+const MAX_ATTEMPTS = 4;
 
 /** A route of the server at `base`, which may be http or ws, relative to the page, and have a path of its own. */
 export function serverUrl(base: string | URL | undefined, route: string, scheme: "http" | "ws"): URL {
@@ -30,17 +33,35 @@ export function serverUrl(base: string | URL | undefined, route: string, scheme:
 }
 
 export async function withAuth(address: URL, auth: ServerOptions["auth"]): Promise<string> {
-  if (auth !== undefined) address.searchParams.set("auth", typeof auth === "string" ? auth : await auth());
-  return address.href;
+  try {
+    if (auth !== undefined) address.searchParams.set("auth", typeof auth === "string" ? auth : await auth());
+    return address.href;
+  } catch (cause) {
+    throw gameError("auth failed", cause);
+  }
 }
 
-/** Checks what a socket needs, and returns a function that gives its address. */
-export function socketAddress({ url, auth, WebSocket }: ServerOptions, route: string): () => Promise<string> {
-  const address = serverUrl(url, route, "ws");
-  if (!WebSocket && !globalThis.WebSocket) {
+/**
+ * Checks what a socket needs, and gives the address for each attempt. Those are counted here, because partysocket
+ * reports nothing of use about one that never made a socket. `onTrouble` hears of each reason to give up.
+ */
+export function dial(options: ServerOptions, route: string, onTrouble: (error: RollroomError) => void) {
+  const address = serverUrl(options.url, route, "ws");
+  if (!options.WebSocket && !globalThis.WebSocket) {
     throw new RollroomError("bad_option", 'There is no global WebSocket. Pass one, such as the "ws" package\'s.');
   }
-  return () => withAuth(address, auth);
+  let attempts = 0;
+  return {
+    next(): Promise<string> {
+      if (++attempts > MAX_ATTEMPTS) onTrouble(unreachable(options));
+      const next = withAuth(address, options.auth);
+      next.catch(onTrouble);
+      return next;
+    },
+    answered() {
+      attempts = 0;
+    },
+  };
 }
 
 export function unreachable({ url }: ServerOptions, cause?: unknown): RollroomError {

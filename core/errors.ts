@@ -67,3 +67,8 @@ export function requireOneOf<T>(code: ErrorCode, name: string, value: T, allowed
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For what the author's own code threw. */
+export function gameError(what: string, cause: unknown): RollroomError {
+  return new RollroomError("game_error", `${what}: ${messageOf(cause)}`, { cause });
+}

@@ -1,5 +1,5 @@
 import type { InitContext, Netcode, SnapshotHooks, TickDefinition, TurnContext, TurnDefinition } from "./definition.ts";
-import { type ErrorCode, RollroomError, requireInteger, requireOneOf } from "./errors.ts";
+import { type ErrorCode, gameError, RollroomError, requireInteger, requireOneOf } from "./errors.ts";
 import type { GameIdentity } from "./identity.ts";
 import { type Fields, InputLayout, type InputOf } from "./input-layout.ts";
 import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE, MAX_TURN_SECONDS } from "./limits.ts";
@@ -110,8 +110,12 @@ const setups = new WeakMap<Game, Promise<unknown>>();
 export function setUp(game: Game): Promise<unknown> {
   let setup = setups.get(game);
   if (!setup) {
-    setup = Promise.resolve().then(() => game.rules.setup?.());
-    setup.catch(() => setups.delete(game));
+    setup = Promise.resolve()
+      .then(() => game.rules.setup?.())
+      .catch((cause) => {
+        setups.delete(game);
+        throw gameError("The game's setup failed", cause);
+      });
     setups.set(game, setup);
   }
   return setup;

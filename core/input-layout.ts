@@ -52,6 +52,9 @@ export class InputLayout {
 
   /** A field that is left out goes neutral, unless it holds: then it keeps its value from `previous`. */
   pack(input: Partial<AnyInput>, previous = NEUTRAL): number {
+    if (typeof input !== "object" || input === null) {
+      throw new RollroomError("bad_input", `An input must be an object, not ${input}. {} is neutral.`);
+    }
     for (const name in input) {
       if (!Object.hasOwn(this.fields, name)) {
         throw new RollroomError("bad_input", `The game's input has no field "${name}". Declare it in defineGame.`);

@@ -9,6 +9,8 @@ export const MAX_ROLLBACK = 120;
 
 /** Bytes of JSON in a move, a result, the match's options or a player's data. */
 export const MAX_PAYLOAD_BYTES = 4096;
+/** Deeper JSON could overflow the stack of a client that walks it. */
+export const MAX_PAYLOAD_DEPTH = 32;
 /** Less than a move, since a segment of the log can hold hundreds of commands and must fit one stored value. */
 export const MAX_COMMAND_BYTES = 1024;
 

@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { messageOf, RollroomError } from "./errors.ts";
-import { MAX_PAYLOAD_BYTES } from "./limits.ts";
+import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from "./limits.ts";
 
 /** The type of a JSON payload: any Standard Schema, or `json<T>()`. */
 export type Payload<T = unknown> = StandardSchemaV1<unknown, T>;
@@ -43,9 +43,18 @@ export function payloadBytes(value: unknown): number {
   return new TextEncoder().encode(JSON.stringify(value)).length;
 }
 
+const isShallow = (value: unknown, levels: number): boolean =>
+  typeof value !== "object" ||
+  value === null ||
+  (levels > 0 && Object.values(value).every((item) => isShallow(item, levels - 1)));
+
+export const fitsPayload = (value: unknown, limit: number): boolean =>
+  isShallow(value, MAX_PAYLOAD_DEPTH) && payloadBytes(value) <= limit;
+
 /** The value as a peer would receive it. Throws if the room would not take it. */
 export function sendable(value: unknown, name: string, limit = MAX_PAYLOAD_BYTES): unknown {
   const copy = viaJson(value, name);
-  if (payloadBytes(copy) <= limit) return copy;
-  throw new RollroomError("too_large", `The ${name} may be ${limit} bytes of JSON at most.`);
+  if (fitsPayload(copy, limit)) return copy;
+  const most = `${limit} bytes of JSON, and ${MAX_PAYLOAD_DEPTH} levels deep`;
+  throw new RollroomError("too_large", `The ${name} may be at most ${most}.`);
 }

@@ -1,31 +1,20 @@
 import * as v from "valibot";
 import { countInputs } from "./input-layout.ts";
 import { MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, MAX_SEATS, MAX_TICK_RATE, MAX_TURN_SECONDS } from "./limits.ts";
-import { payloadBytes } from "./payload.ts";
+import { fitsPayload } from "./payload.ts";
 
 // The parts that clients' messages and replay files share. Neither is trusted.
-
-/** Deeper JSON could overflow the stack of a client that walks it. */
-const MAX_DEPTH = 32;
 
 export const whole = (min = 0, max = Number.MAX_SAFE_INTEGER) =>
   v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
 
 const name = v.pipe(v.string(), v.minLength(1), v.maxLength(MAX_NAME_LENGTH));
 
-const isShallow = (value: unknown, levels: number): boolean =>
-  typeof value !== "object" ||
-  value === null ||
-  (levels > 0 && Object.values(value).every((item) => isShallow(item, levels - 1)));
-
 export const payload = (limit = MAX_PAYLOAD_BYTES) =>
   v.optional(
     v.pipe(
       v.unknown(),
-      v.check(
-        (value) => isShallow(value, MAX_DEPTH) && payloadBytes(value) <= limit,
-        `over ${limit} bytes or too deep`,
-      ),
+      v.check((value) => fitsPayload(value, limit), `over ${limit} bytes or too deep`),
     ),
   );
 

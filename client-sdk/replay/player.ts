@@ -140,7 +140,7 @@ export class ReplayPlayer implements Replay {
   }
 
   run({ render }: RunOptions): () => void {
-    return runLoop(this, render, () => !this.#closed);
+    return runLoop(this, { render, isClosed: () => this.#closed });
   }
 
   on<Name extends keyof ClientEvents>(name: Name, listener: (payload: ClientEvents[Name]) => void): () => void {

@@ -14,6 +14,7 @@ export class Follower {
   readonly #context: SessionContext;
   #intake: Intake | undefined;
   #announcedLive = false;
+  #promised = false;
   #end: MatchEnd | undefined;
   /** Frames below this would survive a crash of the room. */
   durable = 0;
@@ -36,13 +37,19 @@ export class Follower {
     return begin?.match === this.play?.match ? undefined : begin;
   }
 
+  /** The room is sending a match, or has said that it will. */
+  get expectsMatch(): boolean {
+    return this.#promised || this.#intake !== undefined;
+  }
+
   get resume(): Hello["resume"] {
     const { play } = this;
     return play && { match: play.match, from: play.engine.log.start, confirmed: play.engine.log.confirmed };
   }
 
-  welcome({ epoch, cursor }: Welcome): void {
+  welcome({ epoch, match, cursor }: Welcome): void {
     this.#epoch = epoch;
+    this.#promised = match !== undefined;
     this.play?.clock?.forgetAdvice();
     if (cursor) this.#outboxFor(cursor.match)?.resend(this.#context.link, cursor.frame);
   }

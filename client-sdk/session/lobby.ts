@@ -1,4 +1,4 @@
-import { messageOf, RollroomError } from "../../core/errors.ts";
+import { gameError, RollroomError } from "../../core/errors.ts";
 import { range } from "../../core/numbers.ts";
 import { parsePayload } from "../../core/payload.ts";
 import type { ClientMessage, RoomView } from "../../core/wire/messages.ts";
@@ -95,7 +95,7 @@ export class Lobby {
         this.#loadedRound = Math.max(this.#loadedRound, round);
         this.#whenLoaded();
       },
-      (cause) => this.#whenLoaded(new RollroomError("game_error", `load failed: ${messageOf(cause)}`, { cause })),
+      (cause) => this.#whenLoaded(gameError("load failed", cause)),
     );
   }
 }

@@ -89,10 +89,10 @@ export class SessionClient implements Client {
   }
 
   run({ input, render }: RunOptions): () => void {
-    return runLoop(this, render, () => {
+    const readInput = () => {
       if (input) for (const index of this.localSeats.keys()) this.setInput(input(index), index);
-      return this.status !== "closed";
-    });
+    };
+    return runLoop(this, { readInput, render, isClosed: () => this.status === "closed" });
   }
 
   on<Name extends keyof ClientEvents>(name: Name, listener: (payload: ClientEvents[Name]) => void): () => void {

@@ -1,4 +1,4 @@
-import { messageOf, RollroomError } from "../../core/errors.ts";
+import { gameError, RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import { isTurnGame } from "../../core/identity.ts";
 import { range } from "../../core/numbers.ts";
@@ -27,7 +27,7 @@ export class Session implements SessionContext {
   readonly stats = newStats();
   readonly events = new Events<SessionEvents>();
   readonly link: Link;
-  readonly latches: InputLatch[];
+  latches: InputLatch[];
   readonly follower = new Follower(this);
   readonly requests = new Requests(this);
   readonly lobby = new Lobby(this, (error) => this.#handle(() => error && this.close(error)));
@@ -67,7 +67,7 @@ export class Session implements SessionContext {
     const { play } = follower;
     const current = play && !follower.upcoming && (room.phase === "ended" || (room.phase === "playing" && !play.ended));
     if (current) return play.ended ? "ended" : "playing";
-    return room.phase === "lobby" || (room.phase === "ended" && !follower.upcoming) ? "lobby" : "loading";
+    return room.phase === "lobby" || (room.phase === "ended" && !follower.expectsMatch) ? "lobby" : "loading";
   }
 
   changed(): void {
@@ -167,8 +167,7 @@ export class Session implements SessionContext {
       work();
       if (!this.#closed) this.#advance();
     } catch (cause) {
-      const message = `The game threw: ${messageOf(cause)}`;
-      failure = cause instanceof RollroomError ? cause : new RollroomError("game_error", message, { cause });
+      failure = cause instanceof RollroomError ? cause : gameError("The game threw", cause);
       this.close(failure);
     }
     this.announce();
@@ -196,6 +195,8 @@ export class Session implements SessionContext {
       case "welcome":
         this.member = message.member;
         this.seats = message.seats;
+        // A token brings back all the seats that it holds, however many were asked for.
+        this.latches = this.seats.map((_, index) => this.latches[index] ?? new InputLatch(this.game.layout));
         this.stats.maxRollback = this.options.maxRollback ?? message.maxRollback;
         this.#awaitsView = true;
         this.link.welcomed();

@@ -7,14 +7,15 @@ export function whenSeated(session: Session, signal?: AbortSignal): Promise<void
   events.held = true;
   return new Promise((resolve, reject) => {
     function abort() {
-      session.link.leave();
+      // A seat that a token already held was not this attempt's to give up.
+      if (!session.options.returning) session.link.leave();
       session.close(new RollroomError("aborted", "The attempt to connect was aborted.", { cause: signal?.reason }));
       session.announce();
     }
 
     session.onAnnounce = () => {
-      // A turn game that is under way has its state by the time that it is handed over.
-      const catchingUp = session.turns && session.room?.phase === "playing" && !session.follower.live;
+      // A turn game that has begun has its state by the time that it is handed over.
+      const catchingUp = session.turns && session.follower.expectsMatch && !session.follower.live;
       if (!session.error && (!session.room || catchingUp)) return;
       session.onAnnounce = undefined;
       signal?.removeEventListener("abort", abort);

@@ -103,6 +103,8 @@ export interface Welcome {
   maxRollback: number;
   lastCommand: number;
   lastMove: number;
+  /** The match that is about to be sent, if any. */
+  match?: number;
   /** In a running tick match: the first frame for which the room wants this client's input. */
   cursor?: { match: number; frame: number };
 }

@@ -8,9 +8,7 @@ import { loadGame } from "./load-game.ts";
 export function freshGames(path: string, exportName: string | undefined): FreshGame {
   return async () => {
     const { game } = await loadGame(path, exportName);
-    await setUp(game).catch((cause) => {
-      throw new RollroomError("game_error", `The game's setup failed: ${messageOf(cause)}`, { cause });
-    });
+    await setUp(game);
     return game;
   };
 }

@@ -121,7 +121,8 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     const { turn, pendingMove } = client.getSnapshot();
     for (const [index, seat] of client.localSeats.entries()) {
       if (!this.session.turns) {
-        const input = conditions.input?.(client.frame, client.state, seat) ?? this.#randomInputs[index](client.frame);
+        const byDefault = this.#randomInputs[index % this.#randomInputs.length];
+        const input = conditions.input?.(client.frame, client.state, seat) ?? byDefault(client.frame);
         client.setInput(input as Partial<T["input"]>, index);
       } else if (pendingMove === undefined && turn?.active.includes(seat) && !turn.moved.includes(seat)) {
         const move = conditions.move?.(client.state, seat);

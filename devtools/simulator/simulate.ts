@@ -1,6 +1,6 @@
 import type { Status } from "../../client-sdk/client.ts";
 import type { Stats } from "../../client-sdk/stats.ts";
-import { type RollroomError, requireInteger } from "../../core/errors.ts";
+import { type RollroomError, requireInteger, requireOneOf } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { RoomStatus } from "../../worker/room/archive.ts";
@@ -116,6 +116,7 @@ export async function simulate<T extends GameTypes>(
 }
 
 function schedule(simulation: Simulation, fault: Fault): void {
+  requireOneOf("bad_option", "A fault's type", fault.type, ["hide", "freeze", "cut", "vanish", "restart"]);
   if (fault.type === "restart") {
     simulation.after(fault.at, () => simulation.crashRoom(fault.ms));
     return;

@@ -1,4 +1,4 @@
-import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
+import { requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
@@ -42,9 +42,7 @@ export async function syncTest<T extends GameTypes>(
   const firstSeed = requireInteger("bad_option", "seed", options.seed ?? 1, 0, 0xffffffff);
   const frames = requireInteger("bad_option", "frames", options.frames ?? 1000, 1, 10_000_000);
   const depth = requireInteger("bad_option", "rollback", options.rollback ?? 8, 1, MAX_ROLLBACK);
-  await setUp(game).catch((cause) => {
-    throw new RollroomError("game_error", `The game's setup failed: ${messageOf(cause)}`, { cause });
-  });
+  await setUp(game);
 
   // Nothing below awaits, so no other task ever meets the replaced globals.
   const watch = new CallWatch(options.allow ?? []);

@@ -1,5 +1,5 @@
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { connect } from "../../client-sdk/index.ts";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { connect, connectLocal, quickMatch } from "../../client-sdk/index.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
 import { digitsGame, tally, tallyGame } from "../support/games.ts";
@@ -188,6 +188,7 @@ test.each([
   ["bad_room", { room: "a/b" }],
   ["bad_payload", { player: { score: 1n } }],
   ["too_large", { options: { text: "x".repeat(5000) } }],
+  ["too_large", { options: JSON.parse(`${"[".repeat(33)}${"]".repeat(33)}`) }],
 ])("%s: %o is refused before a socket is opened", async (expected, options) => {
   const { sockets, join } = harness();
   expect([await join(options), sockets]).toEqual([code(expected), []]);
@@ -206,4 +207,94 @@ test("a game that throws closes its client with the cause", async () => {
   client.run({});
   await run(2000);
   expect([client.status, errors]).toMatchObject(["closed", [{ code: "game_error", cause }]]);
+});
+
+test("aborting a return with a token leaves that seat taken", async () => {
+  const { simulation, run, join } = harness();
+  const first = await join();
+  first.close();
+  const controller = new AbortController();
+  simulation.after(70, () => controller.abort());
+  expect(await join({ token: first.token, signal: controller.signal })).toEqual(code("aborted"));
+  await run(500);
+  expect([statusOf(simulation).members.length, (await join({ token: first.token })).seat]).toEqual([2, 1]);
+});
+
+test.each([
+  [2, 1],
+  [1, 2],
+])("a token for %i local seats brings them back, though %i are asked for", async (held, asked) => {
+  const { simulation, run, join } = harness();
+  const first = await join({ localSeats: held });
+  first.close();
+  const client = await join({ token: first.token, localSeats: asked });
+  client.run({ input: (index) => ({ move: index === 0 ? 1 : -1 }) });
+  await run(3000);
+  const [, ...moved] = simulation.players[0].client.state.x.map(Math.sign);
+  expect([client.localSeats.length, moved]).toEqual([held, held === 2 ? [1, -1, 0] : [1, 0, 0]]);
+});
+
+test("a return to a finished turn game has its state and its result on arrival", async () => {
+  const { run, join, simulation, sockets } = harness(digitsGame(), [{ ...NEAR, move: () => 5, options: { turns: 1 } }]);
+  const first = await join();
+  await run(2000);
+  first.close();
+  const { constructor: WebSocket } = sockets[0];
+  const options = { url: "https://game.example", token: first.token, WebSocket, now: () => simulation.now };
+  const arrival = connect(simulation.game, options).then((client) => client.getSnapshot());
+  await run(500);
+  expect(await arrival).toMatchObject({ status: "ended", state: { turns: [{}] }, end: { result: { turns: 1 } } });
+  expect((await join()).status).toBe("lobby");
+});
+
+const cause = new Error("signed out");
+const throws = () => {
+  throw cause;
+};
+class Forbidden {
+  constructor() {
+    throws();
+  }
+}
+const never = () => new Promise(() => {});
+
+describe.each([
+  ["connect", connect],
+  ["quickMatch", quickMatch],
+])("%s", (_, enter) => {
+  test.each([
+    ["auth throws", {}, { auth: throws }, { code: "game_error", cause }],
+    ["setup throws", { setup: throws }, {}, { code: "game_error", cause }],
+    ["no socket can be made", {}, { WebSocket: Forbidden }, { code: "unreachable" }],
+    ["it is aborted during setup", { setup: never }, {}, { code: "aborted" }],
+  ])("rejects if %s, and leaves no timer", async (_, definition, options, error) => {
+    const controller = new AbortController();
+    setTimeout(() => controller.abort(), 20_000);
+    const server = { url: "https://game.example", WebSocket: Forbidden, signal: controller.signal };
+    const settled = enter(tallyGame(definition), { ...server, ...options }).catch((thrown) => thrown);
+    await vi.advanceTimersByTimeAsync(30_000);
+    expect(await settled).toMatchObject(error);
+    expect(vi.getTimerCount()).toBe(0);
+  });
+});
+
+test("a seated client outlasts an auth function that fails for a while", async () => {
+  const { sockets, run, join } = harness();
+  const auth = vi.fn(() => "key");
+  const client = await join({ auth });
+  auth.mockImplementation(throws);
+  sockets[0].near.fail();
+  await run(5000);
+  expect([client.status, auth.mock.calls.length > 5]).toEqual(["reconnecting", true]);
+  auth.mockImplementation(() => "key");
+  await run(2000);
+  expect(client.status).toBe("playing");
+});
+
+test("an input that throws once does not stop the loop", async () => {
+  const client = await connectLocal(tally, { now: Date.now });
+  client.run({ input: vi.fn(() => ({ move: 1 })).mockReturnValueOnce(undefined) });
+  expect(() => vi.advanceTimersByTime(10)).toThrow(code("bad_input"));
+  vi.advanceTimersByTime(1000);
+  expect(client.state.x[0]).toBeGreaterThan(55);
 });

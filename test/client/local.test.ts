@@ -3,7 +3,7 @@ import { connectLocal } from "../../client-sdk/index.ts";
 import { digitsGame, tally, tallyGame, tallyStep } from "../support/games.ts";
 import { heard } from "../support/netcode.ts";
 
-afterEach(() => vi.useRealTimers());
+afterEach(() => vi.useRealTimers().restoreAllMocks());
 
 async function offline(game, options = {}) {
   const clock = { now: 0 };
@@ -138,4 +138,30 @@ test("a turn game is played hot-seat, with its clock", async () => {
   ]);
   client.close();
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test("a listener that throws is reported as uncaught, and stops neither the game nor the other listeners", async () => {
+  const uncaught = [];
+  const queue = queueMicrotask;
+  vi.spyOn(globalThis, "queueMicrotask").mockImplementation((task) =>
+    queue(() => {
+      try {
+        task();
+      } catch (error) {
+        uncaught.push(error.message);
+      }
+    }),
+  );
+  const { client } = await offline(digitsGame(), { options: { turns: 2 } });
+  await new Promise((resolve) => client.on("start", resolve));
+  const fail = () => {
+    throw new Error("listener");
+  };
+  client.subscribe(fail);
+  client.on("end", fail);
+  const end = new Promise((resolve) => client.on("end", resolve));
+  await client.play(1);
+  await client.play(2);
+  expect([(await end).result, new Set(uncaught)]).toEqual([{ turns: 2 }, new Set(["listener"])]);
+  await new Promise(setImmediate);
 });

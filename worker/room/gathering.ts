@@ -98,9 +98,11 @@ export class Gathering implements RoomContext {
       this.showRoom();
     }
     // Someone who came for the next match has no business with the last.
-    const cursor = !member || member.match === room.match ? this.match?.attach(peer, hello.resume) : undefined;
+    const match = !member || member.match === room.match ? this.match : undefined;
+    const cursor = match?.attach(peer, hello.resume);
     const { id, seats = [], lastCommand = 0, lastMove = 0 } = member ?? {};
-    peer.tell({ type: "welcome", epoch: room.epoch, member: id, seats, maxRollback, lastCommand, lastMove, cursor });
+    const place = { member: id, seats, lastCommand, lastMove, match: match?.number, cursor };
+    peer.tell({ type: "welcome", epoch: room.epoch, maxRollback, ...place });
     peer.tell({ type: "room", room: viewRoom(this) });
   }
 

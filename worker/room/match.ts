@@ -221,9 +221,10 @@ export class Match implements MatchContext {
   }
 
   #greetLive(peer: Peer): void {
+    const { end } = this.record;
+    if (end) peer.tell({ type: "ended", end });
     peer.tell({ type: "live" });
-    if (this.record.end) peer.tell({ type: "ended", end: this.record.end });
-    else if (this.#turns) peer.tell(this.#turns.view);
+    if (this.#turns && !end) peer.tell(this.#turns.view);
   }
 
   #present(): Member[] {
