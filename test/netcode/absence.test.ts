@@ -324,3 +324,26 @@ describe("an idle room", () => {
     ]);
   });
 });
+
+test.each([
+  [2, 6],
+  [5, 6],
+  [10, 12],
+  [60, 45],
+])(
+  "at %i ticks a second, another's delay of %i gets a returning seat neither filled again nor removed",
+  (tickRate, delay) => {
+    const simulation = startMatch([{ latency: 15, delay }, { latency: 60 }], { game: tallyGame({ tickRate }) });
+    const { client, device } = simulation.players[1];
+    simulation.run(12_000);
+    device.cut(4000);
+    simulation.run(7000);
+    const { filledFrames } = statusOf(simulation).match.seats[1];
+    expect(filledFrames).toBeGreaterThan(3 * tickRate);
+    expect(simulation.gap).toBeGreaterThan(delay / 2);
+    simulation.run(45_000);
+    expect([client.status, statusOf(simulation).match.seats[1].filledFrames]).toEqual(["playing", filledFrames]);
+    expect(simulation.gap).toBeLessThan(1);
+    expectAgreement(simulation, 55 * tickRate);
+  },
+);

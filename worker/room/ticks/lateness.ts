@@ -54,7 +54,9 @@ export class Lateness {
     const fastest = Math.max(...heads);
     if (slowest !== this.#slowest || slowest === fastest) this.#stuckAt = this.#clock;
     this.#slowest = slowest;
-    this.#due = clamp(this.#due, slowest, fastest);
+    // Frames that a seat sends early, because of its input delay, are not due from anyone until it waits for them.
+    const reached = playing.map((runner, index) => heads[index] - (this.#isExcused(runner) ? 0 : runner.lead));
+    this.#due = clamp(this.#due, slowest, Math.max(slowest, ...reached));
 
     const allowance = deadlineMs + 1000 / this.#tickRate;
     return playing.filter((runner, index) => {
@@ -64,13 +66,16 @@ export class Lateness {
       // it may go on, and for pacing to hurry it back.
       if (standing.saysPaused && head > slowest) standing.excusedUntil = this.#clock + runner.rtt + 3 * allowance;
       standing.saysPaused = false;
-      const { heardAt, excusedUntil } = standing;
-      const silent = this.#clock - heardAt > allowance;
-      const lagging = ((this.#due - head) * 1000) / this.#tickRate > allowance && this.#clock > excusedUntil;
+      const silent = this.#clock - standing.heardAt > allowance;
+      const lagging = ((this.#due - head) * 1000) / this.#tickRate > allowance && !this.#isExcused(runner);
       // In lockstep nobody gets far ahead, and a seat may need a round trip before it can go on.
       const stalling = head === slowest && this.#clock - this.#stuckAt > allowance + runner.rtt;
       return head < fastest && (silent || lagging || stalling);
     });
+  }
+
+  #isExcused(runner: Runner): boolean {
+    return this.#clock <= this.#standing(runner).excusedUntil;
   }
 
   #standing(runner: Runner): Standing {

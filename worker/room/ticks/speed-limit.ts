@@ -42,6 +42,12 @@ export class SpeedLimit {
     this.#best.set(runner, Math.max(ahead, this.#best.get(runner) ?? ahead));
   }
 
+  /** A seat that comes in must jump to the watermark, which another's input delay can put well ahead of the present. */
+  allowJumpTo(frame: number, now: number): void {
+    const ahead = frame - now * this.#framesPerMs;
+    for (const [index, front] of this.#fronts.entries()) this.#fronts[index] = Math.max(front, ahead);
+  }
+
   forget(runner: Runner): void {
     this.#best.delete(runner);
   }

@@ -169,8 +169,11 @@ export class TickDriver implements Driver {
     const head = this.#lanes.head(runner);
     const frame = Math.max(head, runner.held[0].from);
     const tolerance = Math.ceil((this.#settings.deadlineMs / 2000) * this.#tickRate);
-    if (!this.#recovery && runner.cursor + tolerance >= head && frame < horizon) this.#lanes.markPlaying(runner, frame);
-    else runner.held = [];
+    if (this.#recovery || runner.cursor + tolerance < head || frame >= horizon) runner.held = [];
+    else {
+      this.#speedLimit.allowJumpTo(head, this.#match.context.now);
+      this.#lanes.markPlaying(runner, frame);
+    }
   }
 
   #recover({ missing, until }: { missing: Set<Runner>; until: number }, now: number): void {
