@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { angle, button, defineGame } from "../../client-sdk/index.ts";
+import { soak } from "../../devtools/index.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { tally, tallyGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, SEEDS, startMatch, statusOf } from "../support/netcode.ts";
@@ -345,5 +346,18 @@ test.each([
     expect([client.status, statusOf(simulation).match.seats[1].filledFrames]).toEqual(["playing", filledFrames]);
     expect(simulation.gap).toBeLessThan(1);
     expectAgreement(simulation, 55 * tickRate);
+  },
+);
+
+test.each([
+  [1, 120, 38],
+  [1, 120, 216],
+  [5, 300, 54],
+  [5, 300, 118],
+])(
+  "at %i ticks a second, a seat that is ahead after a return or a restart is not taken for a fast one",
+  async (tickRate, frames, seed) => {
+    const report = await soak(tallyGame({ tickRate }), { matches: 1, frames, seed });
+    expect([report.failures, report.faults > 0]).toEqual([[], true]);
   },
 );

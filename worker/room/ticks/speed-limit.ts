@@ -5,6 +5,8 @@ import type { Runner } from "./runner.ts";
 const MIN_GAIN_FRAMES = 6;
 /** At a low tick rate, a prediction window is longer than `maxLeadMs`, and what is held back takes minutes to drain. */
 const MIN_LEAD_FRAMES = 12;
+/** Whoever is in front may say nothing for this long, and be missing from those seconds. */
+const QUIET_SECONDS = 3;
 
 /** Enforces pacing, from the frames that seats deliver and not from what they say. */
 export class SpeedLimit {
@@ -17,7 +19,7 @@ export class SpeedLimit {
   /** How far each runner has been ahead of the room's clock during this second. */
   readonly #best = new Map<Runner, number>();
   /** The same for whoever was in front, for each of the last seconds. */
-  readonly #fronts: number[];
+  #fronts: number[];
   /** They get a second look, since a jump of the room's clock can fall between two seats' messages. */
   #suspects: Runner[] = [];
 
@@ -26,7 +28,8 @@ export class SpeedLimit {
     this.#framesPerMs = tickRate / 1000;
     this.#maxLead = Math.max(MIN_LEAD_FRAMES, Math.ceil(settings.maxLeadMs * this.#framesPerMs));
     this.#horizonAt = this.#secondAt = startAt;
-    this.#fronts = [startFrame - startAt * this.#framesPerMs];
+    // After a restart the seats are wherever they paused, and only they can say where that is.
+    this.#fronts = startFrame === 0 ? [-startAt * this.#framesPerMs] : [];
   }
 
   /** Inputs from this frame on are too early: too far ahead of the slowest seat, or of the fastest pace allowed. */
@@ -45,7 +48,7 @@ export class SpeedLimit {
   /** A seat that comes in must jump to the watermark, which another's input delay can put well ahead of the present. */
   allowJumpTo(frame: number, now: number): void {
     const ahead = frame - now * this.#framesPerMs;
-    for (const [index, front] of this.#fronts.entries()) this.#fronts[index] = Math.max(front, ahead);
+    this.#fronts = this.#fronts.map((front) => Math.max(front, ahead));
   }
 
   forget(runner: Runner): void {
@@ -62,8 +65,9 @@ export class SpeedLimit {
     this.#secondAt = now;
     const best = [...this.#best];
     const hindmost = Math.min(...this.#best.values());
-    const then = this.#fronts.length >= fastSeconds ? this.#fronts.shift() : undefined;
-    this.#fronts.push(Math.max(...this.#best.values()));
+    const oldest = this.#fronts.slice(0, 1 - fastSeconds);
+    const then = oldest.length > 0 ? Math.max(...oldest) : undefined;
+    this.#fronts = [...this.#fronts, Math.max(...this.#best.values())].slice(-fastSeconds - QUIET_SECONDS);
     this.#best.clear();
     const limit = Math.max(MIN_GAIN_FRAMES, (fastestPace - 1) * fastSeconds * 1000 * this.#framesPerMs);
     const leaders = best.filter(([, ahead]) => ahead - hindmost >= limit / 2);
