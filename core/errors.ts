@@ -72,3 +72,12 @@ export function messageOf(error: unknown): string {
 export function gameError(what: string, cause: unknown): RollroomError {
   return new RollroomError("game_error", `${what}: ${messageOf(cause)}`, { cause });
 }
+
+/** Runs work that calls the game, so that whatever it throws has a code. */
+export function runningGame<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw cause instanceof RollroomError ? cause : gameError("The game threw", cause);
+  }
+}

@@ -39,7 +39,7 @@ export class WorldSave {
     this.atCheckpoint = world.atCheckpoint;
     this.#random.set(world.random.words);
     if (hooks) {
-      this.#bytes = hooks.save(world.state);
+      this.#bytes = savedBytes(world);
       this.#ownHash = world.atCheckpoint ? hooks.hash?.(world.state) : undefined;
     } else this.#tape.record(world.state);
     return this;
@@ -51,7 +51,8 @@ export class WorldSave {
     world.frame = this.frame;
     world.table = this.table;
     world.random.words.set(this.#random);
-    world.replaceState(hooks ? hooks.load(this.#bytes as Uint8Array) : this.#tape.restore());
+    // A copy, since the new state may be a view of it, and this save may be needed again.
+    world.replaceState(hooks ? hooks.load(new Uint8Array(this.#bytes as Uint8Array)) : this.#tape.restore());
   }
 
   /** Only saves made at a checkpoint can be compared with other clients'. */
@@ -68,11 +69,17 @@ export class WorldSave {
   }
 }
 
+function savedBytes({ game, state }: World): Uint8Array {
+  const bytes = game.rules.snapshot?.save(state);
+  if (bytes instanceof Uint8Array) return bytes;
+  throw new RollroomError("game_error", "snapshot.save must return a Uint8Array.");
+}
+
 /** The same as the hash of a save made now, without the save. */
 export function hashWorld(world: World): number {
   const { frame, table, game } = world;
   const hooks = game.rules.snapshot;
-  const state = hooks ? (hooks.hash?.(world.state) ?? hooks.save(world.state)) : world.state;
+  const state = hooks ? (hooks.hash?.(world.state) ?? savedBytes(world)) : world.state;
   return hashState({ frame, random: world.random.words, table, state });
 }
 

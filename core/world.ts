@@ -25,7 +25,8 @@ export interface StepObserver {
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
-const NONE: readonly never[] = Object.freeze([]);
+/** A constant, so that a state may keep it in two places. */
+const NONE: readonly never[] = /* @__PURE__ */ constant([]);
 
 /** A match at one frame. `apply` is the only code that turns a frame of the log into state. */
 export class World {

@@ -76,7 +76,8 @@ export class Engine {
 
   constructor(world: World, log: MatchLog, options: EngineOptions) {
     const hooks = world.game.rules.snapshot;
-    if (!hooks) checkState(world.state);
+    // A snapshot is of a state that the others are playing on, so it is too late to be strict.
+    if (!hooks && world.frame === 0) checkState(world.state);
     this.world = world;
     this.log = log;
     this.settled = world.frame;

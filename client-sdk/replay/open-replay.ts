@@ -1,3 +1,4 @@
+import { runningGame } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import { readReplayFile } from "../../core/replay-file.ts";
 import { readReplayLog } from "../../core/replay-log.ts";
@@ -14,5 +15,6 @@ export async function openReplay<T extends GameTypes>(
   const contents = readReplayFile(bytes);
   const log = readReplayLog(game, contents);
   await setUp(game);
-  return new ReplayPlayer(new World(game, contents.header), log, contents.end, now) as unknown as Replay<T>;
+  const player = runningGame(() => new ReplayPlayer(new World(game, contents.header), log, contents.end, now));
+  return player as unknown as Replay<T>;
 }

@@ -1,4 +1,4 @@
-import { RollroomError } from "../../core/errors.ts";
+import { RollroomError, runningGame } from "../../core/errors.ts";
 import { isTurnGame } from "../../core/identity.ts";
 import type { MatchLog } from "../../core/log.ts";
 import type { MatchEnd } from "../../core/match.ts";
@@ -108,7 +108,7 @@ export class ReplayPlayer implements Replay {
 
   seek(frame: number): void {
     this.#position = this.#frameNear(frame);
-    this.#cursor.seek(this.#position);
+    runningGame(() => this.#cursor.seek(this.#position));
     this.#stamp = this.#now();
     this.#events.emit("reset", { reason: "seek" });
     this.#events.flush();
@@ -156,7 +156,7 @@ export class ReplayPlayer implements Replay {
   #advance(target: number): void {
     if (target <= this.frame) return;
     try {
-      this.#cursor.advance(target);
+      runningGame(() => this.#cursor.advance(target));
     } catch (error) {
       // A game that throws would do so again on every update.
       this.pause();

@@ -1,4 +1,4 @@
-import { gameError, RollroomError } from "../../core/errors.ts";
+import { RollroomError, runningGame } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import { isTurnGame } from "../../core/identity.ts";
 import { range } from "../../core/numbers.ts";
@@ -164,10 +164,12 @@ export class Session implements SessionContext {
     if (this.#closed) return;
     let failure: RollroomError | undefined;
     try {
-      work();
-      if (!this.#closed) this.#advance();
-    } catch (cause) {
-      failure = cause instanceof RollroomError ? cause : gameError("The game threw", cause);
+      runningGame(() => {
+        work();
+        if (!this.#closed) this.#advance();
+      });
+    } catch (error) {
+      failure = error as RollroomError;
       this.close(failure);
     }
     this.announce();

@@ -4,6 +4,7 @@ import { type RollroomError, requireInteger, requireOneOf } from "../../core/err
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { RoomStatus } from "../../worker/room/archive.ts";
+import { requireKnownConditions } from "./known-conditions.ts";
 import { type Disagreement, Simulation, type SimulationOptions } from "./simulation.ts";
 
 /** Something that goes wrong `at` milliseconds after frame 0, for `ms` milliseconds. */
@@ -62,6 +63,7 @@ export async function simulate<T extends GameTypes>(
   const seated = options.players.reduce((count, player) => count + (player.spectate ? 0 : (player.localSeats ?? 1)), 0);
   requireInteger("bad_option", "frames", frames, 1, Number.MAX_SAFE_INTEGER);
   requireInteger("bad_option", "The number of seated players", seated, seats.min, seats.max);
+  requireKnownConditions(options);
   await setUp(game);
 
   const simulation = new Simulation(game, options);

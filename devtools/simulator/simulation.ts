@@ -1,3 +1,4 @@
+import { runningGame } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { SeededRandom } from "../../core/random.ts";
 import { DirectNetwork } from "./direct.ts";
@@ -95,7 +96,7 @@ export class Simulation<T extends GameTypes = GameTypes> {
     const replay = this.room.ask((logic) => logic.replay());
     const match = this.room.ask((logic) => logic.status())?.match;
     if (!replay || this.stage.verifyEvery === 0) return undefined;
-    const truth = plainRun(this.game, replay, this.stage.verifyEvery);
+    const truth = runningGame(() => plainRun(this.game, replay, this.stage.verifyEvery));
     for (const [player, { witness, doubt, session }] of this.players.entries()) {
       if (match && session.follower.play?.match !== match.number) continue;
       if (witness.fork !== undefined) return { player, frame: witness.fork };

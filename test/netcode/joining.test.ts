@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { openReplay } from "../../client-sdk/index.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { tally, tallyGame, tallyStep } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, rawClient, startMatch, statusOf } from "../support/netcode.ts";
@@ -282,4 +283,32 @@ describe("commands", () => {
     expect(errors.length + client.state.happened.length).toBe(64);
     expect([errors[0].code, client.status]).toEqual(["rate_limited", "playing"]);
   });
+});
+
+test("a state that has come to hold one object twice is joined and sought like any other", async () => {
+  const game = tallyGame({
+    dropIn: true,
+    step(state, inputs, ctx) {
+      if (ctx.frame === 10) state.alias = state.x;
+      tallyStep(state, inputs, ctx);
+    },
+  });
+  const simulation = startMatch([NEAR, NEAR], { game, verifyEvery: 60 });
+  simulation.run(35_000);
+  const { count, taps } = counting();
+  const { client } = simulation.join({ ...NEAR, taps });
+  simulation.run(3000);
+  expect([count.began[0] > 2000, client.status, client.state.alias === client.state.x]).toEqual([
+    true,
+    "playing",
+    true,
+  ]);
+  expectAgreement(simulation, 2200);
+  const replay = await openReplay(
+    game,
+    simulation.room.ask((room) => room.replay()),
+  );
+  replay.seek(2000);
+  replay.seek(1500);
+  expect([replay.frame, replay.desyncFrame]).toEqual([1500, undefined]);
 });
