@@ -10,6 +10,10 @@ export interface Fencepost {
 const MAX_FIELDS = 5;
 const MAX_VALUE_LENGTH = 100;
 
+// The two ways in which equal states can have different hashes.
+const HASH_HOOK_DIFFERS = "the saved bytes are the same, but snapshot.hash is not";
+const CONSTANT_CHANGED = "a Map, a Set or a typed array inside a constant() has been changed";
+
 /** Like JSON, but with what JSON hides: -0, NaN, undefined, and the contents of Maps and Sets. */
 export function showValue(value: unknown, ancestors: readonly unknown[] = []): string {
   if (typeof value === "string") return JSON.stringify(value);
@@ -34,7 +38,7 @@ export function describeFields(expected: Uint8Array, actual: Uint8Array): string
     ({ path, a, b }) => `${path} is ${shorten(showValue(b))}, not ${shorten(showValue(a))}`,
   );
   if (diffStates(a.random, b.random, 1).length > 0) lines.push("ctx.random was drawn from a different number of times");
-  return lines.length > 0 ? lines : ["the saved bytes are the same, but snapshot.hash is not"];
+  return lines.length > 0 ? lines : [a.state instanceof Uint8Array ? HASH_HOOK_DIFFERS : CONSTANT_CHANGED];
 }
 
 export function describeFencepost(expected: readonly Fencepost[], actual: readonly Fencepost[]): string | undefined {

@@ -19,8 +19,16 @@ interface Expectation {
 const OUTSIDE = "Keep all that the rules change in the state: look for a variable or an object outside it.";
 const IN_PACKAGE = "If the package only times itself with it, name the call in the allow option (--allow).";
 const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The state's path counts saved bytes.";
+const SAME_CONSTANT = "A joiner's constants are copies, so compare their fields, and never the objects with ===.";
+const SHARED = "An object that the state shares with the module outlives the match: put a copy of it in the state.";
 
-/** Plays one match three ways at once: straight on, with a rollback on every frame, and from its encoding. */
+/** How much of a match is kept, to be played again after it. */
+const MAX_KEPT_BYTES = 16 << 20;
+
+/**
+ * Plays one match three ways at once: straight on, with a rollback on every frame, and from its encoding. Then it plays
+ * it again, as a page's next match.
+ */
 export class MatchCheck {
   readonly #game: Game;
   readonly #watch: CallWatch;
@@ -29,6 +37,9 @@ export class MatchCheck {
   readonly #worlds: World[] = [];
   /** The last frames, each with the rolling world as it was before it. */
   readonly #history: { before: WorldSave; played: PlayedFrame; expected: Expectation }[] = [];
+  /** From `init` on. */
+  readonly #kept: { played?: PlayedFrame; expected: Expectation }[] = [];
+  #keptBytes = 0;
   #latest!: Expectation;
   #place = "In init";
 
@@ -49,36 +60,55 @@ export class MatchCheck {
   }
 
   start(header: MatchHeader): void {
-    const create = () => this.#guard(() => this.#worlds.push(new World(this.#game, header)));
-    create();
-    this.#latest = this.#expect([]);
-    create();
-    create();
+    this.#create(header);
+    this.#expect([]);
+    this.#create(header);
+    this.#create(header);
     for (const world of this.#worlds.slice(1)) this.#compare(world, [], this.#latest, "a second call");
   }
 
   advance(played: PlayedFrame): void {
     const [straight, rolling, joining] = this.#worlds;
     const previous = this.#latest;
-    const expected = this.#expect(this.#apply(straight, played));
-    this.#latest = expected;
+    const expected = this.#expect(this.#apply(straight, played), played);
 
     const reused = this.#history.length === this.#depth ? this.#history.shift()?.before : undefined;
-    this.#history.push({ before: (reused ?? new WorldSave(rolling)).capture(), played, expected });
+    const before = this.#guard(() => (reused ?? new WorldSave(rolling)).capture());
+    this.#history.push({ before, played, expected });
     this.#compare(rolling, this.#apply(rolling, played), expected, "a second run");
     this.#guard(() => this.#history[0].before.restore());
     const how = `a rollback to frame ${rolling.frame}`;
     for (const past of this.#history) {
-      past.before.capture();
+      this.#guard(() => past.before.capture());
       this.#compare(rolling, this.#apply(rolling, past.played), past.expected, how);
     }
 
     this.#guard(() => loadWorld(joining, previous.encoded));
-    this.#compare(joining, this.#apply(joining, played), expected, "a copy decoded as for a late joiner");
+    this.#compare(
+      joining,
+      this.#apply(joining, played),
+      expected,
+      "a copy decoded as for a late joiner",
+      SAME_CONSTANT,
+    );
+  }
+
+  /** A write to something outside the state that is the same each time shows only now, when it is there too early. */
+  playAgain(): void {
+    const world = this.#create(this.straight.header);
+    for (const { played, expected } of this.#kept) {
+      this.#compare(world, played ? this.#apply(world, played) : [], expected, "playing the match again", SHARED);
+    }
   }
 
   dispose(): void {
     for (const world of this.#worlds) world.dispose();
+  }
+
+  #create(header: MatchHeader): World {
+    this.#place = "In init";
+    this.#guard(() => this.#worlds.push(new World(this.#game, header)));
+    return this.#worlds[this.#worlds.length - 1];
   }
 
   #apply(world: World, { inputs, events }: PlayedFrame): Fencepost[] {
@@ -89,31 +119,37 @@ export class MatchCheck {
     return fenceposts;
   }
 
-  #expect(fenceposts: Fencepost[]): Expectation {
+  #expect(fenceposts: Fencepost[], played?: PlayedFrame): Expectation {
     const world = this.straight;
     if (!this.#game.rules.snapshot) this.#guard(() => checkState(world.state));
-    return { hash: hashWorld(world), encoded: encode(world), fenceposts };
+    const expected = this.#guard(() => ({ hash: hashWorld(world), encoded: encode(world), fenceposts }));
+    if (this.#keptBytes < MAX_KEPT_BYTES) this.#kept.push({ played, expected });
+    this.#keptBytes += expected.encoded.length;
+    this.#latest = expected;
+    return expected;
   }
 
-  #compare(world: World, fenceposts: Fencepost[], expected: Expectation, how: string): void {
-    if (hashWorld(world) === expected.hash) return;
+  /** `hint` is a cause that only this way of getting there can reveal. */
+  #compare(world: World, fenceposts: Fencepost[], expected: Expectation, how: string, hint?: string): void {
+    if (this.#guard(() => hashWorld(world)) === expected.hash) return;
     const fencepost = describeFencepost(expected.fenceposts, fenceposts);
     const lines = [...describeFields(expected.encoded, encode(world)), ...(fencepost ? [fencepost] : [])];
-    const cure = this.#game.rules.snapshot ? `${OUTSIDE} ${UNSAVED}` : OUTSIDE;
+    const cure = [OUTSIDE, this.#game.rules.snapshot ? UNSAVED : hint].join(" ").trimEnd();
     throw this.#failure("nondeterministic", `${how} gave another result:\n  ${lines.join("\n  ")}\n${cure}`);
   }
 
   /** Runs the game's own code, and adds the frame to whatever goes wrong in it. */
-  #guard(action: () => void): void {
+  #guard<T>(action: () => T): T {
+    let result!: T;
     const calls = this.#watch.during(() => {
       try {
-        action();
+        result = action();
       } catch (cause) {
         if (cause instanceof RollroomError) throw this.#failure(cause.code, cause.message, { cause });
         throw this.#failure("game_error", `the game threw: ${messageOf(cause)}\n  at ${locate(cause)}`, { cause });
       }
     });
-    if (calls.length === 0) return;
+    if (calls.length === 0) return result;
     const lines = calls.map(({ name, caller }) => `\n  ${describeHazard(name)}\n    at ${caller}`);
     const hint = calls.some(({ caller }) => caller.includes("node_modules")) ? `\n${IN_PACKAGE}` : "";
     throw this.#failure("nondeterministic", `the game called what it must not:${lines.join("")}${hint}`);

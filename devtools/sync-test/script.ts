@@ -1,3 +1,4 @@
+import type { SeatStatus } from "../../core/definition.ts";
 import { RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { isTurnGame } from "../../core/identity.ts";
@@ -24,7 +25,7 @@ export interface ScriptOptions<T extends GameTypes = GameTypes> {
   command?(frame: number, seat: number, state: T["state"]): T["command"] | undefined;
   /** A turn game needs it. An illegal move is drawn again, and `undefined` lets the seat's time run out. */
   move?(state: T["state"], seat: number, random: Random): T["move"] | undefined;
-  /** Whether seats go away and come back, and in a drop-in game leave and join. On unless `input` is given. */
+  /** Whether seats leave, go away and come back, and in a drop-in game join. On unless `input` is given. */
   absences?: boolean;
 }
 
@@ -34,8 +35,9 @@ export interface PlayedFrame {
 }
 
 const MOVE_ATTEMPTS = 1000;
-// Chances a frame, for each seat.
+// Chances a frame or a turn, for each seat.
 const CHANCE_TO_GO = 1 / 600;
+const CHANCE_TO_LEAVE_TURNS = 1 / 100;
 const CHANCE_TO_RETURN = 1 / 30;
 
 /** Stands in for the room and the players of one match: it writes the log. */
@@ -46,6 +48,8 @@ export class Script {
   readonly #random: SeededRandom;
   readonly #input: NonNullable<ScriptOptions["input"]>;
   #last: number[];
+  /** In a turn game, what comes before the next turn. Each is a frame of its own, as in a room. */
+  #asides: LogEvent[] | undefined;
 
   constructor(game: Game, options: ScriptOptions, seed: number) {
     const { identity, rules } = game;
@@ -70,18 +74,32 @@ export class Script {
     this.#last = generators.map(() => NEUTRAL);
   }
 
-  next(world: World): PlayedFrame {
+  /** Undefined if the match can go no further. */
+  next(world: World): PlayedFrame | undefined {
     const { identity, layout } = this.#game;
+    if (isTurnGame(identity)) {
+      this.#asides ??= this.#happenings(world);
+      const event = this.#asides.shift() ?? this.#turn(world);
+      return event && { inputs: this.#last, events: [event] };
+    }
     const { frame, state, table } = world;
-    const playing = range(table.seats.length).filter((seat) => table.seats[seat] === "playing");
-    const commands = playing.flatMap((seat) => this.#command(world, seat));
-    if (isTurnGame(identity)) return { inputs: this.#last, events: [...commands, this.#turn(world)] };
-
     this.#last = this.#last.map((last, seat) =>
-      playing.includes(seat) ? layout.pack(this.#input(frame, seat, state), last) : release(layout.shape, last),
+      table.seats[seat] === "playing"
+        ? layout.pack(this.#input(frame, seat, state), last)
+        : release(layout.shape, last),
     );
-    const absences = (this.#options.absences ?? !this.#options.input) ? this.#absences(world) : [];
-    return { inputs: this.#last, events: [...commands, ...absences] };
+    return { inputs: this.#last, events: this.#happenings(world) };
+  }
+
+  #happenings(world: World): LogEvent[] {
+    const withAbsences = this.#options.absences ?? !this.#options.input;
+    return world.table.seats.flatMap((status, seat) => {
+      const commands = status === "playing" ? this.#command(world, seat) : [];
+      const absence = withAbsences ? this.#absence(status, seat) : [];
+      // A room never logs a player's command on the frame of their leave.
+      const clash = commands.length > 0 && !isTurnGame(this.#game.identity);
+      return clash ? commands : [...commands, ...absence];
+    });
   }
 
   #player(seat: number): unknown {
@@ -95,19 +113,24 @@ export class Script {
     return [{ type: "command", seat, data: viaJson(data, "command") }];
   }
 
-  #absences({ table }: World): LogEvent[] {
-    const { dropIn } = this.#game.identity;
-    return table.seats.flatMap((status, seat): LogEvent[] => {
-      if (!this.#random.chance(status === "playing" ? CHANCE_TO_GO : CHANCE_TO_RETURN)) return [];
-      if (status === "away") return [{ type: "back", seat }];
-      if (status === "empty") return dropIn ? [{ type: "join", seat, player: this.#player(seat) }] : [];
-      // The first seat never leaves, since a room ends a match that everyone has left.
-      return [{ type: dropIn && seat > 0 && this.#random.chance(0.5) ? "leave" : "away", seat }];
-    });
+  #absence(status: SeatStatus, seat: number): LogEvent[] {
+    const { identity } = this.#game;
+    const turns = isTurnGame(identity);
+    const toGo = turns ? CHANCE_TO_LEAVE_TURNS : CHANCE_TO_GO;
+    if (!this.#random.chance(status === "playing" ? toGo : CHANCE_TO_RETURN)) return [];
+    if (status === "away") return [{ type: "back", seat }];
+    if (status === "empty") return identity.dropIn ? [{ type: "join", seat, player: this.#player(seat) }] : [];
+    // The first seat never leaves, since a room ends a match that everyone has left.
+    if (seat > 0 && (turns || this.#random.chance(identity.dropIn ? 0.5 : 0.2))) return [{ type: "leave", seat }];
+    return turns ? [] : [{ type: "away", seat }];
   }
 
-  #turn({ turn, state }: World): LogEvent {
-    const moves = turn.seats.map((seat) => ({ seat, data: this.#legalMove(state, seat) }));
+  /** With no clock, a turn that waits for an empty seat never ends. */
+  #turn({ turn, state, table, frame }: World): LogEvent | undefined {
+    const seated = turn.seats.filter((seat) => table.seats[seat] !== "empty");
+    if (seated.length < turn.seats.length && this.#game.identity.turnSeconds === 0 && frame > 0) return undefined;
+    this.#asides = undefined;
+    const moves = seated.map((seat) => ({ seat, data: this.#legalMove(state, seat) }));
     return { type: "turn", ...turn, moves: moves.filter(({ data }) => data !== undefined) };
   }
 

@@ -57,6 +57,7 @@ export async function syncTest<T extends GameTypes>(
       const match: PlayedMatch = { seed, header: script.header, frames: [], hashes: [check.hash], ended: false };
       while (played < frames && !match.ended) {
         const frame = script.next(check.straight);
+        if (!frame) break;
         check.advance(frame);
         match.frames.push(frame);
         match.hashes.push(check.hash);
@@ -64,6 +65,7 @@ export async function syncTest<T extends GameTypes>(
         played++;
         options.onProgress?.(played, frames);
       }
+      check.playAgain();
       return match;
     } finally {
       check.dispose();

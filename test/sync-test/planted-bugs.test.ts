@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { constant } from "../../client-sdk/index.ts";
 import { syncTest } from "../../devtools/index.ts";
+import { digitsGame } from "../support/games.ts";
 import { engineGame, gameWith } from "./games.ts";
 
 async function failureOf(game, options = {}) {
@@ -83,6 +85,29 @@ describe("memory outside the state", () => {
     expect(await failureOf(gameWith({ init, step }))).toMatch(/late joiner.*state\.ticking is false, not true/s);
   });
 
+  test.each([
+    ["init", /In init .* playing the match again .*state\.board\[0\] is 1, not 0.*put a copy/s],
+    ["step", /On frame 10 .* playing the match again .*state\.board\[0\] is 1, not 0/s],
+  ])("that %s puts into the state, and that is only ever painted the same way, is caught", async (where, message) => {
+    const board = [0];
+    const step = (state, _inputs, { frame }) => {
+      if (where === "step" && frame === 10) state.board = board;
+      if (frame >= 50) state.board[0] = 1;
+    };
+    const init = () => (where === "init" ? { board } : {});
+    // The rollbacks of the other runs would otherwise stumble on it.
+    expect(await failureOf(gameWith({ init, step }), { rollback: 1 })).toMatch(message);
+  });
+
+  test("that is a constant is named for the mistake that was made with it", async () => {
+    const level = constant({ tiles: new Uint8Array(4), jab: {} });
+    const init = () => ({ level });
+    const compares = (state) => Object.assign(state, { jabs: state.level.jab === level.jab });
+    expect(await failureOf(gameWith({ init, step: compares }))).toMatch(/state\.jabs is false.*never the objects/s);
+    const digs = (state, _inputs, { frame }) => frame === 5 && state.level.tiles.fill(1);
+    expect(await failureOf(gameWith({ init, step: digs }))).toMatch(/On frame 5 .*inside a constant\(\) has been/s);
+  });
+
   test("is caught in init, in the use of ctx.random and in the result", async () => {
     let count = 0;
     expect(await failureOf(gameWith({ init: () => ({ id: count++ }) }))).toMatch(/In init .*state\.id is 1, not 0/s);
@@ -151,4 +176,20 @@ describe("a state", () => {
 test("a game that throws is reported with the frame and the place", async () => {
   const failure = await failureOf(gameWith({ step: (state, _inputs, ctx) => ctx.frame === 5 && state.missing.x }));
   expect(failure).toMatch(/^game_error: On frame 5 .*\n {2}at .*planted-bugs\.test\.ts/);
+});
+
+test.each([
+  ["throws", () => null.x, /^game_error: In init .*\n {2}at .*planted-bugs\.test\.ts/],
+  ["gives no bytes", () => new ArrayBuffer(4), /^game_error: In init .*must return a Uint8Array/],
+])("a snapshot.save that %s is reported as the game's error", async (_, save, message) => {
+  expect(await failureOf(gameWith({ snapshot: { save, load: () => ({}) } }))).toMatch(message);
+});
+
+test("a turn game that forgets the frames with no moves is caught, by a leave or by a command", async () => {
+  const game = digitsGame({ step: (state, moves) => state.turns.push(moves.find(Boolean).toFixed()) });
+  const move = () => 1;
+  await syncTest(game, { frames: 50, move, absences: false });
+  expect(await failureOf(game, { move })).toMatch(/^game_error: On frame/);
+  const command = (frame) => (frame === 3 ? "hello" : undefined);
+  expect(await failureOf(game, { move, command, absences: false })).toMatch(/^game_error: On frame 3 /);
 });

@@ -9,7 +9,7 @@ test("every frame is simulated again by each rollback that reaches it", async ()
   const runs = new Map();
   const step = (_state, _inputs, ctx) => runs.set(ctx.frame, (runs.get(ctx.frame) ?? 0) + 1);
   await syncTest(gameWith({ step }), { frames: 20, rollback: 5 });
-  expect(runs.get(10)).toBe(3 + 5);
+  expect(runs.get(10)).toBe(4 + 5);
 });
 
 test("a seed gives the same matches, and a match that ends is followed by another", async () => {
@@ -49,12 +49,12 @@ test("given inputs, commands, options, players and seats reach the game", async 
   });
 });
 
-test("random play has absences, and in a drop-in game departures and arrivals", async () => {
+test("random play has absences and departures, and in a drop-in game arrivals", async () => {
   const kinds = async (dropIn) => {
     const { matches } = await syncTest(gameWith({ dropIn, seats: { min: 1, max: 8 } }), { rollback: 1 });
     return [...new Set(matches[0].frames.flatMap(({ events }) => events.map(({ type }) => type)))].sort();
   };
-  expect(await kinds(false)).toEqual(["away", "back"]);
+  expect(await kinds(false)).toEqual(["away", "back", "leave"]);
   expect(await kinds(true)).toEqual(["away", "back", "join", "leave"]);
 });
 
@@ -83,10 +83,15 @@ const nim = (bonus = () => 0) =>
 
 test("a turn game is played with legal moves and timeouts", async () => {
   const move = (_state, _seat, random) => (random.chance(0.1) ? undefined : random.int(1, 9));
-  const { matches } = await syncTest(nim(), { frames: 100, move });
+  const { matches } = await syncTest(nim(), { frames: 100, move, absences: false });
   const taken = matches.flatMap(({ frames }) => frames.map(({ events }) => events[0].moves[0]?.data));
   expect(new Set(taken)).toEqual(new Set([1, 2, 3, undefined]));
   expect(matches.length).toBeGreaterThan(8);
+
+  const left = (await syncTest(nim(), { move })).matches.filter(({ ended }) => !ended).slice(0, -1);
+  expect(left.length).toBeGreaterThan(0);
+  for (const { frames } of left)
+    expect(frames.flatMap(({ events }) => events)).toContainEqual({ type: "leave", seat: 1 });
 
   let count = 0;
   await expect(
@@ -127,4 +132,9 @@ test("random inputs are held for runs, reach every value, and depend only on see
     expect(values.length / changes).toBeGreaterThan(10);
     expect(values.length / changes).toBeLessThan(60);
   }
+});
+
+test("a state may keep both of the context's empty lists", async () => {
+  const step = (state, _inputs, { joined, left }) => Object.assign(state, { joined, left });
+  expect(await syncTest(gameWith({ step }), { frames: 5 })).toMatchObject({ frames: 5 });
 });
