@@ -1,4 +1,6 @@
 import type { Game } from "../../core/game.ts";
+import { hashState } from "../../core/state/index.ts";
+import { decodeImage } from "../../core/world-save.ts";
 import { describeFields } from "../sync-test/describe.ts";
 import type { MatchFile } from "./match-file.ts";
 import { straightRun } from "./runs.ts";
@@ -26,7 +28,7 @@ export function explainReport(game: Game, file: MatchFile, desync: NonNullable<M
 
   const sides = desync.sides.map(({ label, world }) => ({
     label,
-    fields: sameBytes(truth, world) ? [] : describeFields(truth, world),
+    fields: hashOf(truth) === hashOf(world) ? [] : describeFields(truth, world),
   }));
   const lines = sides.flatMap(({ label, fields }) =>
     fields.length === 0
@@ -37,4 +39,5 @@ export function explainReport(game: Game, file: MatchFile, desync: NonNullable<M
   return { agreedAt, differedAt, sides, problem: [`${heading} After frame ${differedAt - 1}:`, ...lines].join("\n  ") };
 }
 
-const sameBytes = (a: Uint8Array, b: Uint8Array) => a.length === b.length && a.every((byte, at) => byte === b[at]);
+/** Equal states can differ in their bytes: one that came from a snapshot shares fewer of its constants. */
+const hashOf = (world: Uint8Array) => hashState(decodeImage(world));
