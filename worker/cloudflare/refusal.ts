@@ -12,6 +12,9 @@ const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
   unknown_format: 500,
 };
 
+/** Their messages can quote the server's own code. */
+const PRIVATE: ErrorCode[] = ["internal", "game_error"];
+
 export const wantsSocket = (request: Request): boolean => request.headers.get("Upgrade")?.toLowerCase() === "websocket";
 
 /**
@@ -19,7 +22,7 @@ export const wantsSocket = (request: Request): boolean => request.headers.get("U
  * closed. An unexpected failure may pass, so there the upgrade does fail, and the client tries again.
  */
 export function refusal(request: Request, error: unknown): Response {
-  if (!(error instanceof RollroomError) || error.code === "internal") {
+  if (!(error instanceof RollroomError) || PRIVATE.includes(error.code)) {
     console.error("Rollroom could not answer a request.", error);
     const problem: Problem = { code: "internal", message: "The server could not answer. Its log says why." };
     return Response.json(problem, { status: 500 });
