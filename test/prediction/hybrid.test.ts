@@ -146,19 +146,19 @@ test("wrong guesses change no confirmed frame, through absences and a restart of
     ...masher(frame + 3 * Math.floor(frame / 170)),
     move: (Math.floor(frame / (5 + seat)) % 3) - 1,
   });
-  const players = [10, 40, 70].map((latency) => {
-    const seen = { modelFrames: 0 };
+  const modelFrames = [0, 0, 0];
+  const players = [10, 40, 70].map((latency, player) => {
     const inner = hybrid({ features: (state, seat) => [state.held[seat], `x${state.x[seat] % 3}`] });
     const forSeat = (seat) => {
       const made = inner.forSeat(seat);
       const observe = made.observe.bind(made);
       made.observe = (frame, state) => {
-        if (made.stats().using === "model") seen.modelFrames++;
+        if (made.stats().using === "model") modelFrames[player]++;
         observe(frame, state);
       };
       return made;
     };
-    return { ...LINK, latency, input: fickle, predictor: { forSeat }, seen };
+    return { ...LINK, latency, input: fickle, predictor: { forSeat } };
   });
   const faults = [
     { type: "freeze", player: 1, at: 8000, ms: 2000 },
@@ -169,7 +169,7 @@ test("wrong guesses change no confirmed frame, through absences and a restart of
   expect(report).toMatchObject({ agreed: true, hung: false });
   for (const [index, { stats, state, error, desyncs }] of report.players.entries()) {
     expect([error, desyncs]).toEqual([undefined, 0]);
-    expect(players[index].seen.modelFrames).toBeGreaterThan(1000);
+    expect(modelFrames[index]).toBeGreaterThan(1000);
     expect(stats.rollbacks).toBeGreaterThan(20);
     expect(state.awayFrames[1]).toBeGreaterThan(0);
   }
