@@ -2,7 +2,16 @@ import { describe, expect, test } from "vitest";
 import { openReplay } from "../../client-sdk/index.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { tally, tallyGame, tallyStep } from "../support/games.ts";
-import { clientsOf, expectAgreement, heard, NEAR, rawClient, startMatch, statusOf } from "../support/netcode.ts";
+import {
+  clientsOf,
+  expectAgreement,
+  heard,
+  matchWithRaw,
+  NEAR,
+  rawClient,
+  startMatch,
+  statusOf,
+} from "../support/netcode.ts";
 
 const open = tallyGame({ dropIn: true });
 const errorOf = ({ client }) => client.getSnapshot().error?.code;
@@ -131,9 +140,9 @@ test("the options of a spectator who creates the room count, and otherwise the f
     [{ options: { endAt: 5 } }, 5],
     [{}, 9],
   ]) {
-    const simulation = new Simulation(tally, { players: [{ ...NEAR, spectate: true, ...asked }] });
+    const simulation = new Simulation(tally, { players: [{ ...NEAR, spectate: true, late: "wait", ...asked }] });
     simulation.run(500);
-    const { client } = simulation.join({ ...NEAR, options: { endAt: 9 }, late: "wait" });
+    const { client } = simulation.join({ ...NEAR, options: { endAt: 9 }, late: "fill" });
     simulation.run(500);
     expect([client.getSnapshot().options, client.settings.late]).toEqual([{ endAt }, "wait"]);
   }
@@ -311,4 +320,34 @@ test("a state that has come to hold one object twice is joined and sought like a
   replay.seek(2000);
   replay.seek(1500);
   expect([replay.frame, replay.desyncFrame]).toEqual([1500, undefined]);
+});
+
+test.each([
+  ["fill", 0, 1],
+  ["wait", 0, 3],
+  ["wait", 60, "auto"],
+])(
+  "with late: %s, a window of %i and a delay of %s, the heir to a seat plays though nobody else is there",
+  (late, maxRollback, delay) => {
+    const player = { ...NEAR, late, maxRollback, delay };
+    const game = tallyGame({ dropIn: true, tickRate: 10, seats: { min: 1, max: 4 } });
+    const simulation = startMatch([player, player], { game });
+    const [leaver, vanisher] = clientsOf(simulation);
+    vanisher.close();
+    simulation.run(8000);
+    leaver.leave();
+    simulation.run(1000);
+    const { client } = simulation.join(player);
+    simulation.run(60_000);
+    expect(client.state.happened).toContainEqual(expect.objectContaining({ joined: 0 }));
+    expectAgreement(simulation, 300);
+  },
+);
+
+test("a seat whose inputs resume far past its lane holds nobody up", () => {
+  const strict = { ...NEAR, late: "wait" };
+  const { simulation, raw } = matchWithRaw([strict, strict]);
+  raw.send({ type: "seek", frame: 300 }, { type: "input", values: [1] });
+  simulation.run(4000);
+  expectAgreement(simulation, 200);
 });

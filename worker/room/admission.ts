@@ -87,7 +87,6 @@ export function seatNewcomer(
   if (room.nextMember === 1) {
     // A spectator may have created the room, and have asked for nothing.
     room.options ??= hello.options;
-    if (hello.late === "wait") room.late = "wait";
     room.gather = hello.gather;
     room.waitUntil = hello.gather && now + GATHER_MS;
   }

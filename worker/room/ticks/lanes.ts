@@ -31,6 +31,9 @@ export class Lanes {
       if (run.until > horizon) break;
       runner.held.shift();
     }
+    // Frames that it skipped, because a room that has since crashed had confirmed them, will never be sent.
+    const skippedTo = Math.min(runner.held[0]?.from ?? runner.cursor, horizon);
+    for (const seat of runner.member.seats) ledger.append(seat, skippedTo, ledger.log.lanes[seat].last);
   }
 
   /** Depends only on the log, so a restarted room fills the same frames in the same way. */

@@ -115,7 +115,7 @@ export class TickDriver implements Driver {
     } else if (record.type === "position") {
       runner.lead = clamp(record.lead, 0, MAX_DELAY + 1);
       this.#lateness.hear(runner, context.now);
-      if (record.paused) this.#lateness.hearPaused(runner);
+      if (record.paused) this.#hearPaused(runner);
       this.#pacing.stamp(runner, runner.cursor - record.lead, record.shift, record.paused, context.now);
     } else {
       runner.read(record, this.#inputCount, this.#confirmed + FUTURE_SECONDS * this.#tickRate + FUTURE_FRAMES);
@@ -157,6 +157,14 @@ export class TickDriver implements Driver {
     return [...this.#runners.values()].filter((runner) => runner.status === "playing");
   }
 
+  /** A newcomer whose lane is ahead of the watermark may pause before it has any input to be let in by. */
+  #hearPaused(runner: Runner): void {
+    const frame = this.#lanes.head(runner);
+    if (runner.status === "joining" && frame > this.#confirmed && !this.#recovery)
+      this.#lanes.markPlaying(runner, frame);
+    this.#lateness.hearPaused(runner);
+  }
+
   #startClocks(startAt: number): void {
     this.#lateness = new Lateness(this.#settings, this.#tickRate, startAt);
     this.#pacing = new Pacing(this.#settings, this.#tickRate, startAt);
@@ -165,12 +173,13 @@ export class TickDriver implements Driver {
 
   /** A runner whose inputs come within half the deadline of the watermark is worth waiting for again. */
   #readmit(runner: Runner, horizon: number): void {
-    if (runner.held.length === 0) return;
+    if (this.#recovery || runner.held.length === 0) return;
     const head = this.#lanes.head(runner);
     const frame = Math.max(head, runner.held[0].from);
     const tolerance = Math.ceil((this.#settings.deadlineMs / 2000) * this.#tickRate);
-    if (this.#recovery || runner.cursor + tolerance < head || frame >= horizon) runner.held = [];
-    else {
+    // Only what is too late is dropped. A client that has paused sends nothing more, so the rest must wait.
+    if (runner.cursor + tolerance < head) runner.held = [];
+    else if (frame < horizon) {
       this.#speedLimit.allowJumpTo(head, this.#match.context.now);
       this.#lanes.markPlaying(runner, frame);
     }
