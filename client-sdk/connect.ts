@@ -31,7 +31,7 @@ export async function connect<T extends GameTypes>(
   const now = options.now ?? (() => performance.now());
 
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const socket = new ReconnectingWebSocket(address.next, null, {
+  const socket = new ReconnectingWebSocket(address, null, {
     WebSocket: options.WebSocket,
     startClosed: true,
     maxEnqueuedMessages: 0,

@@ -11,11 +11,12 @@ export function seek(
 ): Promise<Matched> {
   const { region, signal } = options;
   const query = new URLSearchParams({ game: request.game.name, ...(region !== undefined && { region }) });
+  let reached = false;
   let fail: (error: unknown) => void;
-  const address = dial(options, `quick-match?${query}`, (error) => fail(error));
+  const address = dial(options, `quick-match?${query}`, (error) => reached || fail(error));
   signal.throwIfAborted();
 
-  const socket = new ReconnectingWebSocket(address.next, null, {
+  const socket = new ReconnectingWebSocket(address, null, {
     WebSocket: options.WebSocket,
     maxEnqueuedMessages: 0,
     minReconnectionDelay: 250 + 250 * Math.random(),
@@ -33,8 +34,7 @@ export function seek(
     fail = reject;
     signal.addEventListener("abort", abort);
     socket.onopen = () => {
-      address.answered();
-      answered = true;
+      reached = answered = true;
       socket.send(JSON.stringify(request));
     };
     socket.onmessage = ({ data }) => {

@@ -4,7 +4,7 @@ import { gameError, RollroomError } from "../core/errors.ts";
 export interface ServerOptions {
   /** By default, the page's own origin. */
   url?: string | URL;
-  /** Given to the server's `authorize` hook. A function is called for each new socket. */
+  /** Given to the server's `authorize` hook. A function is called for each new socket, and has 10 s. */
   auth?: string | (() => string | Promise<string>);
   /** Aborts the attempt, and frees the seat unless a `token` held it already. */
   signal?: AbortSignal;
@@ -14,8 +14,10 @@ export interface ServerOptions {
   ) => unknown;
 }
 
-/** Sockets that may fail in a row. */
+/** Sockets that may fail before a server that has never answered is given up on. */
 const MAX_ATTEMPTS = 4;
+/** A request for a token that was made as the network went can hang for good. */
+const AUTH_MS = 10_000;
 
 /** A route of the server at `base`, which may be http or ws, relative to the page, and have a path of its own. */
 export function serverUrl(base: string | URL | undefined, route: string, scheme: "http" | "ws"): URL {
@@ -33,11 +35,19 @@ export function serverUrl(base: string | URL | undefined, route: string, scheme:
 }
 
 export async function withAuth(address: URL, auth: ServerOptions["auth"]): Promise<string> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const ask = (give: () => string | Promise<string>) =>
+    new Promise<string>((resolve, reject) => {
+      timer = setTimeout(reject, AUTH_MS, new Error(`No answer in ${AUTH_MS} ms.`));
+      Promise.resolve(give()).then(resolve, reject);
+    });
   try {
-    if (auth !== undefined) address.searchParams.set("auth", typeof auth === "string" ? auth : await auth());
+    if (auth !== undefined) address.searchParams.set("auth", typeof auth === "string" ? auth : await ask(auth));
     return address.href;
   } catch (cause) {
     throw gameError("auth failed", cause);
+  } finally {
+    clearTimeout(timer);
   }
 }
 
@@ -51,16 +61,11 @@ export function dial(options: ServerOptions, route: string, onTrouble: (error: R
     throw new RollroomError("bad_option", 'There is no global WebSocket. Pass one, such as the "ws" package\'s.');
   }
   let attempts = 0;
-  return {
-    next(): Promise<string> {
-      if (++attempts > MAX_ATTEMPTS) onTrouble(unreachable(options));
-      const next = withAuth(address, options.auth);
-      next.catch(onTrouble);
-      return next;
-    },
-    answered() {
-      attempts = 0;
-    },
+  return (): Promise<string> => {
+    if (++attempts > MAX_ATTEMPTS) onTrouble(unreachable(options));
+    const next = withAuth(address, options.auth);
+    next.catch(onTrouble);
+    return next;
   };
 }
 

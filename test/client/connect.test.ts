@@ -264,6 +264,7 @@ describe.each([
 ])("%s", (_, enter) => {
   test.each([
     ["auth throws", {}, { auth: throws }, { code: "game_error", cause }],
+    ["auth never answers", {}, { auth: never }, { code: "game_error" }],
     ["setup throws", { setup: throws }, {}, { code: "game_error", cause }],
     ["no socket can be made", {}, { WebSocket: Forbidden }, { code: "unreachable" }],
     ["it is aborted during setup", { setup: never }, {}, { code: "aborted" }],
@@ -278,7 +279,7 @@ describe.each([
   });
 });
 
-test("a seated client outlasts an auth function that fails for a while", async () => {
+test("a seated client outlasts an auth function that fails or hangs for a while", async () => {
   const { sockets, run, join } = harness();
   const auth = vi.fn(() => "key");
   const client = await join({ auth });
@@ -286,8 +287,8 @@ test("a seated client outlasts an auth function that fails for a while", async (
   sockets[0].near.fail();
   await run(5000);
   expect([client.status, auth.mock.calls.length > 5]).toEqual(["reconnecting", true]);
-  auth.mockImplementation(() => "key");
-  await run(2000);
+  auth.mockImplementation(() => "key").mockImplementationOnce(never);
+  await run(14_000);
   expect(client.status).toBe("playing");
 });
 
@@ -297,4 +298,20 @@ test("an input that throws once does not stop the loop", async () => {
   expect(() => vi.advanceTimersByTime(10)).toThrow(code("bad_input"));
   vi.advanceTimersByTime(1000);
   expect(client.state.x[0]).toBeGreaterThan(55);
+});
+
+test("a search that has reached the matchmaker outlasts an outage", async () => {
+  let sockets = 0;
+  class WebSocket extends EventTarget {
+    readyState = 3;
+    constructor() {
+      super();
+      const events = sockets++ === 0 ? ["open", "close"] : ["close"];
+      setTimeout(() => events.map((type) => this.dispatchEvent(new Event(type))));
+    }
+    close() {}
+  }
+  const search = quickMatch(tally, { url: "https://game.example", WebSocket, timeout: 30_000 }).catch((error) => error);
+  await vi.advanceTimersByTimeAsync(31_000);
+  expect([await search, sockets > 8]).toEqual([code("no_match"), true]);
 });
