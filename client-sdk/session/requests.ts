@@ -1,16 +1,26 @@
 import { RollroomError } from "../../core/errors.ts";
 import type { ClientMessage, MoveMessage, RoomMessage, Welcome } from "../../core/wire/messages.ts";
 import type { SessionContext } from "./context.ts";
+import type { Turns } from "./turns.ts";
 
 type CommandMessage = Extract<ClientMessage, { type: "command" }>;
 
+interface PendingMove {
+  message: MoveMessage;
+  crossings: number;
+  resolve(): void;
+  reject(error: RollroomError): void;
+}
+
 const MAX_PENDING_COMMANDS = 64;
+/** After this many, a move is sent to be taken as it is, so that a stream of commands cannot keep it out. */
+const MAX_CROSSINGS = 3;
 
 /** Commands and moves that the room has not answered. Each is sent again on every new socket until it has. */
 export class Requests {
   readonly #context: SessionContext;
   #commands: CommandMessage[] = [];
-  #move: { message: MoveMessage; resolve(): void; reject(error: RollroomError): void } | undefined;
+  #move: PendingMove | undefined;
   #lastCommand = 0;
   #lastMove = 0;
 
@@ -46,22 +56,18 @@ export class Requests {
     if (this.#move) throw new RollroomError("out_of_turn", "The last move is still on its way. Await it first.");
     const message: MoveMessage = { type: "move", id: ++this.#lastMove, ...move };
     return new Promise((resolve, reject) => {
-      this.#move = { message, resolve, reject };
+      this.#move = { message, crossings: 0, resolve, reject };
       this.#context.changed();
       if (live) this.#context.link.tell(message);
     });
   }
 
-  /** A room without a referee takes a move that a command on its way has spoilt, so `counts` has the last word. */
-  done({ of, id, problem }: Extract<RoomMessage, { type: "done" }>, counts: (move: MoveMessage) => boolean): void {
+  done({ of, id, problem }: Extract<RoomMessage, { type: "done" }>, turns: Turns | undefined): void {
     const error = problem && new RollroomError(problem.code, problem.message);
     if (of === "command") {
       this.#commands = this.#commands.filter((command) => command.id !== id);
       if (error) this.#context.events.emit("error", error);
-    } else if (this.#move?.message.id === id) {
-      const spoilt = !error && !counts(this.#move.message);
-      this.settleMove(spoilt ? new RollroomError("out_of_turn", "The game changed before the move arrived.") : error);
-    }
+    } else if (this.#move?.message.id === id) this.#answerMove(this.#move, error, turns);
   }
 
   settleMove(error: RollroomError | undefined): void {
@@ -69,5 +75,15 @@ export class Requests {
     else this.#move?.resolve();
     this.#move = undefined;
     this.#context.changed();
+  }
+
+  /** A move that was refused only because it crossed a command goes again. */
+  #answerMove(move: PendingMove, error: RollroomError | undefined, turns: Turns | undefined): void {
+    const revised = (error?.code === "out_of_turn" && turns?.revise(move.message)) || error;
+    if (revised === undefined || revised instanceof RollroomError) this.settleMove(revised);
+    else {
+      move.message = ++move.crossings < MAX_CROSSINGS ? revised : { ...revised, frame: undefined };
+      this.#context.link.tell(move.message);
+    }
   }
 }

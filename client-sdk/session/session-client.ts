@@ -125,6 +125,7 @@ export class SessionClient implements Client {
     const seat = this.localSeats[this.#checkedIndex(localIndex ?? 0)];
     this.#requireRunning();
     const prepared = turns.prepare(checkedPayload(game, "move", move), localIndex === undefined ? undefined : seat);
+    if (prepared instanceof RollroomError) throw prepared;
     const stored = requests.move(prepared, follower.live);
     this.#session.announce();
     return stored;

@@ -219,7 +219,7 @@ export class Session implements SessionContext {
         this.turns?.receive(message.turns);
         break;
       case "done":
-        this.requests.done(message, (move) => !follower.live || !!this.turns?.counts(move));
+        this.requests.done(message, this.turns);
         break;
       case "desync":
         follower.desync(message.desync);

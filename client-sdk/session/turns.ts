@@ -55,20 +55,23 @@ export class Turns {
     link.tell({ type: "active", frame: world.frame, ...this.#key });
   }
 
-  /** Whether a move that the room took has since been played, or is waiting for the other seats'. */
-  counts({ opened, seat }: MoveMessage): boolean {
-    return this.#key?.opened !== opened || this.#open.some((turn) => turn.moved.includes(seat));
-  }
-
-  /** Throws what the room or the other clients would object to. */
-  prepare(data: unknown, seatWanted: number | undefined): Omit<MoveMessage, "type" | "id"> {
+  /** The move as the room wants it, or what the room or the other clients would object to. */
+  prepare(data: unknown, seatWanted: number | undefined): Omit<MoveMessage, "type" | "id"> | RollroomError {
     const { game, seats } = this.#context;
     const { turn } = this;
     const mayMove = (seat: number) => turn?.active.includes(seat) && !turn.moved.includes(seat);
     const seat = (seatWanted === undefined ? seats : [seatWanted]).find(mayMove);
-    if (seat === undefined || !this.#key) throw new RollroomError("out_of_turn", "It is not this player's turn.");
+    if (seat === undefined || !this.#key) return new RollroomError("out_of_turn", "It is not this player's turn.");
     const { problem } = judgeMove(game, this.state, seat, data);
-    if (problem !== undefined) throw new RollroomError("illegal_move", problem);
-    return { seat, data, ...this.#key };
+    if (problem !== undefined) return new RollroomError("illegal_move", problem);
+    return { seat, data, frame: this.#shown?.frame, ...this.#key };
+  }
+
+  /** Judges a move again, if it crossed some other frame and its turn is still open. */
+  revise(move: MoveMessage): MoveMessage | RollroomError | undefined {
+    const crossed = move.frame !== undefined && move.frame < (this.#shown?.frame ?? 0);
+    if (!crossed || move.opened !== this.#key?.opened) return undefined;
+    const prepared = this.prepare(move.data, move.seat);
+    return prepared instanceof RollroomError ? prepared : { ...move, ...prepared };
   }
 }

@@ -47,6 +47,8 @@ export interface MoveMessage extends TurnKey {
   id: number;
   seat: number;
   data?: unknown;
+  /** The frame on which its sender judged it. A room without a referee refuses it if the log has moved on since. */
+  frame?: number;
 }
 
 export type ClientMessage =

@@ -165,7 +165,7 @@ describe.each([false, true])("with a referee: %s", (referee) => {
 
   test.each([
     ["leaves it legal", "wave", "stored", [4]],
-    ["makes it illegal", "ban", referee ? "illegal_move" : "out_of_turn", []],
+    ["makes it illegal", "ban", "illegal_move", []],
     ["hands the turn on", "steal", "out_of_turn", []],
   ])("a move that crosses a command which %s is told what became of it", async (_, command, answer, played) => {
     const { simulation, clients } = start(2, {
@@ -215,6 +215,63 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     expectAgreement(simulation, 2);
   });
 
+  test.each([
+    ["a fold", (c) => c.command("fold")],
+    ["a leave", (c) => c.leave()],
+  ])("the last move, crossing %s, completes the turn with the sealed ones", async (_, withdraw) => {
+    for (const offlineMs of [0, 1500]) {
+      const { simulation, clients } = start(3, auction);
+      const [a, b, c] = clients;
+      await play(simulation, a, 7);
+      await play(simulation, c, 9);
+      if (offlineMs) simulation.players[1].device.cut(offlineMs);
+      withdraw(c);
+      simulation.run(5);
+      expect(b.getSnapshot().turn.active).toEqual([0, 1, 2]);
+      expect(await play(simulation, b, 3, 3000)).toBe("stored");
+      // No void turn came between, to reveal the moves.
+      expect([movesOf(a), a.frame]).toEqual([["73--"], 2]);
+    }
+  });
+
+  test("a stream of commands cannot keep a move out", async () => {
+    const { simulation, clients } = start(2);
+    const [a, b] = clients;
+    for (let ms = 0; ms < 1000; ms += 20) simulation.after(ms, () => b.command("chatter"));
+    simulation.run(100);
+    expect([await play(simulation, a, 4), movesOf(b)]).toEqual(["stored", ["4---"]]);
+    expect(b.frame).toBeGreaterThan(25);
+  });
+
+  test("a turn that is handed away and back has a new clock and a new notice, though a bystander is offline", () => {
+    const { simulation, clients } = start(3, {
+      turnSeconds: 60,
+      init: () => ({ passes: 0 }),
+      active: ({ passes }) => [passes % 2],
+      step: (state, _moves, { commands }) => Object.assign(state, { passes: state.passes + commands.length }),
+    });
+    const [a, b, bystander] = clients;
+    bystander.close();
+    for (const [client, ms] of [
+      [a, 50_000],
+      [b, 5000],
+    ]) {
+      simulation.run(ms);
+      client.command("pass");
+    }
+    simulation.run(30_000);
+    const told = simulation.room.notices.map(({ notice }) => notice.players.map(({ seat }) => seat));
+    expect([a.frame, told]).toEqual([2, [[0], [1], [0]]]);
+  });
+
+  test("the hook is not told of seats that have already moved", async () => {
+    const { simulation, clients } = start(3, auction);
+    await play(simulation, clients[0], 7);
+    clients[2].command("fold");
+    simulation.run(500);
+    expect(simulation.room.notices.at(-1).notice.players).toMatchObject([{ seat: 1 }]);
+  });
+
   test("a waiting move that a command makes illegal is asked for again", async () => {
     const { simulation, clients } = start(2, auction);
     const [a, b] = clients;
@@ -222,7 +279,7 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     a.command("spend");
     simulation.run(500);
     // Only a referee finds out before the moves are revealed, and so can keep the other.
-    expect(await play(simulation, b, 3)).toBe(referee ? "stored" : "out_of_turn");
+    expect(await play(simulation, b, 3)).toBe("stored");
     expect(a.getSnapshot().turn.moved).toEqual(referee ? [1] : []);
     if (!referee) await play(simulation, b, 3);
     expect([await play(simulation, a, 0), movesOf(a)]).toEqual(["stored", ["03--"]]);

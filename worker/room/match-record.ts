@@ -18,6 +18,8 @@ export interface OpenTurn extends TurnKey {
   deadline?: number;
   /** The members whose latest report named it. */
   backers: number[];
+  /** A frame has been logged since anyone last named it, so it may be over. */
+  doubted?: boolean;
 }
 
 export interface SealedMove extends TurnKey {
