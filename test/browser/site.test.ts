@@ -78,6 +78,24 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await finger.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 70, y: 560 }] });
     await finger.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: 140, y: 560 }] });
     await until(opponent, `[0].x > ${x + 50}`);
+    await finger.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+
+    // A thumb that is still tapping lands on "Home" at the very moment that the results appear.
+    await page.setViewportSize({ width: 640, height: 320 });
+    await page.evaluate(() => {
+      new MutationObserver((_, observer) => {
+        const home = [...document.querySelectorAll(".results button")].at(-1);
+        if (!home) return;
+        observer.disconnect();
+        const { x, y, width, height } = home.getBoundingClientRect();
+        document.elementFromPoint(x + width / 2, y + height / 2).click();
+        window.statusAfterTap = client.status;
+      }).observe(document.body, { childList: true, subtree: true });
+    });
+    await press(opponent, "Leave");
+    expect(await (await page.waitForFunction("window.statusAfterTap")).jsonValue()).toBe("ended");
+    await page.getByRole("button", { name: "Lobby" }).tap();
+    await sees(page, "Your fighter");
   });
 
   test("the landing page's fight stands still for a visitor who wants less motion", async () => {

@@ -4,6 +4,7 @@ import { type BrawlerClient, namesOf, type Snapshot } from "../client.ts";
 import { addressOf, go } from "../navigation.ts";
 import type { Result, Standing } from "../rules/index.ts";
 import type { Mode } from "./match.ts";
+import { veil } from "./veil.ts";
 import { portrait } from "./widgets.ts";
 
 const HOW: Record<Result["reason"], string> = { knockout: "By knockout", time: "On time", forfeit: "By forfeit" };
@@ -43,7 +44,7 @@ export function results(client: BrawlerClient, mode: Mode, toLobby: () => void, 
     ),
     !mode.clock && h("div", "row links", ...replayLinks),
   );
-  return h("div", "veil", panel);
+  return veil(panel);
 }
 
 function headline(result: Result | undefined, you: number | undefined): string {
