@@ -7,7 +7,7 @@ type Snapshot = ClientSnapshot<Types<typeof four>>;
 /** A headline, and a line to go under it. */
 export function describe(snapshot: Snapshot, seat: number): [string, string] {
   const { status, state, end, seats } = snapshot;
-  if (status === "reconnecting") return ["Reconnecting…", "Your seat and your moves are safe."];
+  if (status === "reconnecting") return ["Reconnecting…", seat < 0 ? "" : "Your seat and your moves are safe."];
   if (end) return describeEnd(snapshot, seat);
   if (!state && seats.length < 2) return ["Invite a friend", "Send them the link. You can close this page meanwhile."];
   if (!state) return ["About to start", "The game begins when both players are ready."];

@@ -19,7 +19,7 @@ export function results(client: BrawlerClient, mode: Mode, toLobby: () => void, 
 
   watch(client, signal, (snapshot) => {
     rematch.disabled = snapshot.seats.length < 2 || snapshot.seats.some(({ local, ready }) => local && ready);
-    setText(note, rematchNote(snapshot));
+    setText(note, rematchNote(snapshot, watching));
   });
 
   const actions = watching
@@ -59,7 +59,8 @@ function standing({ seat, place, name, fighter, stocks, knockouts }: Standing): 
   return h("li", { "data-seat": seat }, ...cells, h("span", "muted", score));
 }
 
-function rematchNote({ seats }: Snapshot): string {
+function rematchNote({ seats }: Snapshot, watching: boolean): string {
+  if (seats.length < 2 && watching) return "Too few players are left for another fight.";
   if (seats.length < 2) return "There is nobody left to fight. Invite someone from the lobby.";
   const offline = seats.filter(({ online }) => !online);
   if (offline.length > 0) return `Waiting for ${namesOf(offline)} to come back.`;
