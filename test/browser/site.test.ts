@@ -45,8 +45,14 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await page.getByLabel("Lives").selectOption("1");
     await press(page, "Fight");
     await fightBegins(page);
+
+    await press(page, "Pause");
+    await page.keyboard.press("Slash");
+    await page.keyboard.press("Space");
+    await page.getByRole("dialog").waitFor({ state: "hidden" });
     await page.keyboard.press("KeyH");
     await until(page, "[1].damage > 0");
+    expect(await page.evaluate("client.state.shotsFired")).toBe(1);
     await page.keyboard.down("ArrowRight");
     await sees(page, "Kit wins");
     expect(await page.locator(".standings .name").allTextContents()).toEqual(["Kit", "Luna"]);

@@ -12,15 +12,18 @@ export function helpDialog({ kind, clock }: Mode) {
     const keys = [...(couch ? help.couch : [help.solo]), help.pad];
     return h("tr", {}, h("th", { scope: "row" }, help.action), ...keys.map((key) => h("td", {}, key)));
   });
+  const back = button("Back to the fight", () => element.close(), "primary");
   const content = h(
     "div",
     "stack",
-    h("h2", {}, clock ? "Paused" : "Controls"),
+    // The dialog opens scrolled to its button, so that goes at the top.
+    h("header", "row", h("h2", {}, clock ? "Paused" : "Controls"), back),
     h("p", "muted", GOAL),
     h("table", {}, h("tr", {}, ...titles.map((title) => h("th", { scope: "col" }, title))), ...rows),
-    button("Back to the fight", () => element.close(), "primary"),
   );
   const element: HTMLDialogElement = h("dialog", { className: "panel help", onclose: () => clock?.resume() }, content);
+  // The game listens on the window, and must not take the keys that are pressed in here.
+  element.onkeydown = (event) => event.stopPropagation();
 
   function open(): void {
     clock?.pause();
