@@ -13,6 +13,7 @@ const room = query.get("room");
 
 if (room) enter(room, query.has("watch"));
 else show(welcome);
+window.addEventListener("popstate", () => location.reload());
 
 function welcome(): HTMLElement {
   const pitch = h(
@@ -31,7 +32,7 @@ async function enter(room?: string, spectate = false): Promise<void> {
   show(() => waiting("Setting up the board"));
   try {
     const client = await takeSeat(four, { room, spectate, create: !room });
-    if (!room) history.replaceState(null, "", `?room=${client.room}`);
+    if (!room) history.pushState(null, "", `?room=${client.room}`);
     // For the curious: try `client.state` in the console.
     Object.assign(window, { client });
     client.on("error", (error) => client.status === "closed" && show(() => problem(error)));

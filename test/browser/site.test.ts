@@ -130,6 +130,8 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
       .locator("[type=file]")
       .setInputFiles({ name: "a", mimeType: "text/plain", buffer: Buffer.from("Hello") });
     await sees(page, "There is no replay to show");
+    await page.goBack();
+    await sees(page, "Fight now");
 
     await page.routeWebSocket(/rooms/, (socket) => {
       const server = socket.connectToServer();

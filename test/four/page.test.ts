@@ -86,5 +86,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await leaver.evaluate("client.leave()");
     await sees(stayer, "You win!");
     await sees(stayer, /^(Red|Blue) left\.$/);
+    await host.goBack();
+    await sees(host, "Start a game");
   });
 });

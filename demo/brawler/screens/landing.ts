@@ -56,7 +56,13 @@ function otherWays(): HTMLElement {
 
 function underTheHood(): HTMLElement {
   const picker = h("input", { type: "file", accept: ".rollroom", hidden: true });
-  picker.onchange = () => picker.files?.[0] && show(fileReplay(picker.files[0]));
+  picker.onchange = () => {
+    const file = picker.files?.[0];
+    if (!file) return;
+    // A file has no address, but it needs a step in the history for Back to lead here.
+    go({ replay: "" });
+    show(fileReplay(file));
+  };
   return panel(
     "See how it works",
     "Add lag to a match and watch it roll back. Every online fight is a replay, too.",
