@@ -8,12 +8,28 @@ interface Advice {
   /** The label of a button that loads the page again. */
   retry?: string;
   watch?: boolean;
+  /** Offers the same room on the pages of the site's other games. */
+  otherGames?: boolean;
 }
+
+const GAME_PAGES = { "/": "the brawler", "/four/": "four in a row" };
 
 const OUT_OF_DATE: Advice = {
   title: "This page is out of date",
   text: "That match is of another version of the game. Reload to get the newest.",
   retry: "Reload",
+};
+
+const FOREIGN_ROOM: Advice = {
+  title: "This room may be for another game",
+  text: "If it is for this one, your page or the room is out of date. Reload to get the newest page.",
+  retry: "Reload",
+  otherGames: true,
+};
+
+const FOREIGN_REPLAY: Advice = {
+  title: "This replay does not play here",
+  text: "It is of another game, or of another version of this one.",
 };
 
 const ADVICE: Partial<Record<ErrorCode, Advice>> = {
@@ -41,17 +57,38 @@ export function waiting(title: string, text = "", ...actions: HTMLElement[]): HT
 
 /** Says what went wrong, and offers the ways on. */
 export function problem(error: unknown): HTMLElement {
-  const known = error instanceof RollroomError ? ADVICE[error.code] : undefined;
+  const query = new URLSearchParams(location.search);
+  const known = error instanceof RollroomError ? adviceFor(error.code, query) : undefined;
   const message = error instanceof Error ? error.message : String(error);
-  const { title, text = message, retry, watch }: Advice = known ?? { title: "That did not work", retry: "Try again" };
-  const watching = new URLSearchParams(location.search).has("watch");
+  const {
+    title,
+    text = message,
+    retry,
+    watch,
+    otherGames,
+  }: Advice = known ?? { title: "That did not work", retry: "Try again" };
+  const watching = query.has("watch");
   const actions = [
+    ...(otherGames ? linksToOtherGames() : []),
     ...(watch && !watching ? [h("a", { className: "button", href: `${location.search}&watch` }, "Watch")] : []),
     ...(retry ? [button(retry, () => location.reload())] : []),
     h("a", { className: "button", href: location.pathname }, "Home"),
   ];
   actions[0].classList.add("primary");
   return notice(h("div", { className: "alarm", "aria-hidden": true }, "!"), title, text, actions);
+}
+
+/** A room or a replay that the visitor brought can be of any game, so a mismatch need not be this page's fault. */
+function adviceFor(code: ErrorCode, query: URLSearchParams): Advice | undefined {
+  if (code === "game_mismatch" && query.has("room")) return FOREIGN_ROOM;
+  if (code === "game_mismatch" && query.has("replay")) return FOREIGN_REPLAY;
+  return ADVICE[code];
+}
+
+function linksToOtherGames(): HTMLElement[] {
+  return Object.entries(GAME_PAGES)
+    .filter(([path]) => path !== location.pathname)
+    .map(([path, name]) => h("a", { className: "button", href: path + location.search }, `Try ${name}`));
 }
 
 function notice(icon: HTMLElement, title: string, text: string, actions: HTMLElement[]): HTMLElement {

@@ -82,7 +82,11 @@ describe.skipIf(demo.missing)("four in a row", () => {
     const host = await demo.open("/four/");
     await press(host, "Start a game");
     await sees(host, "Invite a friend");
-    const [leaver, stayer] = await inOrder([host, await demo.open(host.url(), { beside: host })]);
+    // The room's code alone, as the brawler's page would take it.
+    const guest = await demo.open(`/${new URL(host.url()).search}`, { beside: host });
+    await sees(guest, "This room may be for another game");
+    await guest.getByRole("link", { name: "Try four in a row" }).click();
+    const [leaver, stayer] = await inOrder([host, guest]);
     await leaver.evaluate("client.leave()");
     await sees(stayer, "You win!");
     await sees(stayer, /^(Red|Blue) left\.$/);

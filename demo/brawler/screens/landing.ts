@@ -1,5 +1,5 @@
 import { button, h } from "../../site/dom.ts";
-import { go, show } from "../navigation.ts";
+import { addressOf, go, show } from "../navigation.ts";
 import { fileReplay } from "./replay.ts";
 import { showcase } from "./showcase.ts";
 
@@ -32,12 +32,20 @@ function withFriends(): HTMLElement {
   const form = h("form", "joined", code, h("button", {}, "Join"), watch);
   form.onsubmit = (event) => {
     event.preventDefault();
-    // A whole link will do as well as its code.
-    const room = code.value.match(/[?&]room=([^&]+)/)?.[1] ?? code.value;
-    go(event.submitter === watch ? { room, watch: "" } : { room });
+    join(code.value, event.submitter === watch);
   };
   const create = button("Create a room", () => go({ play: "host" }));
   return panel("With friends", "Make a room and send its link. Four can fight, and more can watch.", create, form);
+}
+
+/** A whole link will do as well as its code. One to another page of this site leads to that page's game. */
+function join(codeOrLink: string, watching: boolean): void {
+  const room = codeOrLink.match(/[?&]room=([^&]+)/)?.[1] ?? codeOrLink;
+  const place = watching ? { room, watch: "" as const } : { room };
+  const link = URL.canParse(codeOrLink) ? new URL(codeOrLink) : undefined;
+  if (link?.origin === location.origin && link.pathname !== location.pathname) {
+    location.assign(new URL(addressOf(place), link));
+  } else go(place);
 }
 
 function otherWays(): HTMLElement {
