@@ -35,8 +35,13 @@ describe.skipIf(demo.missing)("four in a row", () => {
     second = await demo.open(link, { beside: second });
     await drop(second, 2);
 
-    const spectator = await demo.open(link);
+    const spectator = await demo.open("/", { viewport: { width: 640, height: 320 }, reducedMotion: "reduce" });
+    await spectator.getByLabel("Room code").fill(link);
+    await press(spectator, "Join");
     await sees(spectator, "You are watching.");
+    const board = await spectator.locator(".board").boundingBox();
+    expect(board.y).toBeGreaterThanOrEqual(0);
+    expect(board.y + board.height).toBeLessThanOrEqual(320);
     for (const [index, column] of [3, 3, 4].entries()) {
       const mover = [first, second][index % 2];
       await discs(mover, 4 + index);
