@@ -117,6 +117,9 @@ h3 { color: ${COLOURS.muted}; font-size: 11px; letter-spacing: 0.1em; text-trans
   .caption { min-height: 4.2em }
   .graph figcaption { gap: 5px; font-size: 12px }
 }
+@media (orientation: landscape) and (height < 480px) {
+  .screens { grid-template-columns: 1fr 1fr }
+}
 @media (pointer: coarse) {
   button { min-height: 44px }
   .toggle, .slider input { min-height: 34px }
