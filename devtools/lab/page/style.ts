@@ -112,7 +112,7 @@ h3 { color: ${COLOURS.muted}; font-size: 11px; letter-spacing: 0.1em; text-trans
   .screens, .dials { grid-template-columns: 1fr }
   .glass { aspect-ratio: 16 / 9 }
   .story { font-size: 14px }
-  .row button { flex: 1 1 28%; padding: 0 4px; white-space: nowrap }
+  .row button { flex: 1 1 28%; min-width: max-content; padding: 0 4px; white-space: nowrap }
   .row button:nth-child(n + 4) { flex-basis: 45% }
   .caption { min-height: 4.2em }
   .graph figcaption { gap: 5px; font-size: 12px }
