@@ -2,6 +2,7 @@ import { defineGame, int } from "../client-sdk/index.ts";
 import { range } from "../core/numbers.ts";
 
 // The game that is timed: entities of 8 numbers, and next to no rules, so that the netcode's share is at its largest.
+// They wrap round the edges. At a wall they would slowly pile up, and a step's cost would change with the match's age.
 
 export interface Entity {
   x: number;
@@ -41,7 +42,7 @@ export const plainSwarm = (count: number): Swarm<{ entities: Entity[] }> => ({
       entity.vy = entity.vy * 0.99 + 0.05;
       entity.x += entity.vx;
       entity.y += entity.vy;
-      if (entity.x < 0 || entity.x > ARENA) entity.vx = -entity.vx;
+      if (entity.x < 0 || entity.x > ARENA) entity.x -= Math.sign(entity.x) * ARENA;
       if (entity.y > ARENA) entity.y -= ARENA;
       entity.angle += entity.spin;
       entity.timer = (entity.timer + 1) % 60;
@@ -65,7 +66,7 @@ export const typedSwarm = (count: number): Swarm<Record<keyof Entity, Float64Arr
       vy[index] = vy[index] * 0.99 + 0.05;
       x[index] += vx[index];
       y[index] += vy[index];
-      if (x[index] < 0 || x[index] > ARENA) vx[index] = -vx[index];
+      if (x[index] < 0 || x[index] > ARENA) x[index] -= Math.sign(x[index]) * ARENA;
       if (y[index] > ARENA) y[index] -= ARENA;
       angle[index] += spin[index];
       timer[index] = (timer[index] + 1) % 60;

@@ -1,11 +1,13 @@
 import { atLeast, atMost, median, type Row, type Suite, spread } from "../row.ts";
-import { race, type Timings } from "../tick/race.ts";
+import { type Result, race, type Timings } from "../tick/race.ts";
 
 const MINUTE = 3600;
 /** How far from 1 a ratio may be and still count as "in proportion". */
 const PROPORTION = 1.25;
 
-const over = (a: Timings, b: Timings) => median(a.ticks) / median(b.ticks);
+/** Round by round, since a shared machine's speed changes from one second to the next. */
+const over = (a: Result, b: Result) =>
+  median(a.rounds.map((micros, round) => micros / b.rounds[round]).filter(Number.isFinite));
 const ratio = (name: string, value: number): Row => ({ name, value, unit: "x" });
 
 function ownRows(label: string, floor: Timings, own: Timings): Row[] {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { median } from "../row.ts";
 
 export interface Entrant {
   netcode: "floor" | "rollroom" | "rollback-netcode" | "netplayjs";
@@ -15,10 +16,15 @@ export interface Timings {
   hashing: number[];
 }
 
+export interface Result extends Timings {
+  /** The median tick of each round. */
+  rounds: number[];
+}
+
 const ROUNDS = 120;
 
 /** The entrants take short turns, so that whatever else the machine is doing falls on all alike. */
-export async function race(...entrants: Entrant[]): Promise<Timings[]> {
+export async function race(...entrants: Entrant[]): Promise<Result[]> {
   const workers: Worker[] = [];
   const takeTurn = async (worker: Worker): Promise<Timings> => {
     worker.postMessage("go");
@@ -36,6 +42,7 @@ export async function race(...entrants: Entrant[]): Promise<Timings[]> {
     return turns.map((own) => ({
       ticks: own.flatMap((turn) => turn.ticks),
       hashing: own.flatMap((turn) => turn.hashing),
+      rounds: own.map((turn) => median(turn.ticks)),
     }));
   } finally {
     await Promise.all(workers.map((worker) => worker.terminate()));
