@@ -128,7 +128,7 @@ export class LocalRoom {
       this.#turn = { type: "turn", opened, seats, moves, deadline };
       this.#advanceTurn();
     } else if (message.type === "move") {
-      const open = turn && sameTurn(turn, message) && (message.frame ?? this.#frame) === this.#frame;
+      const open = turn && sameTurn(turn, message) && message.frame === this.#frame;
       if (open) turn.moves.push({ seat: message.seat, data: message.data });
       this.#advanceTurn();
       const problem = open ? undefined : ({ code: "out_of_turn", message: "That turn is over." } as const);

@@ -7,14 +7,11 @@ type CommandMessage = Extract<ClientMessage, { type: "command" }>;
 
 interface PendingMove {
   message: MoveMessage;
-  crossings: number;
   resolve(): void;
   reject(error: RollroomError): void;
 }
 
 const MAX_PENDING_COMMANDS = 64;
-/** After this many, a move is sent to be taken as it is, so that a stream of commands cannot keep it out. */
-const MAX_CROSSINGS = 3;
 
 /** Commands and moves that the room has not answered. Each is sent again on every new socket until it has. */
 export class Requests {
@@ -56,7 +53,7 @@ export class Requests {
     if (this.#move) throw new RollroomError("out_of_turn", "The last move is still on its way. Await it first.");
     const message: MoveMessage = { type: "move", id: ++this.#lastMove, ...move };
     return new Promise((resolve, reject) => {
-      this.#move = { message, crossings: 0, resolve, reject };
+      this.#move = { message, resolve, reject };
       this.#context.changed();
       if (live) this.#context.link.tell(message);
     });
@@ -82,8 +79,8 @@ export class Requests {
     const revised = (error?.code === "out_of_turn" && turns?.revise(move.message)) || error;
     if (revised === undefined || revised instanceof RollroomError) this.settleMove(revised);
     else {
-      move.message = ++move.crossings < MAX_CROSSINGS ? revised : { ...revised, frame: undefined };
-      this.#context.link.tell(move.message);
+      move.message = revised;
+      this.#context.link.tell(revised);
     }
   }
 }

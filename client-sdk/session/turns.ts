@@ -61,15 +61,16 @@ export class Turns {
     const { turn } = this;
     const mayMove = (seat: number) => turn?.active.includes(seat) && !turn.moved.includes(seat);
     const seat = (seatWanted === undefined ? seats : [seatWanted]).find(mayMove);
-    if (seat === undefined || !this.#key) return new RollroomError("out_of_turn", "It is not this player's turn.");
+    if (seat === undefined || !this.#key || !this.#shown)
+      return new RollroomError("out_of_turn", "It is not this player's turn.");
     const { problem } = judgeMove(game, this.state, seat, data);
     if (problem !== undefined) return new RollroomError("illegal_move", problem);
-    return { seat, data, frame: this.#shown?.frame, ...this.#key };
+    return { seat, data, frame: this.#shown.frame, ...this.#key };
   }
 
   /** Judges a move again, if it crossed some other frame and its turn is still open. */
   revise(move: MoveMessage): MoveMessage | RollroomError | undefined {
-    const crossed = move.frame !== undefined && move.frame < (this.#shown?.frame ?? 0);
+    const crossed = move.frame < (this.#shown?.frame ?? 0);
     if (!crossed || move.opened !== this.#key?.opened) return undefined;
     const prepared = this.prepare(move.data, move.seat);
     return prepared instanceof RollroomError ? prepared : { ...move, ...prepared };

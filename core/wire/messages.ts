@@ -48,7 +48,7 @@ export interface MoveMessage extends TurnKey {
   seat: number;
   data?: unknown;
   /** The frame on which its sender judged it. A room without a referee refuses it if the log has moved on since. */
-  frame?: number;
+  frame: number;
 }
 
 export type ClientMessage =

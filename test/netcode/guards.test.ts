@@ -71,7 +71,7 @@ test.each([[[2, 4]], [[2, 2, 2, 2, 2]], [[2, 0]]])(
     const { simulation, raw } = matchWithRaw([honest, honest], { game: digitsGame({ turnSeconds: 1 }) });
     simulation.run(500);
     const { frame } = simulation.players[0].client;
-    raw.tell({ type: "move", id: 1, seat: 2, data: 1, opened: frame, seats });
+    raw.tell({ type: "move", id: 1, seat: 2, data: 1, frame, opened: frame, seats });
     raw.tell({ type: "active", frame, opened: frame, seats });
     simulation.run(8000);
     expect([raw.last("done").problem.code, raw.refusal()]).toEqual(["bad_message", "bad_message"]);
@@ -291,7 +291,7 @@ describe("fuzzing", () => {
     of("player", { index: fc.nat(2), data }),
     of("signal", { to: small, data }),
     of("command", { id: fc.integer({ min: 1, max: 50 }), seat: fc.constant(2), data }),
-    of("move", { id: fc.integer({ min: 1, max: 50 }), seat: fc.constant(2), data, ...key }),
+    of("move", { id: fc.integer({ min: 1, max: 50 }), seat: fc.constant(2), data, frame: small, ...key }),
     of("active", { frame: small, ...key }),
     of("outcome", { outcome: fc.record({ frame: fc.integer({ min: 1, max: 200 }), result: data }) }),
     of("diverged", { frame: small }),
@@ -310,6 +310,9 @@ describe("fuzzing", () => {
         if (game === tally) raw.send(input(0));
         for (const each of said) {
           if (["input", "position", "ping", "vote", "ack", "chunk", "hold"].includes(each.type)) raw.send(each);
+          // A move for any other frame than the present one gets no further than the door.
+          else if (each.type === "move" && each.frame % 4 > 0)
+            raw.tell({ ...each, frame: statusOf(simulation).match.confirmedFrame });
           else raw.tell(each);
           simulation.run(40);
         }

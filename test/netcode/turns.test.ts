@@ -234,13 +234,24 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     }
   });
 
-  test("a stream of commands cannot keep a move out", async () => {
-    const { simulation, clients } = start(2);
+  test("a stream of commands at the deadline does not cost a punctual move its turn", async () => {
+    const { simulation, clients } = start(2, { turnSeconds: 10 });
     const [a, b] = clients;
+    simulation.run(a.getSnapshot().turn.deadline - simulation.players[0].device.now() - 150);
     for (let ms = 0; ms < 1000; ms += 20) simulation.after(ms, () => b.command("chatter"));
-    simulation.run(100);
-    expect([await play(simulation, a, 4), movesOf(b)]).toEqual(["stored", ["4---"]]);
-    expect(b.frame).toBeGreaterThan(25);
+    simulation.run(50);
+    expect([await play(simulation, a, 4, 1500), movesOf(b)]).toEqual(["stored", ["4---"]]);
+    expect(b.frame).toBeGreaterThan(50);
+  });
+
+  test("a fold just before the deadline leaves the timeout, and the stored move, as they should be", async () => {
+    const { simulation, clients } = start(3, { ...auction, turnSeconds: 10 });
+    const [a, , c] = clients;
+    await play(simulation, a, 7);
+    simulation.run(c.getSnapshot().turn.deadline - simulation.players[2].device.now() - 70);
+    c.command("fold");
+    simulation.run(500);
+    expect([movesOf(a), a.frame]).toEqual([["7---"], 2]);
   });
 
   test("a turn that is handed away and back has a new clock and a new notice, though a bystander is offline", () => {
@@ -278,6 +289,8 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     expect(await play(simulation, a, 7)).toBe("stored");
     a.command("spend");
     simulation.run(500);
+    if (referee) expect(simulation.room.notices.at(-1).notice.players).toMatchObject([{ seat: 0 }, { seat: 1 }]);
+    if (referee) expect(simulation.room.notices).toHaveLength(2);
     // Only a referee finds out before the moves are revealed, and so can keep the other.
     expect(await play(simulation, b, 3)).toBe("stored");
     expect(a.getSnapshot().turn.moved).toEqual(referee ? [1] : []);
@@ -384,7 +397,10 @@ describe.each([false, true])("with a referee: %s", (referee) => {
 });
 
 describe("a client that lies", () => {
-  const move = (raw, id, opened, seats, data) => raw.tell({ type: "move", id, seat: 2, opened, seats, data });
+  function move(raw, id, opened, seats, data) {
+    const frame = raw.records.findLast(({ type }) => type === "confirm")?.frame ?? 0;
+    raw.tell({ type: "move", id, seat: 2, frame, opened, seats, data });
+  }
 
   test("about whose turn it is makes a void turn, and play goes on", async () => {
     const { simulation, raw } = matchWithRaw([IDLE, IDLE], { game: digitsGame() });

@@ -75,7 +75,7 @@ export async function startStory(room, game = story) {
 
 export async function move(player, seat, frame, data) {
   const id = frame + 1;
-  player.tell({ type: "move", id, seat, opened: frame, seats: [seat], data });
+  player.tell({ type: "move", id, seat, frame, opened: frame, seats: [seat], data });
   const done = await until(() => player.heard.find((message) => message.type === "done" && message.id === id));
   if (done.problem) throw new Error(done.problem.message);
 }

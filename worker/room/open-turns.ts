@@ -3,8 +3,13 @@ import type { MatchContext } from "./context.ts";
 import { NEVER } from "./host.ts";
 import type { OpenTurn, SealedMove } from "./match-record.ts";
 
+/** Long enough for a client to hear of a frame and answer. */
+const GRACE_MS = 2000;
+
 const awaits = (turn: TurnKey, opened: number, seat: number) => turn.opened === opened && turn.seats.includes(seat);
 const isCurrent = (turn: OpenTurn | undefined) => turn !== undefined && !turn.doubted;
+/** A timeout under seats that have just changed would be void, so it waits for word of them. */
+const closesAt = ({ deadline = NEVER, doubted }: OpenTurn) => deadline + (doubted ? GRACE_MS : 0);
 
 /**
  * The turns that may be the true one, and the sealed moves that wait for them. Without a referee the room cannot tell
@@ -18,10 +23,15 @@ export class OpenTurns {
     this.#match = match;
   }
 
+  get alarm(): number {
+    return Math.min(...this.#match.record.turns.map(closesAt));
+  }
+
   /** One that has all its moves, or has run out of time. */
   get due(): OpenTurn | undefined {
-    return this.#match.record.turns.find(
-      (turn) => this.#isOverdue(turn) || this.movesFor(turn).length === turn.seats.length,
+    const { record, context } = this.#match;
+    return record.turns.find(
+      (turn) => context.now >= closesAt(turn) || this.movesFor(turn).length === turn.seats.length,
     );
   }
 
@@ -62,6 +72,15 @@ export class OpenTurns {
     return true;
   }
 
+  /** A move that came in time must not lose to the clock for being sent back. Returns whether a deadline moved. */
+  allowResend(opened: number, seat: number): boolean {
+    const { record, context } = this.#match;
+    const until = context.now + GRACE_MS;
+    const pressing = record.turns.filter((turn) => awaits(turn, opened, seat) && (turn.deadline ?? NEVER) < until);
+    for (const turn of pressing) turn.deadline = until;
+    return pressing.length > 0;
+  }
+
   withdraw(backer: number): void {
     for (const turn of this.#match.record.turns) turn.backers = turn.backers.filter((id) => id !== backer);
   }
@@ -75,35 +94,37 @@ export class OpenTurns {
 
   /** Takes the turn away, with its moves. */
   close(turn: OpenTurn): TurnEvent {
-    const { record } = this.#match;
+    const { record, context } = this.#match;
     // At the deadline, a move whose sender has not been back since the active seats changed counts too.
     const played = record.moves.filter((move) => awaits(turn, move.opened, move.seat));
     const moves = played.sort((a, b) => a.seat - b.seat).map(({ seat, data }) => ({ seat, data }));
     record.turns = record.turns.filter((other) => other !== turn);
     // Of the turns that run out together, any may be the true one, so each gets the moves.
-    const overdue = record.turns.filter((other) => this.#isOverdue(other));
+    const overdue = record.turns.filter((other) => context.now >= (other.deadline ?? NEVER));
     record.moves = record.moves.filter(
       (move) => !played.includes(move) || overdue.some((other) => awaits(other, move.opened, move.seat)),
     );
     return { type: "turn", opened: turn.opened, seats: turn.seats, moves };
   }
 
-  #isOverdue({ deadline = NEVER }: OpenTurn): boolean {
-    return this.#match.context.now >= deadline;
+  /** Tells the server's hook who has yet to move. */
+  announce({ opened, seats, deadline }: OpenTurn): void {
+    const { record, context, number } = this.#match;
+    const { name, version } = record.header.game;
+    const toMove = seats.filter((seat) => !record.moves.some((move) => move.seat === seat && move.opened === opened));
+    if (toMove.length === 0) return;
+    const players = record.users.filter(({ seat }) => toMove.includes(seat));
+    context.notify({ type: "turn", notice: { game: { name, version }, match: number, players, deadline } });
   }
 
   /** A turn that only gained or lost some of its seats keeps its clock. */
   #open(key: TurnKey, backer: number): void {
-    const { record, context, number } = this.#match;
-    const { name, version, turnSeconds } = record.header.game;
+    const { record, context } = this.#match;
+    const { turnSeconds } = record.header.game;
     const sibling = record.turns.find((turn) => key.seats.some((seat) => awaits(turn, key.opened, seat)));
     const deadline = turnSeconds > 0 ? (sibling?.deadline ?? context.now + turnSeconds * 1000) : undefined;
-    record.turns.push({ ...key, deadline, backers: [backer] });
-    const toMove = key.seats.filter(
-      (seat) => !record.moves.some((move) => move.seat === seat && move.opened === key.opened),
-    );
-    if (toMove.length === 0) return;
-    const players = record.users.filter(({ seat }) => toMove.includes(seat));
-    context.notify({ type: "turn", notice: { game: { name, version }, match: number, players, deadline } });
+    const turn = { ...key, deadline, backers: [backer] };
+    record.turns.push(turn);
+    this.announce(turn);
   }
 }

@@ -1,5 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
-import { type LogEvent, sameTurn, type TurnKey } from "../../core/match.ts";
+import type { LogEvent, TurnKey } from "../../core/match.ts";
 import { judgeMove } from "../../core/turn-rules.ts";
 import type { MoveMessage, RoomMessage } from "../../core/wire/messages.ts";
 import type { World } from "../../core/world.ts";
@@ -29,7 +29,7 @@ export class TurnDriver implements Driver {
   }
 
   get alarm(): number {
-    return Math.min(...this.#match.record.turns.map((turn) => turn.deadline ?? NEVER));
+    return this.#open.alarm;
   }
 
   /** Shows who has moved, and never what. */
@@ -105,19 +105,17 @@ export class TurnDriver implements Driver {
   }
 
   /** The turn that a move is for, if that is still open. A command that it crossed may have changed the seats. */
-  #turnOf({ opened, seats, frame }: MoveMessage): TurnKey | undefined {
+  #turnOf({ opened, seats, seat, frame }: MoveMessage): TurnKey | undefined {
     const { record, ledger } = this.#match;
-    const { confirmed } = ledger.log;
     const key = { opened, seats };
+    const crossed = frame !== ledger.log.confirmed;
     if (this.#referee) {
-      const crossed = frame !== undefined && frame < confirmed;
       const turn = crossed ? record.turns.find((open) => open.opened === opened) : this.#open.find(key);
       return turn && { opened, seats: turn.seats };
     }
-    if (opened > confirmed) return undefined;
     // Only its sender can tell whether the move has survived what it crossed, and will send it again if so.
-    if (frame !== undefined) return frame === confirmed ? key : undefined;
-    return this.#open.find(key) || !this.#wasPlayed(key) ? key : undefined;
+    if (crossed && this.#open.allowResend(opened, seat)) this.#touch();
+    return crossed || opened > frame ? undefined : key;
   }
 
   #back(backer: number, key: TurnKey, ownSeats: number[]): void {
@@ -130,30 +128,19 @@ export class TurnDriver implements Driver {
     if (record.end) return undefined;
     if (world && world.frame !== this.#refereedFrame) {
       this.#refereedFrame = world.frame;
-      const everySeat = world.table.seats.map((_, seat) => seat);
-      this.#referee?.guard(() => this.#back(REFEREE, world.turn, everySeat));
-      this.#dropSpoilt(world);
+      this.#referee?.guard(() => this.#followReferee(world));
     }
     return this.#open.due;
   }
 
   /** A command can make a waiting move illegal. That seat moves again, and the others' moves stand. */
-  #dropSpoilt({ game, state }: World): void {
+  #followReferee({ game, state, table, turn }: World): void {
     const { record } = this.#match;
-    const legal = record.moves.filter(({ seat, data }) => judgeMove(game, state, seat, data).problem === undefined);
-    if (legal.length < record.moves.length) this.#touch();
-    record.moves = legal;
-  }
-
-  /** Whether a frame has closed this turn. If that frame was void, a fresh report opens the turn again. */
-  #wasPlayed(key: TurnKey): boolean {
-    const { ledger } = this.#match;
-    let log = ledger.logAt(key.opened);
-    for (let frame = key.opened; frame < ledger.log.confirmed; frame++) {
-      if (frame >= log.confirmed) log = ledger.logAt(frame);
-      if (log.eventsAt(frame).some((event) => event.type === "turn" && sameTurn(event, key))) return true;
-    }
-    return false;
+    const waiting = record.moves.length;
+    record.moves = record.moves.filter(({ seat, data }) => judgeMove(game, state, seat, data).problem === undefined);
+    const unchanged = this.#open.find(turn);
+    if (unchanged && record.moves.length < waiting) this.#open.announce(unchanged);
+    this.#back(REFEREE, turn, [...table.seats.keys()]);
   }
 
   /** Each frame draws fresh randomness, so nobody can know a roll before the moves are in. */
