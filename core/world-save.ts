@@ -83,6 +83,10 @@ export function hashWorld(world: World): number {
   return hashState({ frame, random: world.random.words, table, state });
 }
 
+export function encodeWorld(world: World): Uint8Array {
+  return new WorldSave(world).capture().encode();
+}
+
 export function decodeImage(bytes: Uint8Array): WorldImage {
   const image = decodeState(bytes) as WorldImage | undefined;
   const whole = Number.isInteger(image?.frame) && image?.random?.length === 4 && Array.isArray(image.table?.seats);

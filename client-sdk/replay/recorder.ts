@@ -3,7 +3,7 @@ import { RollroomError, requireInteger } from "../../core/errors.ts";
 import type { MatchHeader, Outcome } from "../../core/match.ts";
 import { writeReplayFile } from "../../core/replay-file.ts";
 import { logCodec } from "../../core/wire/records.ts";
-import { hashWorld, WorldSave } from "../../core/world-save.ts";
+import { encodeWorld, hashWorld } from "../../core/world-save.ts";
 import type { EngineTap } from "../engine/engine.ts";
 import type { RecorderOption } from "../session/extensions.ts";
 import { type HistoryEntry, historyCodec, logOf } from "./history.ts";
@@ -22,7 +22,7 @@ export function createRecorder({ maxBytes = 8 << 20 }: { maxBytes?: number } = {
   const tap: EngineTap = {
     began(world) {
       if (match?.header.seed !== world.header.seed) match = new Recording(world.header, maxBytes);
-      const bytes = world.frame > 0 ? new WorldSave(world).capture().encode() : new Uint8Array();
+      const bytes = world.frame > 0 ? encodeWorld(world) : new Uint8Array();
       match.note({ type: "began", frame: world.frame, world: bytes });
     },
     stepped(world, inputs, events) {

@@ -1,4 +1,5 @@
 import type { ErrorCode } from "../../core/errors.ts";
+import { count } from "../count.ts";
 import type { EngineVerdict } from "../engines/compare.ts";
 import type { Finding } from "./scan.ts";
 
@@ -39,5 +40,3 @@ export function row(mark: string, name: string, detail: string): string {
   const head = mark.padEnd(6) + name.padEnd(11);
   return head + detail.replaceAll("\n", `\n${" ".repeat(head.length)}`);
 }
-
-export const count = (number: number, one: string, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;

@@ -7,7 +7,7 @@ import { type PlayedMatch, type SyncTestOptions, syncTest } from "../sync-test/s
 import { type CheckReport, formatCheck, type SyncVerdict } from "./check-report.ts";
 import { defineCommand, type Invocation, integerFlag, jsonFlag } from "./command.ts";
 import { EXPORT_FLAG, loadGame, requirePlayer } from "./load-game.ts";
-import { loadModule } from "./load-module.ts";
+import { loadScript } from "./load-module.ts";
 import { scanSource } from "./scan.ts";
 
 const ENGINES = Object.keys(PROGRAMS) as ProgramName[];
@@ -56,8 +56,7 @@ export const check = defineCommand({
 });
 
 async function readOptions(flags: Invocation<typeof FLAGS>["flags"]): Promise<SyncTestOptions> {
-  const exports = flags.script ? (await loadModule(flags.script)).exports : {};
-  const script = (exports.default ?? exports) as SyncTestOptions;
+  const script = (await loadScript(flags.script)) as SyncTestOptions;
   return {
     ...script,
     frames: integerFlag("frames", flags.frames) ?? script.frames,

@@ -1,7 +1,8 @@
 import { RollroomError } from "../../core/errors.ts";
+import { count } from "../count.ts";
 import { explainRecording, type RecordingFindings } from "../replay/explain-recording.ts";
 import { explainReport, type ReportFindings } from "../replay/explain-report.ts";
-import { count, row } from "./check-report.ts";
+import { row } from "./check-report.ts";
 import { defineCommand } from "./command.ts";
 import { EXPORT_FLAG } from "./load-game.ts";
 import { freshGames, loadMatch } from "./load-match.ts";

@@ -60,3 +60,9 @@ async function compile(file: string, path: string, outfile: string): Promise<str
     throw new RollroomError("bad_game", `${file} does not compile.\n${problems.trimEnd()}`, { cause });
   }
 }
+
+/** What `--script` names: its default export, or else all of its exports. */
+export async function loadScript(file: string | undefined): Promise<unknown> {
+  const exports = file ? (await loadModule(file)).exports : {};
+  return exports.default ?? exports;
+}

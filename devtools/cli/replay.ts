@@ -1,7 +1,8 @@
 import type { MatchEnd } from "../../core/match.ts";
+import { count } from "../count.ts";
 import { explainRecording } from "../replay/explain-recording.ts";
 import { verify } from "../replay/verify.ts";
-import { count, row } from "./check-report.ts";
+import { row } from "./check-report.ts";
 import { defineCommand } from "./command.ts";
 import { recordingRow } from "./desync.ts";
 import { EXPORT_FLAG } from "./load-game.ts";

@@ -1,10 +1,11 @@
+import { count } from "../count.ts";
 import type { SoakScript } from "../soak/plan.ts";
 import { soak as playSoak } from "../soak/soak.ts";
-import { count, row } from "./check-report.ts";
+import { row } from "./check-report.ts";
 import { defineCommand, integerFlag, jsonFlag } from "./command.ts";
 import { EXPORT_FLAG, requirePlayer } from "./load-game.ts";
 import { freshGames } from "./load-match.ts";
-import { loadModule } from "./load-module.ts";
+import { loadScript } from "./load-module.ts";
 
 export const soak = defineCommand({
   summary: "Play many bot matches over bad networks and through faults, looking for desyncs and hangs",
@@ -20,8 +21,7 @@ export const soak = defineCommand({
   },
   async run({ operands: [path], flags, progress }) {
     const game = await freshGames(path, flags.export)();
-    const exports = flags.script ? (await loadModule(flags.script)).exports : {};
-    const { input, move, players, seats, options } = (exports.default ?? exports) as SoakScript;
+    const { input, move, players, seats, options } = (await loadScript(flags.script)) as SoakScript;
     requirePlayer(game, move);
     const report = await playSoak(game, {
       input,

@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import { World } from "../../core/world.ts";
-import { WorldSave } from "../../core/world-save.ts";
+import { encodeWorld } from "../../core/world-save.ts";
 import { describeFields } from "../sync-test/describe.ts";
 import type { PlayedMatch } from "../sync-test/sync-test.ts";
 import { bundleRerun } from "./bundle.ts";
@@ -48,7 +48,7 @@ function explain(game: Game, matches: PlayedMatch[], { seed, frames, world: thei
   const match = matches.find((match) => match.seed === seed) as PlayedMatch;
   const world = new World(game, match.header);
   for (const { inputs, events } of match.frames.slice(0, frames)) world.apply(inputs, events);
-  const ours = new WorldSave(world).capture().encode();
+  const ours = encodeWorld(world);
   world.dispose();
   return `${place}, the result is not Node's:\n  ${describeFields(ours, Uint8Array.from(theirs)).join("\n  ")}`;
 }

@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import { type Game, setUp } from "../../core/game.ts";
 import { World } from "../../core/world.ts";
-import { hashWorld, WorldSave } from "../../core/world-save.ts";
+import { encodeWorld, hashWorld } from "../../core/world-save.ts";
 import type { PlayedMatch } from "../sync-test/sync-test.ts";
 
 /** Where a rerun stopped: `frames` of that match were applied. Plain JSON, since it comes from another process. */
@@ -28,7 +28,7 @@ export async function rerun(game: Game, matches: readonly PlayedMatch[]): Promis
     try {
       for (const hash of hashes) {
         if (hashWorld(world) !== hash) {
-          const bytes = new WorldSave(world).capture().encode();
+          const bytes = encodeWorld(world);
           return { agreed, divergence: { seed, frames: world.frame, world: [...bytes] } };
         }
         agreed++;

@@ -1,10 +1,9 @@
 import type { Client } from "../../client-sdk/client.ts";
 import type { InputLayout } from "../../core/input-layout.ts";
+import { count } from "../count.ts";
 import type { Inspection } from "./lab.ts";
 import type { Film } from "./rollback-camera.ts";
 import { SIDE_NAMES } from "./settings.ts";
-
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** What one shot of a rollback shows. */
 export function captionShot({ side, film, shot }: Inspection, layout: InputLayout): string {

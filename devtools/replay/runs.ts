@@ -4,9 +4,9 @@ import { messageOf, RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import { type LogEvent, type MatchHeader, NO_EVENTS, type Outcome } from "../../core/match.ts";
 import { World } from "../../core/world.ts";
-import { hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
+import { encodeWorld, hashWorld, loadWorld } from "../../core/world-save.ts";
 import { locate } from "../sync-test/call-watch.ts";
-import { type Fencepost, showValue } from "../sync-test/describe.ts";
+import { collectFenceposts, type Fencepost } from "../sync-test/describe.ts";
 import type { MatchFile } from "./match-file.ts";
 
 /** What a step left behind. */
@@ -89,12 +89,11 @@ function createWorld(game: Game, header: MatchHeader, snapshot?: Uint8Array): Wo
 }
 
 function step(world: World, inputs: readonly number[], events: readonly LogEvent[]): Step {
-  const fenceposts: Fencepost[] = [];
-  world.observer = { trace: (label, value) => fenceposts.push({ label, value: showValue(value) }) };
+  const fenceposts = collectFenceposts(world);
   return guarded(world.frame, () => {
     world.apply(inputs, events);
     const { frame: frames, table } = world;
-    const encoded = new WorldSave(world).capture().encode();
+    const encoded = encodeWorld(world);
     return { frames, hash: hashWorld(world), world: encoded, outcome: table.outcome, fenceposts };
   });
 }

@@ -1,12 +1,9 @@
-import { RollroomError } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { range } from "../../core/numbers.ts";
-import { viaJson } from "../../core/payload.ts";
 import { type Random, SeededRandom } from "../../core/random.ts";
-import { judgeMove } from "../../core/turn-rules.ts";
 import type { PlayerConditions } from "../simulator/player.ts";
 import type { Fault, SimulateOptions } from "../simulator/simulate.ts";
-import type { ScriptOptions } from "../sync-test/script.ts";
+import { drawLegalMove, type ScriptOptions } from "../sync-test/script.ts";
 
 /** What the bots play. These mean what they do to `syncTest`, so one script serves both. */
 export type SoakScript<T extends GameTypes = GameTypes> = Pick<
@@ -17,7 +14,6 @@ export type SoakScript<T extends GameTypes = GameTypes> = Pick<
 /** A bot in a turn game moves on one in this many of its page's frames. */
 const THINKING_FRAMES = 4;
 const TURN_MS = 250;
-const MOVE_ATTEMPTS = 1000;
 
 /** Draws a whole match from a seed: who plays, with which settings, over what, and what goes wrong. */
 export function planMatch(game: Game, script: SoakScript, seed: number, frames: number): SimulateOptions {
@@ -86,10 +82,6 @@ function drawFault(random: Random, players: number, duration: number): Fault {
 function mover(game: Game, script: SoakScript, random: Random): PlayerConditions["move"] {
   return (state, seat) => {
     if (!random.chance(1 / THINKING_FRAMES)) return undefined;
-    for (let attempt = 0; attempt < MOVE_ATTEMPTS; attempt++) {
-      const move = viaJson(script.move?.(state, seat, random), "move");
-      if (move === undefined || judgeMove(game, state, seat, move).problem === undefined) return move;
-    }
-    throw new RollroomError("bad_option", `The move function gave no legal move in ${MOVE_ATTEMPTS} tries.`);
+    return drawLegalMove(game, () => script.move?.(state, seat, random), state, seat);
   };
 }

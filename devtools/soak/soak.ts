@@ -3,6 +3,7 @@ import type { Game, GameTypes } from "../../core/game.ts";
 import { isTurnGame } from "../../core/identity.ts";
 import { requirePayload } from "../../core/payload.ts";
 import { type SimulationReport, simulate } from "../simulator/simulate.ts";
+import { checkScript } from "../sync-test/script.ts";
 import { planMatch, type SoakScript } from "./plan.ts";
 
 export interface SoakOptions<T extends GameTypes = GameTypes> extends SoakScript<T> {
@@ -43,12 +44,8 @@ export async function soak<T extends GameTypes>(
   const matches = requireInteger("bad_option", "matches", options.matches ?? 100, 1, 10_000_000);
   const firstSeed = requireInteger("bad_option", "seed", options.seed ?? 1, 0, 0xffffffff);
   const frames = requireInteger("bad_option", "frames", options.frames ?? (turns ? 12 : 180), 1, 1_000_000);
-  requireInteger("bad_option", "seats", options.seats ?? identity.seats.min, identity.seats.min, identity.seats.max);
   requirePayload(rules.options, options.options ?? {}, "options");
-  for (const player of options.players ?? []) requirePayload(rules.player, player, "player");
-  if (turns && !options.move) {
-    throw new RollroomError("bad_option", `${identity.name} is a turn game: give a move function that plays it.`);
-  }
+  checkScript(game as Game, options as SoakScript);
 
   const report: SoakReport = { matches: 0, frames: 0, rollbacks: 0, faults: 0, failures: [] };
   for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {

@@ -1,4 +1,5 @@
 import { diffStates } from "../../core/state/index.ts";
+import type { World } from "../../core/world.ts";
 import { decodeImage } from "../../core/world-save.ts";
 
 /** A call to `ctx.trace`. The value is kept as text, since the step goes on to change it. */
@@ -23,6 +24,13 @@ export function showValue(value: unknown, ancestors: readonly unknown[] = []): s
   if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, show).join(", ")}]`;
   const fields = Object.entries(value).map(([key, item]) => `${key}: ${show(item)}`);
   return `{ ${fields.join(", ")} }`;
+}
+
+/** The list fills as the world steps, until something else observes it. */
+export function collectFenceposts(world: World): Fencepost[] {
+  const fenceposts: Fencepost[] = [];
+  world.observer = { trace: (label, value) => fenceposts.push({ label, value: showValue(value) }) };
+  return fenceposts;
 }
 
 const shorten = (text: string) => (text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}...` : text);

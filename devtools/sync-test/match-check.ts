@@ -3,9 +3,9 @@ import type { Game } from "../../core/game.ts";
 import type { MatchHeader } from "../../core/match.ts";
 import { checkState } from "../../core/state/index.ts";
 import { World } from "../../core/world.ts";
-import { hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
+import { encodeWorld, hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
 import { type CallWatch, locate } from "./call-watch.ts";
-import { describeFencepost, describeFields, type Fencepost, showValue } from "./describe.ts";
+import { collectFenceposts, describeFencepost, describeFields, type Fencepost } from "./describe.ts";
 import { describeHazard } from "./hazards.ts";
 import type { PlayedFrame } from "./script.ts";
 
@@ -112,8 +112,7 @@ export class MatchCheck {
   }
 
   #apply(world: World, { inputs, events }: PlayedFrame): Fencepost[] {
-    const fenceposts: Fencepost[] = [];
-    world.observer = { trace: (label, value) => fenceposts.push({ label, value: showValue(value) }) };
+    const fenceposts = collectFenceposts(world);
     this.#place = `On frame ${world.frame}`;
     this.#guard(() => world.apply(inputs, events));
     return fenceposts;
@@ -122,7 +121,7 @@ export class MatchCheck {
   #expect(fenceposts: Fencepost[], played?: PlayedFrame): Expectation {
     const world = this.straight;
     if (!this.#game.rules.snapshot) this.#guard(() => checkState(world.state));
-    const expected = this.#guard(() => ({ hash: hashWorld(world), encoded: encode(world), fenceposts }));
+    const expected = this.#guard(() => ({ hash: hashWorld(world), encoded: encodeWorld(world), fenceposts }));
     if (this.#keptBytes < MAX_KEPT_BYTES) this.#kept.push({ played, expected });
     this.#keptBytes += expected.encoded.length;
     this.#latest = expected;
@@ -133,7 +132,7 @@ export class MatchCheck {
   #compare(world: World, fenceposts: Fencepost[], expected: Expectation, how: string, hint?: string): void {
     if (this.#guard(() => hashWorld(world)) === expected.hash) return;
     const fencepost = describeFencepost(expected.fenceposts, fenceposts);
-    const lines = [...describeFields(expected.encoded, encode(world)), ...(fencepost ? [fencepost] : [])];
+    const lines = [...describeFields(expected.encoded, encodeWorld(world)), ...(fencepost ? [fencepost] : [])];
     const cure = [OUTSIDE, this.#game.rules.snapshot ? UNSAVED : hint].join(" ").trimEnd();
     throw this.#failure("nondeterministic", `${how} gave another result:\n  ${lines.join("\n  ")}\n${cure}`);
   }
@@ -159,5 +158,3 @@ export class MatchCheck {
     return new RollroomError(code, `${this.#place} of ${this.#name}, ${problem}`, options);
   }
 }
-
-const encode = (world: World) => new WorldSave(world).capture().encode();

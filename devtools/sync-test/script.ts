@@ -52,13 +52,10 @@ export class Script {
   #asides: LogEvent[] | undefined;
 
   constructor(game: Game, options: ScriptOptions, seed: number) {
-    const { identity, rules } = game;
-    const { min, max } = identity.seats;
-    if (isTurnGame(identity) && !options.move) {
-      throw new RollroomError("bad_option", `${identity.name} is a turn game: give a move function that plays it.`);
-    }
-    for (const player of options.players ?? []) requirePayload(rules.player, player, "player");
-    const seated = range(requireInteger("bad_option", "seats", options.seats ?? max, min, max));
+    const { identity } = game;
+    const { max } = identity.seats;
+    checkScript(game, options);
+    const seated = range(options.seats ?? max);
     this.#game = game;
     this.#options = options;
     this.#random = new SeededRandom(seed);
@@ -130,18 +127,33 @@ export class Script {
     const seated = turn.seats.filter((seat) => table.seats[seat] !== "empty");
     if (seated.length < turn.seats.length && this.#game.identity.turnSeconds === 0 && frame > 0) return undefined;
     this.#asides = undefined;
-    const moves = seated.map((seat) => ({ seat, data: this.#legalMove(state, seat) }));
+    const moves = seated.map((seat) => ({
+      seat,
+      data: drawLegalMove(this.#game, () => this.#options.move?.(state, seat, this.#random), state, seat),
+    }));
     return { type: "turn", ...turn, moves: moves.filter(({ data }) => data !== undefined) };
   }
+}
 
-  #legalMove(state: unknown, seat: number): unknown {
-    let problem: string | undefined;
-    for (let attempt = 0; attempt < MOVE_ATTEMPTS; attempt++) {
-      const move = viaJson(this.#options.move?.(state, seat, this.#random), "move");
-      problem = move === undefined ? undefined : judgeMove(this.#game, state, seat, move).problem;
-      if (problem === undefined) return move;
-    }
-    const message = `The move function gave seat ${seat} no legal move in ${MOVE_ATTEMPTS} tries. The last: ${problem}`;
-    throw new RollroomError("bad_option", message);
+export function checkScript(game: Game, options: ScriptOptions): void {
+  const { identity, rules } = game;
+  const { move, players = [], seats } = options;
+  const { min, max } = identity.seats;
+  if (isTurnGame(identity) && !move) {
+    throw new RollroomError("bad_option", `${identity.name} is a turn game: give a move function that plays it.`);
   }
+  for (const player of players) requirePayload(rules.player, player, "player");
+  requireInteger("bad_option", "seats", seats ?? max, min, max);
+}
+
+/** Undefined if that is what `draw` gives. */
+export function drawLegalMove(game: Game, draw: () => unknown, state: unknown, seat: number): unknown {
+  let problem: string | undefined;
+  for (let attempt = 0; attempt < MOVE_ATTEMPTS; attempt++) {
+    const move = viaJson(draw(), "move");
+    problem = move === undefined ? undefined : judgeMove(game, state, seat, move).problem;
+    if (problem === undefined) return move;
+  }
+  const message = `The move function gave seat ${seat} no legal move in ${MOVE_ATTEMPTS} tries. The last: ${problem}`;
+  throw new RollroomError("bad_option", message);
 }

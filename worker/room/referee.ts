@@ -1,6 +1,6 @@
 import type { Game } from "../../core/game.ts";
 import { World } from "../../core/world.ts";
-import { loadWorld, WorldSave } from "../../core/world-save.ts";
+import { encodeWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
 import type { MatchContext } from "./context.ts";
 import { NEVER } from "./host.ts";
 import { KEYS, MAX_STORED_BYTES } from "./room-record.ts";
@@ -54,7 +54,7 @@ export class Referee {
 
   snapshot(): { frame: number; bytes: Uint8Array } | undefined {
     const world = this.#world;
-    return world && this.guard(() => ({ frame: world.frame, bytes: new WorldSave(world).capture().encode() }));
+    return world && this.guard(() => ({ frame: world.frame, bytes: encodeWorld(world) }));
   }
 
   encodeCheckpoint(frame: number): Uint8Array | undefined {
