@@ -1,10 +1,10 @@
 import { createServer, type Server } from "./cloudflare/create-server.ts";
 
+export type { RoomStatus } from "../room/archive.ts";
 export type { Access, EndedMatch, OpenedTurn, RoomBindings, ServerConfig } from "./cloudflare/config.ts";
 export { createServer, type Server } from "./cloudflare/create-server.ts";
 export type { RelayKey } from "./cloudflare/ice-servers.ts";
 export type { ServerSettings } from "./cloudflare/server-settings.ts";
-export type { RoomStatus } from "./room/archive.ts";
 
 // A server that knows no game, and lets anyone in.
 const plain = createServer();

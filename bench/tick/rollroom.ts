@@ -3,7 +3,7 @@ import { SessionClient } from "../../client-sdk/session/session-client.ts";
 import type { Game } from "../../core/game.ts";
 import type { RoomMessage, WireData } from "../../core/wire/messages.ts";
 import { type DownRecord, downlink, uplink } from "../../core/wire/records.ts";
-import { resolveSettings } from "../../worker/room/settings.ts";
+import { resolveSettings } from "../../room/settings.ts";
 import { type Swarm, swarmGame } from "../swarm.ts";
 import { type Contender, DEPTH, localInput, remoteInput } from "./script.ts";
 

@@ -1,9 +1,9 @@
 import type { Game } from "../../core/game.ts";
 import type { Random } from "../../core/random.ts";
 import { KEEP_ALIVE } from "../../core/wire/messages.ts";
-import type { Attachment, RoomHost, RoomNotice, RoomSocket } from "../../worker/room/host.ts";
-import { RoomLogic } from "../../worker/room/room.ts";
-import { type RoomSettings, resolveSettings } from "../../worker/room/settings.ts";
+import type { Attachment, RoomHost, RoomNotice, RoomSocket } from "../../room/host.ts";
+import { RoomLogic } from "../../room/room.ts";
+import { type RoomSettings, resolveSettings } from "../../room/settings.ts";
 import type { SocketEnd } from "./socket.ts";
 import { SimulatedStorage } from "./storage.ts";
 import { type Timeline, Timer } from "./timeline.ts";

@@ -3,7 +3,7 @@ import type { Stats } from "../../client-sdk/stats.ts";
 import { type RollroomError, requireInteger, requireOneOf } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
-import type { RoomStatus } from "../../worker/room/archive.ts";
+import type { RoomStatus } from "../../room/archive.ts";
 import { requireKnownConditions } from "./known-conditions.ts";
 import { type Disagreement, Simulation, type SimulationOptions } from "./simulation.ts";
 

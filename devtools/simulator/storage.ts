@@ -1,4 +1,4 @@
-import type { RoomStorage } from "../../worker/room/host.ts";
+import type { RoomStorage } from "../../room/host.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** A Durable Object's storage: readable at once, durable a little later, and in order. */

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CLOSE_REFUSED, PROTOCOL } from "../../core/wire/messages.ts";
-import { Pool } from "../../worker/matchmaking/pool.ts";
-import { NEVER } from "../../worker/room/host.ts";
+import { NEVER } from "../../room/host.ts";
+import { Pool } from "../../room/matchmaking/pool.ts";
 import { parade, walk } from "../sockets/games.ts";
 
 /** A pool in virtual time. */

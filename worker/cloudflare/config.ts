@@ -1,6 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
-import type { MatchEndNotice, TurnNotice } from "../room/host.ts";
+import type { MatchEndNotice, TurnNotice } from "../../room/host.ts";
 import type { RelayKey } from "./ice-servers.ts";
 import type { ServerSettings } from "./server-settings.ts";
 

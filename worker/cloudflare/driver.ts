@@ -1,5 +1,5 @@
 import type { WireData } from "../../core/wire/messages.ts";
-import type { Deadlines } from "../room/host.ts";
+import type { Deadlines } from "../../room/host.ts";
 import type { Socket, Sockets } from "./sockets.ts";
 import { Timer } from "./wakers.ts";
 

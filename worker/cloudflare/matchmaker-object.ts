@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { mintRoomCode } from "../../core/room-code.ts";
-import { Pool } from "../matchmaking/pool.ts";
-import type { Ticket } from "../matchmaking/ticket.ts";
+import { Pool } from "../../room/matchmaking/pool.ts";
+import type { Ticket } from "../../room/matchmaking/ticket.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { type CreationCounter, countCreation } from "./creation-limit.ts";
 import { Driver } from "./driver.ts";

@@ -1,5 +1,5 @@
-import type { RoomHost, RoomNotice } from "../room/host.ts";
-import type { RoomSettings } from "../room/settings.ts";
+import type { RoomHost, RoomNotice } from "../../room/host.ts";
+import type { RoomSettings } from "../../room/settings.ts";
 import type { ServerConfig } from "./config.ts";
 import { roomStorage } from "./storage.ts";
 

@@ -1,9 +1,9 @@
 import { type Connection, type ConnectionContext, Server } from "partyserver";
 import { setUp } from "../../core/game.ts";
-import { roomNotFound } from "../room/admission.ts";
-import type { Attachment } from "../room/host.ts";
-import { RoomLogic } from "../room/room.ts";
-import { KEYS } from "../room/room-record.ts";
+import { roomNotFound } from "../../room/admission.ts";
+import type { Attachment } from "../../room/host.ts";
+import { RoomLogic } from "../../room/room.ts";
+import { KEYS } from "../../room/room-record.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { chargeCreation } from "./creation-limit.ts";
 import { Driver } from "./driver.ts";

@@ -1,6 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
-import { roomNotFound } from "../room/admission.ts";
-import type { RoomLogic } from "../room/room.ts";
+import { roomNotFound } from "../../room/admission.ts";
+import type { RoomLogic } from "../../room/room.ts";
 
 /** Answers `/status`, `/replay` and `/desync`. */
 export function readRoom(logic: RoomLogic, { pathname, searchParams }: URL): Response {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
-import { between, type RoomSettings, resolveSettings } from "../room/settings.ts";
+import { between, type RoomSettings, resolveSettings } from "../../room/settings.ts";
 
 /** Those that are not a room's business. */
 const schema = v.object({

@@ -1,4 +1,4 @@
-import type { RoomStorage } from "../room/host.ts";
+import type { RoomStorage } from "../../room/host.ts";
 
 /** A view would be stored with the whole buffer behind it. */
 const trimmed = (bytes: Uint8Array) => (bytes.byteLength === bytes.buffer.byteLength ? bytes : bytes.slice());

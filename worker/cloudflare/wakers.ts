@@ -1,4 +1,4 @@
-import { NEVER } from "../room/host.ts";
+import { NEVER } from "../../room/host.ts";
 
 // A deadline moves later with almost every message. So both of these are only ever moved earlier: one that fires too
 // soon finds nothing due, and is set again.

@@ -1,0 +1,141 @@
+import { clamp } from "../../core/numbers.ts";
+import type { RoomSettings } from "../settings.ts";
+import type { Runner } from "./runner.ts";
+
+const ROUND_MS = 200;
+/** A queue only ever makes a seat look further behind, so the best stamp of this many rounds is the true one. */
+const FILTER_ROUNDS = 4;
+/** A seat's speed is judged over this many rounds. */
+const SPEED_ROUNDS = 10;
+/** A seat that was away or paused finds its place before anyone follows it. */
+const SETTLING_ROUNDS = 6;
+/** Hurrying is a jump, so it is not worth it for less than this many frames. */
+const MIN_HURRY = 1.5;
+
+const NO_STAMP = Number.NEGATIVE_INFINITY;
+
+export interface Advice {
+  runner: Runner;
+  /** The frames that it should have lost in all. */
+  shift: number;
+  advantage: number;
+}
+
+/** Positions are frames ahead of the room's clock, with advised losses added back so that advice does not blur them. */
+class Track {
+  /** The best position of each recent round, newest first. */
+  stamps = [NO_STAMP];
+  estimates: number[] = [];
+  shift = 0;
+  advised = 0;
+  proposed = 0;
+  settling = 0;
+  absent = false;
+
+  get position(): number {
+    return this.estimates[0] - this.shift;
+  }
+
+  /** Frames that it has fallen behind the room's clock lately, other than on advice. */
+  get lost(): number {
+    return this.estimates[this.estimates.length - 1] - this.estimates[0];
+  }
+
+  closeRound(maxLoss: number): void {
+    // Left alone, the filter would flatter a slow seat with where it was a second ago.
+    const slip = this.estimates.length > SPEED_ROUNDS ? clamp(this.lost, 0, maxLoss) / SPEED_ROUNDS : 0;
+    const estimate = Math.max(...this.stamps.map((stamp, age) => stamp - age * slip));
+    // It settles after those that paused for it, so that it hurries to them and they need not slow down.
+    if (estimate === NO_STAMP && this.estimates.length > 0 && this.settling === 0) this.absent = true;
+    if (estimate !== NO_STAMP && this.absent) this.settling = 2 * SETTLING_ROUNDS;
+    this.absent &&= estimate === NO_STAMP;
+    this.estimates = estimate === NO_STAMP ? [] : [estimate, ...this.estimates.slice(0, SPEED_ROUNDS)];
+    this.stamps = [NO_STAMP, ...this.stamps.slice(0, FILTER_ROUNDS - 1)];
+    if (this.settling > 0) this.settling--;
+  }
+}
+
+/**
+ * Works out where each seat is now, and brings all level with the slowest one that is worth following. Advice is a
+ * total, not a step, so advice that is still on its way is never given twice. Seats are compared only with each other
+ * and over the same rounds, so whatever the room's clock does to one, it does to all.
+ */
+export class Pacing {
+  readonly #settings: RoomSettings;
+  readonly #framesPerMs: number;
+  readonly #roundMs: number;
+  /** A seat that loses more frames than this is too slow to follow. */
+  readonly #maxLoss: number;
+  readonly #tracks = new Map<Runner, Track>();
+  #roundAt: number;
+
+  constructor(settings: RoomSettings, tickRate: number, startAt: number) {
+    this.#settings = settings;
+    this.#framesPerMs = tickRate / 1000;
+    this.#roundMs = Math.max(ROUND_MS, 2000 / tickRate);
+    this.#maxLoss = (1 - settings.slowestPace) * SPEED_ROUNDS * this.#roundMs * this.#framesPerMs;
+    this.#roundAt = startAt;
+  }
+
+  /** Takes a runner's word for where its clock was when it sent a message that has just arrived. */
+  stamp(runner: Runner, position: number, shift: number, paused: boolean, now: number): void {
+    const track = this.#track(runner);
+    track.shift = shift;
+    if (paused || runner.status !== "playing") track.settling = SETTLING_ROUNDS;
+    if (paused) {
+      // Its clock is losing time that no advice accounts for.
+      track.stamps = [NO_STAMP];
+    } else {
+      const ahead = position + shift + (runner.rtt / 2 - now) * this.#framesPerMs;
+      track.stamps[0] = Math.max(track.stamps[0], ahead);
+    }
+  }
+
+  /** A new socket counts its shift from 0. */
+  reconnect(runner: Runner): void {
+    this.forget(runner);
+    this.#track(runner).settling = SETTLING_ROUNDS;
+  }
+
+  forget(runner: Runner): void {
+    this.#tracks.delete(runner);
+  }
+
+  /** Nothing, except at the end of a round. */
+  advise(now: number): Advice[] {
+    if (now >= this.#roundAt && now < this.#roundAt + this.#roundMs) return [];
+    this.#roundAt = now;
+    for (const track of this.#tracks.values()) track.closeRound(this.#maxLoss);
+    const known = [...this.#tracks].filter(([, track]) => track.estimates.length > 0);
+    const settled = known.map(([, track]) => track).filter((track) => track.settling === 0);
+    // What every seat has lost, the room's clock has gained.
+    const commonLoss = Math.max(0, Math.min(...settled.map((track) => track.lost)));
+    const followed = settled.filter((track) => track.lost - commonLoss <= this.#maxLoss);
+    const beat = Math.min(...followed.map((track) => track.position));
+    const total = known.reduce((sum, [, track]) => sum + track.position, 0);
+
+    return known.map(([runner, track]) => {
+      if (this.#settings.pacing) this.#revise(track, followed.length > 0 ? track.estimates[0] - beat : track.advised);
+      const others = known.length > 1 ? (total - track.position) / (known.length - 1) : track.position;
+      return { runner, shift: track.advised, advantage: track.position - others };
+    });
+  }
+
+  /** Acts only on what two rounds in a row agree on, since a jump of the room's clock can spoil one. */
+  #revise(track: Track, proposal: number): void {
+    const least = Math.min(proposal, track.proposed);
+    const most = Math.max(proposal, track.proposed);
+    track.proposed = proposal;
+    if (least > track.advised + this.#settings.deadZoneFrames) track.advised = least;
+    else if (most < track.advised - MIN_HURRY) track.advised = most;
+  }
+
+  #track(runner: Runner): Track {
+    let track = this.#tracks.get(runner);
+    if (!track) {
+      track = new Track();
+      this.#tracks.set(runner, track);
+    }
+    return track;
+  }
+}
