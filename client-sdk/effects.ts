@@ -1,5 +1,5 @@
 import type { EmitOptions } from "../core/definition.ts";
-import { viaJson } from "../core/payload.ts";
+import { copyFromRules } from "../core/payload.ts";
 
 /** Something that a step emitted. "effect" and "cancel" listeners are given the same object. */
 export type Effect<Effects = Record<string, unknown>> = {
@@ -50,7 +50,7 @@ export class Effects {
     if (same) same.doubted = false;
     else {
       // A copy, because the data may point into a state that goes on changing.
-      const effect = { id: nextId++, type, data: viaJson(data, "effect's data"), key, frame, age: 0 };
+      const effect = { id: nextId++, type, data: copyFromRules(data, "effect's data"), key, frame, age: 0 };
       this.#tracked.push({ effect, frame, waitsForConfirmation: confirmed, doubted: false, stage: "new" });
     }
   }

@@ -4,6 +4,8 @@ import type { GameIdentity } from "./identity.ts";
 import { type Fields, InputLayout, type InputOf } from "./input-layout.ts";
 import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE, MAX_TURN_SECONDS } from "./limits.ts";
 import type { Payload } from "./payload.ts";
+import { notSynchronous } from "./step-contract.ts";
+import { warn } from "./warnings.ts";
 
 /** Everything that is inferred from a definition, in one bundle. */
 export interface GameTypes {
@@ -23,7 +25,7 @@ export interface Rules extends Partial<Record<"options" | "player" | "command" |
   snapshot?: SnapshotHooks<unknown>;
   setup?(): unknown;
   init(ctx: InitContext): unknown;
-  step(state: unknown, inputsOrMoves: readonly unknown[], ctx: TurnContext): void;
+  step(state: unknown, inputsOrMoves: readonly unknown[], ctx: TurnContext): unknown;
   mayPredict?(state: unknown): boolean;
   active?(state: unknown): readonly number[];
   legal?(state: unknown, seat: number, move: unknown): boolean | string;
@@ -135,9 +137,21 @@ function build<T extends GameTypes>(
   for (const method of required) {
     if (typeof rules[method] !== "function") throw new RollroomError("bad_game", `${name} needs a ${method} function.`);
   }
+  requireSynchronous(rules);
   requireInteger("bad_game", "version", version, 0, Number.MAX_SAFE_INTEGER);
   const min = requireInteger("bad_game", "seats.min", seats?.min, 1, MAX_SEATS);
   const max = requireInteger("bad_game", "seats.max", seats.max, min, MAX_SEATS);
   const layout = new InputLayout(fields);
   return { identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape }, rules, layout };
+}
+
+function requireSynchronous({ init, step, active, legal, mayPredict, snapshot }: Rules): void {
+  const kindOf = (method: unknown) => (typeof method === "function" ? method.constructor.name : "");
+  const hooks = { "snapshot.save": snapshot?.save, "snapshot.load": snapshot?.load, "snapshot.hash": snapshot?.hash };
+  for (const [name, method] of Object.entries({ init, active, legal, ...hooks })) {
+    if (kindOf(method).startsWith("Async")) throw notSynchronous(name);
+  }
+  // An async step works so long as it awaits nothing, which `StepContract` sees to.
+  if (kindOf(step).includes("Generator")) throw notSynchronous("step");
+  if (kindOf(mayPredict).startsWith("Async")) warn(notSynchronous("mayPredict"));
 }

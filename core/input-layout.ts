@@ -55,6 +55,7 @@ export class InputLayout {
     if (typeof input !== "object" || input === null) {
       throw new RollroomError("bad_input", `An input must be an object, not ${input}. {} is neutral.`);
     }
+    if (input instanceof Promise) throw new RollroomError("bad_input", "An input cannot be a promise. Remove async.");
     for (const name in input) {
       if (!Object.hasOwn(this.fields, name)) {
         throw new RollroomError("bad_input", `The game's input has no field "${name}". Declare it in defineGame.`);

@@ -1,6 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { messageOf, RollroomError } from "./errors.ts";
 import { MAX_PAYLOAD_BYTES, MAX_PAYLOAD_DEPTH } from "./limits.ts";
+import { warn } from "./warnings.ts";
 
 /** The type of a JSON payload: any Standard Schema, or `json<T>()`. */
 export type Payload<T = unknown> = StandardSchemaV1<unknown, T>;
@@ -51,10 +52,54 @@ const isShallow = (value: unknown, levels: number): boolean =>
 export const fitsPayload = (value: unknown, limit: number): boolean =>
   isShallow(value, MAX_PAYLOAD_DEPTH) && payloadBytes(value) <= limit;
 
-/** The value as a peer would receive it. Throws if the room would not take it. */
+/** The value as a peer would receive it. Throws if JSON would lose a part of it, or the room would not take it. */
 export function sendable(value: unknown, name: string, limit = MAX_PAYLOAD_BYTES): unknown {
+  return requireFit(faithfulCopy(value, name), name, limit);
+}
+
+/** The value as a peer would receive it. Throws if JSON would lose a part of it. */
+export function faithfulCopy(value: unknown, name: string): unknown {
   const copy = viaJson(value, name);
+  const loss = findLoss(value, name);
+  if (loss) throw loss;
+  return copy;
+}
+
+/** For what the rules give out. A loss is only a warning here, since it changes no state and must not end a match. */
+export function copyFromRules(value: unknown, name: string): unknown {
+  const copy = viaJson(value, name);
+  const loss = findLoss(value, name);
+  if (loss) warn(loss);
+  return copy;
+}
+
+/** What was given to `ctx.end`, as everyone will see it. */
+export function checkedResult(schema: Payload | undefined, result: unknown): unknown {
+  const parsed = requirePayload(schema, copyFromRules(result, "result"), "result");
+  return requireFit(copyFromRules(parsed, "result"), "result", MAX_PAYLOAD_BYTES);
+}
+
+function requireFit(copy: unknown, name: string, limit: number): unknown {
   if (fitsPayload(copy, limit)) return copy;
   const most = `${limit} bytes of JSON, and ${MAX_PAYLOAD_DEPTH} levels deep`;
   throw new RollroomError("too_large", `The ${name} may be at most ${most}.`);
+}
+
+/** The first part of a value that JSON turns into null or {}. The value must have no cycle. */
+function findLoss(value: unknown, name: string, path = ""): RollroomError | undefined {
+  const lost = (what: string, becomes: string, cure: string) =>
+    new RollroomError("bad_payload", `The ${name}${path} is ${what}, which JSON turns into ${becomes}. ${cure}`);
+  if (typeof value === "number" && !Number.isFinite(value)) return lost(`${value}`, "null", "Give a finite number.");
+  if (typeof value !== "object" || value === null || "toJSON" in value) return undefined;
+  // Unlike `instanceof`, the tag also knows another realm's objects.
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  if (tag === "Promise") return lost("a promise", "{}", "Await it first.");
+  if (/^((Weak)?(Set|Map)|RegExp|ArrayBuffer|Blob|File|FormData|.* Iterator)$/.test(tag)) {
+    return lost(`a ${tag}`, "{}", "Give an array, a string or a plain object.");
+  }
+  for (const [key, item] of Object.entries(value)) {
+    const loss = findLoss(item, name, Array.isArray(value) ? `${path}[${key}]` : `${path}.${key}`);
+    if (loss) return loss;
+  }
+  return undefined;
 }

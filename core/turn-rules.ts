@@ -1,25 +1,45 @@
-import { RollroomError } from "./errors.ts";
+import { gameError, RollroomError } from "./errors.ts";
 import type { Game } from "./game.ts";
 import { type Parsed, parsePayload } from "./payload.ts";
+import { isPromise, notSynchronous } from "./step-contract.ts";
+import { warn } from "./warnings.ts";
+
+/** A move as `step` will get it, or the reason why it may not be played. */
+export type Verdict = Parsed & {
+  /** Set if the move was refused because `legal` failed. It is for the author, where `problem` is for the player. */
+  fault?: RollroomError;
+};
 
 /** The game's `active`, in the one order in which seats are compared. */
 export function activeSeats({ rules, identity }: Game, state: unknown): number[] {
-  const seats = [...new Set(rules.active?.(state))].sort((a, b) => a - b);
+  const given = rules.active?.(state) ?? [];
+  if (isPromise(given)) throw notSynchronous("active");
+  if (typeof given !== "object") {
+    throw new RollroomError("game_error", `active must return a list of seats, such as [0], not ${given}.`);
+  }
+  const seats = [...new Set(given)].sort((a, b) => a - b);
   if (seats.some((seat) => !Number.isInteger(seat) || seat < 0 || seat >= identity.seats.max)) {
     throw new RollroomError("game_error", `active must return seats below ${identity.seats.max}, not [${seats}].`);
   }
   return seats;
 }
 
-/** The move as `step` will get it, or the reason why it may not be played. */
-export function judgeMove({ rules }: Game, state: unknown, seat: number, data: unknown): Parsed {
+/** Asks the move's schema, and then `legal`. */
+export function judgeMove({ rules }: Game, state: unknown, seat: number, data: unknown): Verdict {
   const move = parsePayload(rules.move, data, "move");
   if (move.problem !== undefined || !rules.legal) return move;
+  let fault: RollroomError;
   try {
-    const verdict = rules.legal(state, seat, move.value);
-    return verdict === true ? move : { problem: verdict || "That move is not legal." };
-  } catch {
-    // Without a schema a peer can send any JSON, and that must not end the match.
-    return { problem: "The game could not read that move." };
+    const verdict: unknown = rules.legal(state, seat, move.value);
+    if (verdict === true) return move;
+    if (!verdict || typeof verdict === "string") return { problem: (verdict as string) || "That move is not legal." };
+    fault = isPromise(verdict)
+      ? notSynchronous("legal")
+      : new RollroomError("game_error", `legal must return true, false or a reason, not this ${typeof verdict}.`);
+  } catch (cause) {
+    fault = gameError("legal threw, so the move was refused", cause);
   }
+  // Without a schema a peer can send any JSON, so a throw refuses the move and does not end the match.
+  warn(fault);
+  return { problem: "The game could not read that move.", fault };
 }

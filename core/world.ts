@@ -4,9 +4,10 @@ import { isTurnGame } from "./identity.ts";
 import { type AnyInput, NEUTRAL } from "./input-layout.ts";
 import { type LogEvent, type MatchHeader, type Outcome, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
 import { range } from "./numbers.ts";
-import { parsePayload, requirePayload, sendable } from "./payload.ts";
+import { checkedResult, parsePayload, requirePayload } from "./payload.ts";
 import { SeededRandom } from "./random.ts";
 import { constant } from "./state/index.ts";
+import { StepContract } from "./step-contract.ts";
 import { activeSeats, judgeMove } from "./turn-rules.ts";
 
 /** What a match remembers besides the game's state and the random state. Replaced on change, so saves can share it. */
@@ -33,6 +34,7 @@ export class World {
   readonly game: Game;
   readonly header: MatchHeader;
   readonly random: SeededRandom;
+  readonly contract = new StepContract();
   /** Frames applied so far. */
   frame = 0;
   state: unknown;
@@ -92,7 +94,7 @@ export class World {
       context.frame = this.frame;
       context.seats = this.table.seats;
       context.players = this.table.players;
-      if (actions) this.game.rules.step(this.state, actions, context);
+      if (actions) this.contract.check(this.game.rules.step(this.state, actions, context), this.state);
     }
     this.frame++;
   }
@@ -167,7 +169,7 @@ export class World {
 
   #end(result: unknown): void {
     if (this.table.outcome) return;
-    const checked = sendable(requirePayload(this.game.rules.result, result, "result"), "result");
+    const checked = checkedResult(this.game.rules.result, result);
     this.table = { ...this.table, outcome: { frame: this.frame + 1, result: checked } };
   }
 }

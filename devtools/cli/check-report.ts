@@ -1,10 +1,10 @@
-import type { ErrorCode } from "../../core/errors.ts";
+import type { Problem } from "../../core/wire/messages.ts";
 import { count } from "../count.ts";
 import type { EngineVerdict } from "../engines/compare.ts";
 import type { Finding } from "./scan.ts";
 
 export type SyncVerdict =
-  { ok: true; frames: number; matches: number } | { ok: false; code: ErrorCode; message: string };
+  { ok: true; frames: number; matches: number; warnings: Problem[] } | ({ ok: false } & Problem);
 
 export interface CheckReport {
   game: string;
@@ -27,6 +27,7 @@ export function formatCheck({ game, version, syncTest, scan, engines }: CheckRep
           `${count(syncTest.frames, "frame")} in ${count(syncTest.matches, "match", "matches")}, each rolled back`,
         )
       : row("FAIL", "sync test", syncTest.message),
+    ...(syncTest.ok ? syncTest.warnings : []).map(({ message }) => row("warn", "sync test", message)),
     findings.length === 0
       ? row("ok", "source", `nothing found in ${count(scan.files.length, "file")}`)
       : row("FAIL", "source", [...findings, excuse].join("\n")),

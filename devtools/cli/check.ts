@@ -1,8 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { type ErrorCode, RollroomError, requireOneOf } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
+import { onWarning } from "../../core/warnings.ts";
 import { compareOn, type EngineVerdict } from "../engines/compare.ts";
 import { PROGRAMS, type ProgramName } from "../engines/programs.ts";
+import { locate } from "../sync-test/call-watch.ts";
 import { type PlayedMatch, type SyncTestOptions, syncTest } from "../sync-test/sync-test.ts";
 import { type CheckReport, formatCheck, type SyncVerdict } from "./check-report.ts";
 import { defineCommand, type Invocation, integerFlag, jsonFlag } from "./command.ts";
@@ -12,7 +14,7 @@ import { scanSource } from "./scan.ts";
 
 const ENGINES = Object.keys(PROGRAMS) as ProgramName[];
 /** What the sync test says about the game, as opposed to how it was asked. */
-const FAULTS: ErrorCode[] = ["nondeterministic", "bad_state", "game_error"];
+const FAULTS: ErrorCode[] = ["nondeterministic", "bad_state", "bad_game", "game_error"];
 
 const FLAGS = {
   export: EXPORT_FLAG,
@@ -72,11 +74,19 @@ async function runSyncTest(
   game: Game,
   options: SyncTestOptions,
 ): Promise<{ verdict: SyncVerdict; matches: PlayedMatch[] }> {
+  // The report lists the warnings, so they need not go to the console as well.
+  const stopListening = onWarning(() => {});
   try {
-    const { frames, matches } = await syncTest(game, options);
-    return { verdict: { ok: true, frames, matches: matches.length }, matches };
+    const { frames, matches, warnings } = await syncTest(game, options);
+    const noted = warnings.map(({ code, message, cause }) => ({
+      code,
+      message: cause ? `${message}\n  at ${locate(cause)}` : message,
+    }));
+    return { verdict: { ok: true, frames, matches: matches.length, warnings: noted }, matches };
   } catch (error) {
     if (!(error instanceof RollroomError && FAULTS.includes(error.code))) throw error;
     return { verdict: { ok: false, code: error.code, message: error.message }, matches: [] };
+  } finally {
+    stopListening();
   }
 }

@@ -1,6 +1,7 @@
 import { type ErrorCode, messageOf, RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import type { MatchHeader } from "../../core/match.ts";
+import { copyFromRules } from "../../core/payload.ts";
 import { checkState } from "../../core/state/index.ts";
 import { World } from "../../core/world.ts";
 import { encodeWorld, hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
@@ -21,6 +22,9 @@ const IN_PACKAGE = "If the package only times itself with it, name the call in t
 const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The state's path counts saved bytes.";
 const SAME_CONSTANT = "A joiner's constants are copies, so compare their fields, and never the objects with ===.";
 const SHARED = "An object that the state shares with the module outlives the match: put a copy of it in the state.";
+const READ_ONLY = "mayPredict must only read the state.";
+const NEIGHBOUR =
+  "A server runs many matches in one module, so a variable there that init sets is overwritten by the next match.";
 
 /** How much of a match is kept, to be played again after it. */
 const MAX_KEPT_BYTES = 16 << 20;
@@ -70,6 +74,7 @@ export class MatchCheck {
   advance(played: PlayedFrame): void {
     const [straight, rolling, joining] = this.#worlds;
     const previous = this.#latest;
+    this.#askMayPredict();
     const expected = this.#expect(this.#apply(straight, played), played);
 
     const reused = this.#history.length === this.#depth ? this.#history.shift()?.before : undefined;
@@ -93,16 +98,47 @@ export class MatchCheck {
     );
   }
 
-  /** A write to something outside the state that is the same each time shows only now, when it is there too early. */
+  /** Two faults show only when the match is played a second time. */
   playAgain(): void {
-    const world = this.#create(this.straight.header);
-    for (const { played, expected } of this.#kept) {
-      this.#compare(world, played ? this.#apply(world, played) : [], expected, "playing the match again", SHARED);
-    }
+    // A write to something outside the state that is the same each time is now there too early.
+    this.#replay("playing the match again", SHARED);
+    // A variable that `init` sets is the same for all the worlds of one match, so it takes another match to change it.
+    this.#replay("playing it while another match began", NEIGHBOUR, (index) => {
+      if (Number.isInteger(Math.log2(index))) this.#beginNeighbour(index);
+    });
   }
 
   dispose(): void {
     for (const world of this.#worlds) world.dispose();
+  }
+
+  #replay(how: string, hint: string, before?: (index: number) => void): void {
+    const world = this.#create(this.straight.header);
+    for (const [index, { played, expected }] of this.#kept.entries()) {
+      before?.(index);
+      this.#compare(world, played ? this.#apply(world, played) : [], expected, how, hint);
+    }
+  }
+
+  /** Starts a match with another seed, and now and then with the fewest players and the default options. */
+  #beginNeighbour(index: number): void {
+    const { header } = this.straight;
+    const smallest = { roster: header.roster.slice(0, header.game.seats.min), options: undefined };
+    try {
+      const varied = { ...header, ...(Math.log2(index) % 2 === 1 && smallest), seed: (header.seed + index) >>> 0 };
+      this.#worlds.push(new World(this.#game, varied));
+    } catch {
+      // The game may need the options that it was given. This match is not the one under test.
+    }
+  }
+
+  /** Each client asks at other moments, so a `mayPredict` that changes the state is a desync. */
+  #askMayPredict(): void {
+    const { straight } = this;
+    const { rules } = this.#game;
+    if (!rules.mayPredict) return;
+    this.#guard(() => rules.mayPredict?.(straight.state));
+    this.#compare(straight, [], { ...this.#latest, fenceposts: [] }, "calling mayPredict", READ_ONLY);
   }
 
   #create(header: MatchHeader): World {
@@ -113,6 +149,7 @@ export class MatchCheck {
 
   #apply(world: World, { inputs, events }: PlayedFrame): Fencepost[] {
     const fenceposts = collectFenceposts(world);
+    world.observer.emit = (_type, data) => void copyFromRules(data, "effect's data");
     this.#place = `On frame ${world.frame}`;
     this.#guard(() => world.apply(inputs, events));
     return fenceposts;

@@ -5,7 +5,7 @@ import { isTurnGame } from "../../core/identity.ts";
 import { type AnyInput, NEUTRAL, release } from "../../core/input-layout.ts";
 import type { LogEvent, MatchHeader } from "../../core/match.ts";
 import { range } from "../../core/numbers.ts";
-import { requirePayload, viaJson } from "../../core/payload.ts";
+import { faithfulCopy, requirePayload } from "../../core/payload.ts";
 import { type Random, SeededRandom } from "../../core/random.ts";
 import { judgeMove } from "../../core/turn-rules.ts";
 import type { World } from "../../core/world.ts";
@@ -62,7 +62,7 @@ export class Script {
     this.header = {
       game: identity,
       seed: this.#random.uint32(),
-      options: viaJson(options.options, "options"),
+      options: faithfulCopy(options.options, "options"),
       roster: seated.map((seat) => ({ seat, player: this.#player(seat) })),
       hashEvery: 1,
     };
@@ -100,14 +100,14 @@ export class Script {
   }
 
   #player(seat: number): unknown {
-    return viaJson(this.#options.players?.[seat], "player");
+    return faithfulCopy(this.#options.players?.[seat], "player");
   }
 
   #command({ frame, state }: World, seat: number): LogEvent[] {
     const data = this.#options.command?.(frame, seat, state);
     if (data === undefined) return [];
     requirePayload(this.#game.rules.command, data, "command");
-    return [{ type: "command", seat, data: viaJson(data, "command") }];
+    return [{ type: "command", seat, data: faithfulCopy(data, "command") }];
   }
 
   #absence(status: SeatStatus, seat: number): LogEvent[] {
@@ -149,11 +149,16 @@ export function checkScript(game: Game, options: ScriptOptions): void {
 /** Undefined if that is what `draw` gives. */
 export function drawLegalMove(game: Game, draw: () => unknown, state: unknown, seat: number): unknown {
   let problem: string | undefined;
+  let fault: RollroomError | undefined;
   for (let attempt = 0; attempt < MOVE_ATTEMPTS; attempt++) {
-    const move = viaJson(draw(), "move");
-    problem = move === undefined ? undefined : judgeMove(game, state, seat, move).problem;
-    if (problem === undefined) return move;
+    const move = faithfulCopy(draw(), "move");
+    if (move === undefined) return undefined;
+    const verdict = judgeMove(game, state, seat, move);
+    if (verdict.problem === undefined) return move;
+    problem = verdict.problem;
+    fault ??= verdict.fault;
   }
+  if (fault) throw fault;
   const message = `The move function gave seat ${seat} no legal move in ${MOVE_ATTEMPTS} tries. The last: ${problem}`;
   throw new RollroomError("bad_option", message);
 }

@@ -1,7 +1,9 @@
-import { requireInteger } from "../../core/errors.ts";
+import { type RollroomError, requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
+import type { StepContract } from "../../core/step-contract.ts";
+import { onWarning, warn } from "../../core/warnings.ts";
 import { CallWatch } from "./call-watch.ts";
 import { MatchCheck } from "./match-check.ts";
 import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
@@ -29,7 +31,11 @@ export interface PlayedMatch {
 export interface SyncTestReport {
   frames: number;
   matches: PlayedMatch[];
+  /** Mistakes that a match survives, such as a throw in `legal`. They are also written to the console. */
+  warnings: RollroomError[];
 }
+
+const MAX_WARNINGS = 10;
 
 /**
  * Plays a game with a rollback on every frame. Rejects with `nondeterministic`, naming the frame and the field or
@@ -44,9 +50,14 @@ export async function syncTest<T extends GameTypes>(
   const depth = requireInteger("bad_option", "rollback", options.rollback ?? 8, 1, MAX_ROLLBACK);
   await setUp(game);
 
-  // Nothing below awaits, so no other task ever meets the replaced globals.
+  // Nothing awaits while the globals are replaced, so no other task ever meets them.
   const watch = new CallWatch(options.allow ?? []);
   const matches: PlayedMatch[] = [];
+  const contracts: StepContract[] = [];
+  const warnings = new Map<string, RollroomError>();
+  const stopListening = onWarning((warning) => {
+    if (warnings.size < MAX_WARNINGS) warnings.set(warning.message, warning);
+  });
   let played = 0;
 
   const playMatch = (seed: number): PlayedMatch => {
@@ -54,6 +65,7 @@ export async function syncTest<T extends GameTypes>(
     const check = new MatchCheck(game, watch, depth, `the match with seed ${seed}`);
     try {
       check.start(script.header);
+      contracts.push(check.straight.contract);
       const match: PlayedMatch = { seed, header: script.header, frames: [], hashes: [check.hash], ended: false };
       while (played < frames && !match.ended) {
         const frame = script.next(check.straight);
@@ -76,6 +88,11 @@ export async function syncTest<T extends GameTypes>(
     while (played < frames) matches.push(playMatch(firstSeed + matches.length));
   } finally {
     watch.restore();
+    stopListening();
+    // A step that awaits shows only now. It is the cause of whatever else went wrong, so its error wins.
+    await Promise.resolve();
+    for (const contract of contracts) contract.throwIfBroken();
   }
-  return { frames, matches };
+  for (const warning of warnings.values()) warn(warning);
+  return { frames, matches, warnings: [...warnings.values()] };
 }

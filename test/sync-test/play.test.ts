@@ -9,7 +9,7 @@ test("every frame is simulated again by each rollback that reaches it", async ()
   const runs = new Map();
   const step = (_state, _inputs, ctx) => runs.set(ctx.frame, (runs.get(ctx.frame) ?? 0) + 1);
   await syncTest(gameWith({ step }), { frames: 20, rollback: 5 });
-  expect(runs.get(10)).toBe(4 + 5);
+  expect(runs.get(10)).toBe(5 + 5);
 });
 
 test("a seed gives the same matches, and a match that ends is followed by another", async () => {
