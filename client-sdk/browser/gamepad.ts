@@ -1,4 +1,5 @@
 import type { Bindings, Device } from "./controls.ts";
+import { isStandard, padOf } from "./pads.ts";
 
 // Both in the order of the standard mapping.
 // biome-ignore format: a row for each group of buttons
@@ -17,7 +18,7 @@ const STICK_SIDES = [
 export type PadControl = (typeof BUTTONS)[number] | (typeof STICK_SIDES)[number];
 
 export interface GamepadOptions {
-  /** Which of the connected pads, from 0. */
+  /** Which player's pad, from 0. Pads are handed out as they are plugged in, and none moves when another is pulled out. */
   pad?: number;
   /** A stick this near its middle is at rest. */
   deadZone?: number;
@@ -33,8 +34,7 @@ export function gamepad<Input>(
     bindings: bindings as Bindings<Input>,
     poll() {
       const listening = !disposed && !document.hidden && document.hasFocus();
-      // Missing on pages that are not served securely.
-      const pad = listening ? navigator.getGamepads?.().filter(Boolean)[index] : undefined;
+      const pad = listening ? padOf(index) : undefined;
       return (name) => (pad ? levelOf(pad, name, deadZone) : 0);
     },
     dispose() {
@@ -43,10 +43,14 @@ export function gamepad<Input>(
   };
 }
 
-function levelOf({ buttons, axes }: Gamepad, name: string, deadZone: number): number {
+function levelOf(pad: Gamepad, name: string, deadZone: number): number {
+  const button = (BUTTONS as readonly string[]).indexOf(name);
   const side = (STICK_SIDES as readonly string[]).indexOf(name);
-  if (side < 0) return buttons[(BUTTONS as readonly string[]).indexOf(name)]?.value ?? 0;
-  const [x = 0, y = 0] = axes.slice(side < 4 ? 0 : 2);
+  // With no mapping, makes agree only on the first stick and on the face and shoulder buttons. The next axis is often a
+  // trigger that rests at -1, which would read as a stick held down.
+  if (!isStandard(pad) && (button > BUTTONS.indexOf("RB") || side >= 4)) return 0;
+  if (side < 0) return pad.buttons[button]?.value ?? 0;
+  const [x = 0, y = 0] = pad.axes.slice(side < 4 ? 0 : 2);
   if (Math.hypot(x, y) < deadZone) return 0;
   return Math.max(0, [-x, x, -y, y][side % 4]);
 }

@@ -64,6 +64,25 @@ describe.skipIf(missing)("a keyboard", () => {
     expect(await page.inputValue("input")).toBe("a jk");
   });
 
+  test.for(["<input type=range>", "<input readonly value=link>", "<textarea readonly></textarea>"])(
+    "still works after a click on %s",
+    async (html) => {
+      const { page, read } = await openSolo(html);
+      await page.click("input, textarea");
+      const before = await page.inputValue(":focus");
+      await page.keyboard.down("ArrowLeft");
+      expect([await read(), await page.inputValue(":focus")]).toEqual([{ x: -1 }, before]);
+    },
+  );
+
+  test("leaves a slider to someone who reached it by Tab", async () => {
+    const { page, read } = await openSolo("<button>first</button><input type=range value=50>");
+    await page.click("button");
+    await page.keyboard.press("Tab");
+    await page.keyboard.down("ArrowLeft");
+    expect([await read(), await page.inputValue("input")]).toEqual([{}, "49"]);
+  });
+
   test("is shared by two players", async () => {
     const page = await open();
     await page.evaluate("window.players = couchControls()");
@@ -87,10 +106,36 @@ test.skipIf(missing)("two pads drive two players, except in the dead zone, unplu
   });
   const read = async () => (await page.evaluate("players.map((player) => player.read())")).map(active);
   expect(await read()).toEqual([{ x: -0.75, jump: true }, { light: true }]);
-  await page.evaluate("pads[2] = null");
-  expect(await read()).toEqual([{ x: -0.75, jump: true }, {}]);
+  await page.evaluate("window.first = pads[1]; pads[1] = null");
+  expect(await read()).toEqual([{}, { light: true }]);
+  await page.evaluate("pads[3] = first");
+  expect(await read()).toEqual([{ x: -0.75, jump: true }, { light: true }]);
   await page.evaluate("document.hasFocus = () => false");
   expect(await read()).toEqual([{}, {}]);
+});
+
+test.skipIf(missing)(
+  "a pad with no mapping comes after the others, and gives only what all makes agree on",
+  async () => {
+    const page = await open();
+    const levels = await page.evaluate(() => {
+      const pad = (mapping) => ({ mapping, axes: [-1, 0, -1, 0], buttons: Array(16).fill({ value: 1 }) });
+      navigator.getGamepads = () => [pad(""), pad("standard")];
+      return [0, 1].map((pad) => ["LeftStickLeft", "A", "RightStickLeft", "DpadUp"].map(gamepad({}, { pad }).poll()));
+    });
+    expect(levels).toEqual([
+      [1, 1, 1, 1],
+      [1, 1, 0, 0],
+    ]);
+  },
+);
+
+test.skipIf(missing)("keys work in a frame whose Permissions-Policy forbids pads", async () => {
+  const { page, read } = await openSolo(`<iframe allow="gamepad 'none'"></iframe>`);
+  await page.evaluate("navigator.getGamepads = () => frames[0].navigator.getGamepads()");
+  await expect(page.evaluate("navigator.getGamepads()")).rejects.toThrow(/permissions policy/i);
+  await page.keyboard.down("KeyD");
+  expect(await read()).toEqual({ x: 1 });
 });
 
 describe.skipIf(missing)("touch controls", () => {
