@@ -1,7 +1,7 @@
 import ReconnectingWebSocket from "partysocket/ws";
 import type { RollroomError } from "../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../core/game.ts";
-import { mintRoomCode, roomKey } from "../core/room-code.ts";
+import { mintRoomCode, readRoomCode, roomKey } from "../core/room-code.ts";
 import type { Client, PlayOptions } from "./client.ts";
 import { dial, type ServerOptions } from "./server-address.ts";
 import type { SessionOptions } from "./session/context.ts";
@@ -24,9 +24,7 @@ export async function connect<T extends GameTypes>(
   game: Game<T>,
   options: ConnectOptions<NoInfer<T>> = {},
 ): Promise<Client<T>> {
-  const room = String(options.room ?? mintRoomCode())
-    .trim()
-    .toLowerCase();
+  const room = readRoomCode(options.room ?? mintRoomCode());
   const address = dial(options, `rooms/${encodeURIComponent(roomKey(room))}`, giveUp);
   const now = options.now ?? (() => performance.now());
 

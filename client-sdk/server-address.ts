@@ -22,7 +22,7 @@ const AUTH_MS = 10_000;
 /** A route of the server at `base`, which may be http or ws, relative to the page, and have a path of its own. */
 export function serverUrl(base: string | URL | undefined, route: string, scheme: "http" | "ws"): URL {
   try {
-    const url = new URL(base ?? "/", globalThis.location?.href);
+    const url = new URL(withScheme(String(base ?? "/")), globalThis.location?.href);
     const secure = /^(?:http|ws)(s?):$/.exec(url.protocol)?.[1];
     if (secure === undefined) throw new TypeError();
     return new URL(`${scheme}${secure}://${url.host}${url.pathname.replace(/\/+$/, "")}/${route}`);
@@ -32,6 +32,13 @@ export function serverUrl(base: string | URL | undefined, route: string, scheme:
       `url must be the server's address, such as "https://my-game.example", not ${base}.`,
     );
   }
+}
+
+/** People leave the scheme out, and "my-game.example" alone would be a path on the page's own host. */
+function withScheme(pasted: string): string {
+  const address = pasted.replace(/\p{Cf}/gu, "").trim();
+  if (/^(localhost|[\d.]{7,}|\[[\da-f:]+\])(:\d+)?(\/|$)/i.test(address)) return `http://${address}`;
+  return /^[^/:.][^/:]*\.\p{L}[^/:.]+\.?(:\d+)?(\/|$)/u.test(address) ? `https://${address}` : address;
 }
 
 export async function withAuth(address: URL, auth: ServerOptions["auth"]): Promise<string> {

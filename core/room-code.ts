@@ -2,15 +2,42 @@ import { RollroomError } from "./errors.ts";
 
 const CONSONANTS = "bdfghjklmnprstvz";
 const VOWELS = "aeiou";
+/** Room for a long link in a message. Longer text is refused unread. */
+const MAX_PASTED_LENGTH = 4096;
+
+const IN_LINK = /[?&#]room=([^&#\s]*)/i;
+/** Three groups of four that stand as one word, so that a code of your own such as "bako-rimu-teza-2" stays whole. */
+const IN_SENTENCE =
+  /(?<![\p{L}\p{N}\p{Pd}_])(?:(?:\p{L}\p{M}*){4}\p{Pd}){2}(?:\p{L}\p{M}*){4}(?![\p{L}\p{N}\p{Pd}_])/gu;
+/** What a sentence, a chat program or a link puts round a code. */
+const BEFORE = /^[\s\p{QMark}\p{Ps}#*`]+/u;
+const AFTER = /(?<![\s\p{QMark}\p{Pe}\p{Term}*`])[\s\p{QMark}\p{Pe}\p{Term}*`]+$/u;
+
+/** A room's code as it is shown, from whatever a person typed or pasted: the code, a link, or a sentence with either. */
+export function readRoomCode(pasted: string): string {
+  const given = String(pasted);
+  if (given.length > MAX_PASTED_LENGTH) throw badRoom();
+  const linked = IN_LINK.exec(given)?.[1];
+  const text = (linked === undefined ? given : (new URLSearchParams(`room=${linked}`).get("room") as string))
+    .replace(/\p{Cf}/gu, "")
+    .replace(BEFORE, "");
+  const minted = new Set(text.match(IN_SENTENCE)?.map(asMinted));
+  minted.delete(undefined);
+  if (minted.size > 1) throw new RollroomError("bad_room", `There are ${minted.size} room codes in that. Give one.`);
+  const [found] = minted;
+  if (found) return withDashes(found);
+
+  const word = text.replace(/#\S*\s*$/, "").replace(AFTER, "");
+  // Caps Lock on a Turkish keyboard makes İ of i. Elsewhere the letter is meant, and names a room of its own.
+  const code = (/\p{Ll}/u.test(word) ? word : word.replaceAll("İ", "I")).toLowerCase();
+  if (/^[\p{L}\p{M}\p{N}_]{1,64}$/u.test(squeeze(code))) return code;
+  throw badRoom();
+}
 
 /** The one spelling of a room's code. Letter case, spaces and dashes make no difference. */
-export function roomKey(code: string): string {
-  const key = String(code)
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s\p{Pd}]/gu, "");
-  if (/^[\p{L}\p{M}\p{N}_]{1,64}$/u.test(key)) return key;
-  throw new RollroomError("bad_room", "A room code is 1 to 64 letters, digits and underscores.");
+export function roomKey(pasted: string): string {
+  const code = readRoomCode(pasted);
+  return asMinted(code) ?? squeeze(code);
 }
 
 /** Six syllables, such as "bako-rimu-teza": easy to say, and one of 2.6 × 10^11. */
@@ -19,5 +46,21 @@ export function mintRoomCode(): string {
     crypto.getRandomValues(new Uint32Array(6)),
     (random) => CONSONANTS[random % 16] + VOWELS[(random >>> 4) % 5],
   );
-  return syllables.join("").replace(/(.{4})(?!$)/g, "$1-");
+  return withDashes(syllables.join(""));
+}
+
+const badRoom = () => new RollroomError("bad_room", "A room code is 1 to 64 letters, digits and underscores.");
+
+const withDashes = (key: string) => key.replace(/(.{4})(?!$)/g, "$1-");
+
+const squeeze = (code: string) =>
+  code
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\p{Pd}]/gu, "");
+
+/** The key of a minted code. Those are plain ASCII, so either Turkish i, or an invisible mark, can only be a slip. */
+function asMinted(code: string): string | undefined {
+  const key = squeeze(code.replace(/\p{DI}/gu, "")).replace(/ı|i\u0307/g, "i");
+  return new RegExp(`^([${CONSONANTS}][${VOWELS}]){6}$`).test(key) ? key : undefined;
 }

@@ -16,8 +16,8 @@ export interface HybridOptions<Input = unknown, State = unknown, Player = unknow
   forbid?: { [Name in keyof NoInfer<Input>]?: Edges };
   /** What a guessed edge that never happens costs, where a missed one costs 1. Higher is more cautious. */
   falseEdgeCost?: Partial<FalseEdgeCost>;
-  /** What `export()` returned earlier. */
-  models?: Uint8Array;
+  /** What `export()` returned earlier, or its buffer. `null` is no models. */
+  models?: Uint8Array | ArrayBuffer | null;
 }
 
 export interface Hybrid<Input = unknown, State = unknown, Player = unknown> extends Predictor<Input, State, Player> {
@@ -38,7 +38,7 @@ export function hybrid<Input = unknown, State = unknown, Player = unknown>(
   const forbid = readForbid(options.forbid ?? {});
   const cost = readCost(options.falseEdgeCost ?? {});
   /** The one used longest ago comes first. */
-  const models = options.models === undefined ? new Map<string, Model>() : readModels(options.models);
+  const models = options.models == null ? new Map<string, Model>() : readModels(options.models);
 
   function modelFor(key: string): Model {
     if (typeof key !== "string") throw badOption("identity", "a function that returns a string", key);

@@ -29,9 +29,10 @@ export function writeModels(models: ReadonlyMap<string, Model>): Uint8Array<Arra
   return writer.finish();
 }
 
-export function readModels(bytes: Uint8Array): Map<string, Model> {
+export function readModels(given: Uint8Array | ArrayBuffer): Map<string, Model> {
   try {
-    if (!(bytes instanceof Uint8Array)) throw new Error("They are not a Uint8Array.");
+    const bytes = given instanceof ArrayBuffer ? new Uint8Array(given) : given;
+    if (!ArrayBuffer.isView(bytes)) throw new Error("They are not a Uint8Array or an ArrayBuffer.");
     const reader = new ByteReader(bytes);
     if (MAGIC.some((byte, index) => bytes[index] !== byte)) throw new Error("They are not a model file.");
     reader.raw(MAGIC.length);

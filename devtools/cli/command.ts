@@ -42,7 +42,7 @@ export function integerFlag(name: string, text: string | undefined): number | un
 
 export function jsonFlag(name: string, text: string | undefined): unknown {
   try {
-    return text === undefined ? undefined : JSON.parse(text);
+    return text === undefined ? undefined : JSON.parse(text.trim());
   } catch {
     throw new RollroomError("bad_option", `--${name} must be JSON, as in --${name} '{"key": 1}', not ${text}.`);
   }

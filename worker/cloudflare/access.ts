@@ -3,6 +3,7 @@ import type { Purpose, ServerConfig } from "./config.ts";
 
 /** A user's id rides on a socket's attachment, which is small. */
 const MAX_USER_LENGTH = 256;
+const MAX_ORIGIN_LENGTH = 300;
 
 /** Each entry as a browser would send it. */
 export function normalizeOrigins(origins: readonly string[]): string[] {
@@ -18,7 +19,8 @@ export function normalizeOrigins(origins: readonly string[]): string[] {
 export function requireOrigin(origins: readonly string[] | undefined, request: Request): void {
   const origin = request.headers.get("Origin");
   if (!origins || origin === null || origin === new URL(request.url).origin || origins.includes(origin)) return;
-  throw new RollroomError("origin_not_allowed", "This page's origin is not among the server's origins.");
+  const named = JSON.stringify(origin.slice(0, MAX_ORIGIN_LENGTH));
+  throw new RollroomError("origin_not_allowed", `This page's origin is ${named}. Add it to the server's origins.`);
 }
 
 /** Returns the user's id, if the author's hook gave one. */

@@ -16,13 +16,20 @@ const schema = v.object({
 
 export type ServerSettings = RoomSettings & v.InferOutput<typeof schema>;
 
-const variableSchema = v.pipe(
-  v.union([v.pipe(v.string(), v.parseJson()), v.looseObject({})]),
-  v.record(v.string(), v.unknown()),
-);
+const anObject = v.custom<object>((value) => typeof value === "object" && value !== null && !Array.isArray(value));
+/** Trimming also removes a byte order mark. */
+const variableSchema = v.union([
+  anObject,
+  v.pipe(
+    v.string(),
+    v.transform((text) => text.trim() || "{}"),
+    v.parseJson(),
+    anObject,
+  ),
+]);
 
-export function resolveServerSettings(inCode: Partial<ServerSettings> = {}, variable: unknown = {}): ServerSettings {
-  const overrides = v.safeParse(variableSchema, variable);
+export function resolveServerSettings(inCode: Partial<ServerSettings> = {}, variable?: unknown): ServerSettings {
+  const overrides = v.safeParse(variableSchema, variable ?? {});
   if (!overrides.success) throw new RollroomError("bad_option", "ROLLROOM_SETTINGS must be a JSON object.");
   const given = { ...inCode, ...overrides.output };
   const own = v.safeParse(schema, given);
