@@ -4,7 +4,7 @@ import { type Game, type GameTypes, setUp } from "../core/game.ts";
 import { mintRoomCode, readRoomCode, roomKey } from "../core/room-code.ts";
 import type { Client, PlayOptions } from "./client.ts";
 import { dial, type ServerOptions } from "./server-address.ts";
-import type { SessionOptions } from "./session/context.ts";
+import type { SessionOptions } from "./session/options.ts";
 import { Session } from "./session/session.ts";
 import { SessionClient } from "./session/session-client.ts";
 import { whenSeated } from "./session/when-seated.ts";
@@ -34,7 +34,7 @@ export async function connect<T extends GameTypes>(
     startClosed: true,
     maxEnqueuedMessages: 0,
     connectionTimeout: 3000,
-    // Spread out, so that a room's clients do not all return in the same instant, and soon, as the room waits only 2 s.
+    // The delays are random so that a room's clients do not all return at once, and short since a room waits only 2 s.
     minReconnectionDelay: 150 + 100 * Math.random(),
     reconnectionDelayGrowFactor: 1.2,
     maxReconnectionDelay: 1000 + 400 * Math.random(),
@@ -56,7 +56,7 @@ export async function connect<T extends GameTypes>(
   function giveUp(error: RollroomError) {
     if (session.status !== "connecting") return;
     session.close(error);
-    session.announce();
+    session.events.deliver();
   }
 
   socket.binaryType = "arraybuffer";

@@ -1,7 +1,7 @@
 export type { InitContext, SeatStatus, SnapshotHooks, StepContext, TurnContext } from "../core/definition.ts";
 export { type ErrorCode, RollroomError } from "../core/errors.ts";
 export { angle, axis, button, type Field, int } from "../core/fields.ts";
-export { defineGame, defineTurnGame, type Game, type GameTypes, type Types } from "../core/game.ts";
+export type { Game, GameTypes, Types } from "../core/game.ts";
 export type { InputOf } from "../core/input-layout.ts";
 export type { MatchEnd } from "../core/match.ts";
 export * as math from "../core/math/index.ts";
@@ -11,6 +11,7 @@ export { constant } from "../core/state/index.ts";
 export * from "./browser/index.ts";
 export type { Client, ClientSnapshot, Playback, RenderInfo, RunOptions, SeatView, Status, Turn } from "./client.ts";
 export { type ConnectOptions, connect } from "./connect.ts";
+export { defineGame, defineTurnGame } from "./define-game.ts";
 export { type DirectOptions, direct } from "./direct/direct.ts";
 export { fetchIceServers } from "./direct/fetch-ice-servers.ts";
 export type { Effect } from "./effects.ts";

@@ -7,8 +7,7 @@ import type { Client, PlayOptions } from "./client.ts";
 import { connect } from "./connect.ts";
 import { seek } from "./seek.ts";
 import type { ServerOptions } from "./server-address.ts";
-import type { SessionOptions } from "./session/context.ts";
-import { resolveOptions } from "./session/options.ts";
+import { resolveOptions, type SessionOptions } from "./session/options.ts";
 
 export interface QuickMatchOptions<T extends GameTypes = GameTypes> extends PlayOptions<T>, ServerOptions {
   /** Only those who name the same region meet. By default it is the continent that the request comes from. */

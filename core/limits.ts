@@ -22,3 +22,15 @@ export const HEARTBEAT_MS = 100;
 
 /** A client that is reading the log says how far it has got no more often than this. */
 export const MIN_ACK_FRAMES = 16;
+
+/** The longest message that a room takes: bytes of binary, or characters of text. */
+export const MAX_MESSAGE_BYTES = 2 * CHUNK_BYTES;
+/** The lowest rate limit that a server may set. A client assumes it unless the room's welcome says more. */
+export const MIN_MESSAGES_PER_SECOND = 150;
+/** A stalled TCP stream delivers everything at once, so this many seconds' worth of messages may come together. */
+export const BURST_SECONDS = 10;
+/** Against the rate limit, text counts as one more message for each run of this many characters. */
+export const CHARACTERS_PER_MESSAGE = 32;
+
+/** Characters in the message with which a client reports that the game's rules threw. */
+export const MAX_CRASH_MESSAGE_LENGTH = 500;

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { RollroomError } from "../core/errors.ts";
-import { MAX_COMMAND_BYTES, MAX_ROLLBACK, MAX_SEATS } from "../core/limits.ts";
+import { MAX_COMMAND_BYTES, MAX_CRASH_MESSAGE_LENGTH, MAX_ROLLBACK, MAX_SEATS } from "../core/limits.ts";
 import { gameIdentity, payload, whole } from "../core/schemas.ts";
 import { type ClientMessage, PROTOCOL } from "../core/wire/messages.ts";
 
@@ -43,6 +43,7 @@ const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type",
   message("outcome", { outcome: v.object({ frame: whole(1), result: payload() }) }),
   message("diverged", { frame: whole() }),
   message("rebuilt", {}),
+  message("crashed", { frame: whole(), message: v.pipe(v.string(), v.maxLength(MAX_CRASH_MESSAGE_LENGTH)) }),
   message("sync", { snapshot: v.boolean() }),
 ]);
 

@@ -1,5 +1,5 @@
-// The room hangs up on a client that sends too much, and a peer can provoke signals by asking for call after call.
-// These figures keep all of a client's signalling inside the tightest limit that a server can set, beside its inputs.
+// A peer can provoke signals and connections by asking for call after call. The link would queue those signals, and
+// the player's own commands would wait behind them, so these figures keep signalling to a small part of its budget.
 
 const BURST_BYTES = 24_000;
 const BYTES_PER_SECOND = 600;

@@ -34,6 +34,6 @@ export function direct(options: DirectOptions = {}): DirectOption {
   });
   return {
     kind: "direct",
-    open: (session) => new Mesh(session, (role, listener) => new WebRtcLine(role, listener, configure), maxSeats),
+    open: (host) => new Mesh(host, (role, listener) => new WebRtcLine(role, listener, configure), maxSeats),
   };
 }

@@ -1,12 +1,11 @@
-import { isTurnGame } from "../../core/identity.ts";
 import { countInputs } from "../../core/input-layout.ts";
 import { clamp, range } from "../../core/numbers.ts";
-import type { MemberView } from "../../core/wire/messages.ts";
-import type { SideChannel } from "../session/extensions.ts";
-import type { Session } from "../session/session.ts";
+import type { MemberView, RoomView } from "../../core/wire/messages.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { LocalInputs, SideChannel, SideChannelHost } from "../session/extensions.ts";
 import { Allowance } from "./allowance.ts";
 import { Contact } from "./contact.ts";
-import { Hearsay } from "./hearsay.ts";
+import { EarlyInputs } from "./early-inputs.ts";
 import type { Dial } from "./line.ts";
 import { decodePacket, encodePacket, MAX_PACKET_FRAMES } from "./packet.ts";
 
@@ -25,39 +24,41 @@ interface Peer {
 
 /** The direct path's logic. Like the session, it does no I/O: that is for the lines which `dial` gives it. */
 export class Mesh implements SideChannel {
-  readonly #session: Session;
+  readonly #host: SideChannelHost;
   readonly #dial: Dial;
   readonly #maxSeats: number;
   readonly #peers = new Map<number, Peer>();
-  #hearsay: Hearsay | undefined;
-  #revision = -1;
+  #earlyInputs: EarlyInputs | undefined;
+  #match: number | undefined;
+  /** The room's view, and whether this client was online, when the peers were last matched to them. */
+  #room: RoomView | undefined;
+  #online = false;
   #sentHead = 0;
 
-  constructor(session: Session, dial: Dial, maxSeats = DEFAULT_MESH_SEATS) {
-    this.#session = session;
+  constructor(host: SideChannelHost, dial: Dial, maxSeats = DEFAULT_MESH_SEATS) {
+    this.#host = host;
     this.#dial = dial;
     this.#maxSeats = maxSeats;
   }
 
   hint(seat: number, frame: number): number | undefined {
-    return this.#hearsay?.at(seat, frame);
+    return this.#earlyInputs?.at(seat, frame);
   }
 
   signal(from: number, data: unknown): void {
     this.#peers.get(from)?.contact.signal(data);
   }
 
-  advance(): void {
-    const { follower, revision } = this.#session;
-    if (revision !== this.#revision) this.#followRoom();
-    this.#revision = revision;
+  advance(match: { number: number; engine: Engine } | undefined, inputs: LocalInputs | undefined): void {
+    this.#followRoom();
     for (const { contact, reachable } of this.#peers.values()) if (reachable) contact.pursue();
 
-    const engine = follower.play?.engine;
-    if (!engine) return;
-    if (this.#hearsay?.engine !== engine) this.#hearsay = new Hearsay(engine);
-    this.#hearsay.check(this.#disbelieve);
-    this.#sendInputs();
+    if (!match) return;
+    const { number, engine } = match;
+    this.#match = number;
+    if (this.#earlyInputs?.engine !== engine) this.#earlyInputs = new EarlyInputs(engine);
+    this.#earlyInputs.check(this.#disbelieve);
+    if (inputs) this.#sendInputs(number, inputs, engine.log.confirmed);
   }
 
   close(): void {
@@ -65,23 +66,26 @@ export class Mesh implements SideChannel {
   }
 
   #followRoom(): void {
-    const { room, member: self, link, game, stats } = this.#session;
-    if (!room || self === undefined || isTurnGame(game.identity)) return;
+    const { roster, stats, isOnline } = this.#host;
+    const { room, member: self } = roster;
+    if (!room || self === undefined || (room === this.#room && isOnline() === this.#online)) return;
+    this.#room = room;
+    this.#online = isOnline();
     const others = room.members.filter(({ id }) => id !== self);
     const tooMany = room.members.flatMap(({ seats }) => seats).length > this.#maxSeats;
     for (const [id, peer] of this.#peers) {
       if (!tooMany && others.some((member) => member.id === id)) continue;
       peer.contact.hangUp();
-      this.#hearsay?.forget(peer.member.seats);
+      this.#earlyInputs?.forget(peer.member.seats);
       this.#peers.delete(id);
     }
     stats.direct = [];
     for (const member of tooMany ? [] : others) {
       const peer = this.#peers.get(member.id) ?? this.#meet(member, self);
-      const reachable = member.online && link.stage === "ready";
+      const reachable = member.online && this.#online;
       if (reachable !== peer.reachable) {
-        // A page that is reloaded meanwhile may give the room other inputs than it gave us, in all honesty.
-        this.#hearsay?.forget(member.seats);
+        // An honest page that is reloaded meanwhile may give the room other inputs than it gave us.
+        this.#earlyInputs?.forget(member.seats);
         peer.contact.renewAttempts();
       }
       Object.assign(peer, { member, reachable });
@@ -90,15 +94,15 @@ export class Mesh implements SideChannel {
   }
 
   #meet(member: MemberView, self: number): Peer {
-    const { link, options } = this.#session;
+    const { now, signal } = this.#host;
     const contact = new Contact({
       role: self < member.id ? "caller" : "callee",
       dial: this.#dial,
       allowance: new Allowance(1 / (this.#maxSeats - 1)),
-      now: () => options.now(),
-      tell: (data) => link.tell({ type: "signal", to: member.id, data }),
+      now,
+      tell: (data) => signal(member.id, data),
       receive: (bytes) => this.#receive(peer, bytes),
-      startedOver: () => this.#hearsay?.forget(peer.member.seats),
+      startedOver: () => this.#earlyInputs?.forget(peer.member.seats),
     });
     const peer: Peer = { member, contact, reachable: false };
     this.#peers.set(member.id, peer);
@@ -106,12 +110,11 @@ export class Mesh implements SideChannel {
   }
 
   #receive({ member: { seats }, contact: { stats } }: Peer, bytes: Uint8Array): void {
-    const { game, follower } = this.#session;
-    const packet = decodePacket(bytes, seats.length, countInputs(game.layout.shape));
+    const packet = decodePacket(bytes, seats.length, countInputs(this.#host.game.input));
     stats[packet ? "received" : "rejected"]++;
-    if (!packet || !this.#hearsay || packet.match !== follower.play?.match) return;
+    if (!packet || !this.#earlyInputs || packet.match !== this.#match) return;
     for (const [index, seat] of seats.entries()) {
-      stats.earlyFrames += this.#hearsay.add(seat, packet.from, packet.inputs[index]);
+      stats.earlyFrames += this.#earlyInputs.add(seat, packet.from, packet.inputs[index]);
     }
   }
 
@@ -119,21 +122,19 @@ export class Mesh implements SideChannel {
     for (const { member, contact } of this.#peers.values()) {
       if (!member.seats.includes(seat)) continue;
       contact.disbelieve();
-      this.#hearsay?.forget(member.seats);
+      this.#earlyInputs?.forget(member.seats);
     }
   };
 
-  #sendInputs(): void {
-    const { follower, seats } = this.#session;
-    const { outbox, play, live } = follower;
-    if (!outbox || !play || !live || outbox.head === this.#sentHead || this.#peers.size === 0) return;
-    const { head, match } = outbox;
+  #sendInputs(match: number, local: LocalInputs, confirmed: number): void {
+    const { head } = local;
+    if (head === this.#sentHead || this.#peers.size === 0) return;
     this.#sentHead = head;
-    let from = head - clamp(head - play.engine.log.confirmed, MIN_PACKET_FRAMES, MAX_PACKET_FRAMES);
-    while (from < head && outbox.at(0, from) === undefined) from++;
+    let from = head - clamp(head - confirmed, MIN_PACKET_FRAMES, MAX_PACKET_FRAMES);
+    while (from < head && local.at(0, from) === undefined) from++;
     if (from === head) return;
-    const inputs = seats.map((_, index) =>
-      range(head - from).map((offset) => outbox.at(index, from + offset) as number),
+    const inputs = range(local.seats).map((index) =>
+      range(head - from).map((offset) => local.at(index, from + offset) as number),
     );
     const packet = encodePacket({ match, from, inputs });
     for (const { contact } of this.#peers.values()) contact.send(packet);

@@ -1,5 +1,5 @@
-import { Clues } from "./clues.ts";
 import type { Control } from "./controls.ts";
+import { FeatureVector } from "./feature-vector.ts";
 import { mix } from "./hashing.ts";
 import type { History } from "./history.ts";
 import type { Model } from "./model.ts";
@@ -16,26 +16,26 @@ export class Forecaster {
   readonly #controls: readonly Control[];
   readonly #model: Model;
   readonly #cost: FalseEdgeCost;
-  readonly #clues: Clues;
+  readonly #features: FeatureVector;
 
   constructor(controls: readonly Control[], model: Model, cost: FalseEdgeCost) {
     this.#controls = controls;
     this.#model = model;
     this.#cost = cost;
-    this.#clues = new Clues(controls.length);
+    this.#features = new FeatureVector(controls.length);
   }
 
   /** The codes for `frame`: `history.codes` itself for no change. Given the `real` ones, it then learns from them. */
   forecast(history: History, frame: number, scene: Scene, real?: readonly number[]): readonly number[] {
-    const clues = this.#clues;
+    const features = this.#features;
     let codes = history.codes;
     let allRight = 1;
     let risk = 0;
-    clues.aboutFrame(history, frame, scene);
+    features.aboutFrame(history, frame, scene);
     for (let field = 0; field < codes.length; field++) {
       const control = this.#controls[field];
       const from = history.codes[field];
-      clues.aboutField(history, frame, field);
+      features.aboutField(history, frame, field);
       const candidates = control.candidates(history.fields[field]);
       const start = mix(control.salt, control.discrete ? from : Math.sign(from));
       let best = from;
@@ -45,8 +45,8 @@ export class Forecaster {
         const to = candidates[index];
         if (to === from) continue;
         const question = mix(start, index);
-        const chance = this.#model.chance(question, clues);
-        if (real) this.#model.correct(question, clues, Number(real[field] === to) - chance);
+        const chance = this.#model.chance(question, features);
+        if (real) this.#model.correct(question, features, Number(real[field] === to) - chance);
         stays *= 1 - chance;
         if (chance <= bestChance || !control.allows(from, to)) continue;
         best = to;

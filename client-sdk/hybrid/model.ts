@@ -1,5 +1,5 @@
 import { clamp } from "../../core/numbers.ts";
-import type { Clues } from "./clues.ts";
+import type { FeatureVector } from "./feature-vector.ts";
 
 export const MODEL_SIZE = 2 ** 16;
 export const MAX_WEIGHT = 8;
@@ -12,13 +12,13 @@ const PRIOR_LOG_ODDS = -3.5;
 /** Most errors are smaller than this, and are not worth the time. */
 const NEGLIGIBLE_ERROR = 0.003;
 
-/** Logistic regression on hashed clues, learnt online. Each weight slows down as its evidence grows (AdaGrad). */
+/** Logistic regression on hashed features, learnt online. Each weight slows down as its evidence grows (AdaGrad). */
 export class Model {
   readonly weights = new Float32Array(MODEL_SIZE);
   readonly evidence = new Float32Array(MODEL_SIZE);
 
   /** The chance of the outcome whose hash is `question`. */
-  chance(question: number, { hashes, count }: Clues): number {
+  chance(question: number, { hashes, count }: FeatureVector): number {
     const { weights } = this;
     let logOdds = PRIOR_LOG_ODDS;
     for (let index = 0; index < count; index++) logOdds += weights[slotOf(question, hashes[index])];
@@ -26,7 +26,7 @@ export class Model {
   }
 
   /** `error` is the outcome, 0 or 1, less the chance that it was given. */
-  correct(question: number, { hashes, count }: Clues, error: number): void {
+  correct(question: number, { hashes, count }: FeatureVector, error: number): void {
     if (Math.abs(error) < NEGLIGIBLE_ERROR) return;
     const { weights, evidence } = this;
     for (let index = 0; index < count; index++) {
@@ -43,4 +43,4 @@ export class Model {
   }
 }
 
-const slotOf = (question: number, clue: number) => (question + clue) & (MODEL_SIZE - 1);
+const slotOf = (question: number, feature: number) => (question + feature) & (MODEL_SIZE - 1);

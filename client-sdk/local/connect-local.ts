@@ -4,7 +4,7 @@ import { MAX_TIMER_MS } from "../../core/numbers.ts";
 import { SeededRandom } from "../../core/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
 import type { Client, PlayOptions } from "../client.ts";
-import type { SessionOptions } from "../session/context.ts";
+import type { SessionOptions } from "../session/options.ts";
 import { Session } from "../session/session.ts";
 import { SessionClient } from "../session/session-client.ts";
 import { whenSeated } from "../session/when-seated.ts";
@@ -53,6 +53,7 @@ export async function connectLocal<T extends GameTypes>(
   // The game's own `netcode` is for a network.
   const offline = { delay: 0, maxRollback: 8, ...options, localSeats, room: "local", token: "", now };
   const session = new Session(game, offline as SessionOptions, {
+    messagesPerSecond: 1e9,
     send: (data) => room.receive(data),
     close: () => clearTimeout(timer),
     reconnect() {},

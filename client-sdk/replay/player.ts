@@ -9,7 +9,7 @@ import type { World } from "../../core/world.ts";
 import type { ClientEvents, RunOptions } from "../client.ts";
 import { Events } from "../events.ts";
 import { runLoop } from "../run-loop.ts";
-import type { SessionEvents } from "../session/context.ts";
+import type { SessionEvents } from "../session/notifier.ts";
 import { Cursor } from "./cursor.ts";
 import type { Replay } from "./replay.ts";
 

@@ -1,10 +1,14 @@
+import { MAX_MESSAGE_BYTES } from "../../core/limits.ts";
 import { type ClientMessage, KEEP_ALIVE, KEEP_ALIVE_MS, type WireData } from "../../core/wire/messages.ts";
 import { type UpRecord, uplink } from "../../core/wire/records.ts";
 import { gradeLink, type Stats } from "../stats.ts";
 import { RoundTrip } from "./round-trip.ts";
+import { type Priority, SendBudget } from "./send-budget.ts";
 
 /** A session's way to the room. A browser, the simulator and offline play each provide one. */
 export interface Transport {
+  /** The room's rate limit, if the transport knows it better than the room's welcome does. */
+  readonly messagesPerSecond?: number;
   send(data: WireData): void;
   /** Gives up the current socket, if any, and opens another. */
   reconnect(): void;
@@ -21,7 +25,10 @@ const ANSWER_MS = 2500;
 const WELCOME_MS = 8000;
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** One client's side of the socket: batches records, measures the path, and gives up on a socket that is dead. */
+/**
+ * One client's side of the socket. It batches records, keeps within the room's limits on size and rate, measures the
+ * round trip, and gives up on a socket that is dead.
+ */
 export class Link {
   readonly roundTrip = new RoundTrip();
   /** "ready" is after the handshake. Nothing else is sent before it. */
@@ -29,12 +36,19 @@ export class Link {
   readonly #transport: Transport;
   readonly #now: () => number;
   readonly #stats: Stats;
+  #budget = new SendBudget();
   #records: UpRecord[] = [];
+  /** Whether the records are only waiting for the budget. */
+  #recordsDue = false;
+  /** Messages that are waiting for the budget, oldest first. A newer one replaces one with the same key. */
+  readonly #waiting = { protocol: new Map<unknown, ClientMessage>(), author: new Map<unknown, ClientMessage>() };
+  #retryAt = NEVER;
   #sentAt = 0;
   #heardAt = 0;
   #pingedAt = 0;
   #answerBy = NEVER;
-  #graced = false;
+  /** The deadline for an answer has been put off once already. */
+  #extended = false;
   #wakeAt = NEVER;
 
   constructor(transport: Transport, now: () => number, stats: Stats) {
@@ -49,12 +63,14 @@ export class Link {
 
   greet(hello: ClientMessage): void {
     this.stage = "greeting";
+    this.#budget = new SendBudget();
     this.#send(JSON.stringify(hello));
     this.#expectAnswer(WELCOME_MS);
   }
 
-  welcomed(): void {
+  welcomed(messagesPerSecond: number | undefined): void {
     this.stage = "ready";
+    this.#budget.setLimit(this.#transport.messagesPerSecond ?? messagesPerSecond);
     if (!this.measured) this.#ping();
     this.#arm();
   }
@@ -62,13 +78,16 @@ export class Link {
   dropped(): void {
     this.stage = "down";
     this.#records = [];
-    this.#answerBy = NEVER;
+    this.#recordsDue = false;
+    this.#waiting.protocol.clear();
+    this.#waiting.author.clear();
+    this.#answerBy = this.#retryAt = NEVER;
   }
 
   heard(data: WireData): void {
     this.#heardAt = this.#now();
     this.#answerBy = NEVER;
-    this.#graced = false;
+    this.#extended = false;
     this.#stats.messagesReceived++;
     this.#stats.bytesReceived += data.length;
   }
@@ -79,50 +98,73 @@ export class Link {
     roundTrip.finish(id, this.#now());
     const { mean: rtt, jitter } = roundTrip;
     Object.assign(this.#stats, { rtt, jitter, grade: gradeLink(rtt, jitter) });
+    this.#budget.ponged(id);
     if (!this.measured) this.#ping();
     else if (!wasMeasured) this.tell({ type: "link", rtt: Math.round(rtt), jitter: Math.round(jitter) });
+    this.#sendWaiting();
   }
 
+  /** Sends a message of the protocol's own. If it has to wait, a later one of its type replaces it. */
   tell(message: ClientMessage): void {
+    this.#enqueue("protocol", message.type, message);
+  }
+
+  /** Sends what the author's code asked for, in order. If it has to wait, a later message with its key replaces it. */
+  request(message: ClientMessage, key: unknown = message): void {
+    this.#enqueue("author", key, message);
+  }
+
+  /** Sends the last message of a client that is about to close, so it cannot wait. It may follow the hello at once. */
+  sendLast(message: ClientMessage): void {
+    if (this.stage !== "down") this.#send(JSON.stringify(message));
+  }
+
+  /** Sends a chunk of a snapshot. The room asked for it, so does not count it against the rate limit. */
+  sendChunk(chunk: Extract<UpRecord, { type: "chunk" }>): void {
     this.flush();
-    if (this.stage === "ready") this.#send(JSON.stringify(message));
+    if (this.stage === "ready") this.#send(uplink.encode([chunk]), false);
   }
 
-  /** Also straight after the hello, whose seat may be on its way. */
-  leave(): void {
-    if (this.stage !== "down") this.#send(JSON.stringify({ type: "leave" } satisfies ClientMessage));
-  }
-
-  /** The record rides along with whatever is sent next. */
+  /** The record goes with whatever is sent next. */
   queue(record: UpRecord): void {
     if (this.stage === "ready") this.#records.push(record);
   }
 
+  /** Sends the queued records as soon as the budget allows. */
   flush(): void {
-    if (this.#records.length === 0) return;
-    const records = this.#records;
-    this.#records = [];
-    this.#send(uplink.encode(records));
+    this.#recordsDue = this.#records.length > 0;
+    if (this.#recordsDue) this.#sendWaiting();
   }
 
-  /** For a client in play. Otherwise a ping would wake a room that should sleep. */
+  /** Sends the queued records whatever the budget. This is for inputs, which the tick rate keeps within the limit. */
+  flushNow(): void {
+    const records = this.#records;
+    if (records.length === 0) return;
+    this.#records = [];
+    this.#recordsDue = false;
+    this.#sendRecords(records);
+  }
+
+  /** Adds a ping if one is due. Only a client in play does this, since a ping would wake a room that should sleep. */
   flushWithPing(): void {
     if (this.#now() - this.#pingedAt >= PING_EVERY_MS) this.#ping();
-    else this.flush();
+    else this.flushNow();
   }
 
   wake(): void {
     const now = this.#now();
     this.#wakeAt = NEVER;
     if (this.stage === "down") return;
+    this.#sendWaiting();
     if (now >= this.#answerBy) {
       // If this page was frozen, the answer may be next in its queue.
-      const overslept = now - this.#answerBy > ANSWER_MS / 10 && !this.#graced;
-      this.#graced = true;
+      const overslept = now - this.#answerBy > ANSWER_MS / 10 && !this.#extended;
+      this.#extended = true;
       this.#answerBy = now + ANSWER_MS / 5;
       if (!overslept) this.#transport.reconnect();
     } else if (this.#answerBy === NEVER && now >= this.#keepAliveAt) {
-      this.#send(KEEP_ALIVE.request);
+      // The platform answers this itself, so the room never counts it.
+      this.#send(KEEP_ALIVE.request, false);
       this.#expectAnswer(ANSWER_MS);
     }
     this.#arm();
@@ -132,11 +174,47 @@ export class Link {
     return Math.min(this.#sentAt, this.#heardAt) + KEEP_ALIVE_MS;
   }
 
+  #enqueue(priority: Priority, key: unknown, message: ClientMessage): void {
+    if (this.stage !== "ready") return;
+    const waiting = this.#waiting[priority];
+    // Deleting first moves it to the back, so that messages leave in the order of the calls that made them.
+    waiting.delete(key);
+    waiting.set(key, message);
+    this.#sendWaiting();
+  }
+
+  #sendWaiting(): void {
+    if (this.stage !== "ready") return;
+    this.#retryAt = NEVER;
+    if (this.#recordsDue && this.#maySend("protocol")) this.flushNow();
+    for (const priority of ["protocol", "author"] as const) {
+      const waiting = this.#waiting[priority];
+      for (const [key, message] of waiting) {
+        if (!this.#maySend(priority)) break;
+        waiting.delete(key);
+        this.flushNow();
+        this.#send(JSON.stringify(message));
+      }
+    }
+    if (this.#budget.needsPing) this.#ping();
+    if (this.#retryAt !== NEVER) this.#arm();
+  }
+
+  /** If the answer is no, this notes when to try again. */
+  #maySend(priority: Priority): boolean {
+    const now = this.#now();
+    const wait = this.#budget.waitFor(priority, now);
+    if (wait > 0) this.#retryAt = Math.min(this.#retryAt, now + wait);
+    return wait === 0;
+  }
+
   #ping(): void {
     if (this.stage !== "ready") return;
     this.#pingedAt = this.#now();
-    this.queue({ type: "ping", id: this.roundTrip.start(this.#pingedAt), rtt: Math.round(this.roundTrip.best) });
-    this.flush();
+    const id = this.roundTrip.start(this.#pingedAt);
+    this.queue({ type: "ping", id, rtt: Math.round(this.roundTrip.best) });
+    this.flushNow();
+    this.#budget.pinged(id);
     this.#expectAnswer(ANSWER_MS);
   }
 
@@ -147,14 +225,24 @@ export class Link {
 
   /** The timer is only ever moved earlier. One that fires too soon finds nothing to do, and sets the next. */
   #arm(): void {
-    const deadline = this.#answerBy === NEVER ? this.#keepAliveAt : this.#answerBy;
+    const deadline = Math.min(this.#retryAt, this.#answerBy === NEVER ? this.#keepAliveAt : this.#answerBy);
     if (this.stage === "down" || deadline >= this.#wakeAt) return;
     this.#wakeAt = deadline;
     this.#transport.wakeAt(deadline);
   }
 
-  #send(data: WireData): void {
+  #sendRecords(records: UpRecord[]): void {
+    const bytes = uplink.encode(records);
+    if (bytes.length <= MAX_MESSAGE_BYTES) this.#send(bytes);
+    else {
+      this.#sendRecords(records.splice(0, records.length >> 1));
+      this.#sendRecords(records);
+    }
+  }
+
+  #send(data: WireData, charged = true): void {
     this.#sentAt = this.#now();
+    if (charged) this.#budget.charge(data, this.#sentAt);
     this.#stats.messagesSent++;
     this.#stats.bytesSent += data.length;
     this.#transport.send(data);

@@ -2,7 +2,22 @@ import { requireInteger } from "../../core/errors.ts";
 import { checkNetcode, type Game } from "../../core/game.ts";
 import { MAX_COMMAND_BYTES, MAX_ROLLBACK } from "../../core/limits.ts";
 import { requirePayload, sendable } from "../../core/payload.ts";
-import type { SessionOptions } from "./context.ts";
+import type { PlayOptions } from "../client.ts";
+import type { EngineTap } from "../engine/engine.ts";
+
+/** The author's options, and what the session's host adds to them. */
+export interface SessionOptions extends PlayOptions {
+  room: string;
+  token: string;
+  /** The token has a seat already. */
+  returning?: boolean;
+  create?: boolean;
+  spectate?: boolean;
+  /** How many seats a matchmaker has sent to this room. */
+  gather?: number;
+  now(): number;
+  taps?: EngineTap[];
+}
 
 /** A copy of a payload that is fit to send. Schemas apply their defaults when it is read, on every client alike. */
 export function checkedPayload(

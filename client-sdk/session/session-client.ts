@@ -3,17 +3,24 @@ import type { AnyInput } from "../../core/input-layout.ts";
 import { MAX_DELAY } from "../../core/limits.ts";
 import type { Client, ClientEvents, ClientSnapshot, RunOptions } from "../client.ts";
 import { runLoop } from "../run-loop.ts";
+import type { Driver } from "./driver.ts";
+import type { Roster } from "./lobby/roster.ts";
 import { checkedPayload } from "./options.ts";
 import type { Session } from "./session.ts";
-import { startingDelay } from "./ticker.ts";
 
-/** What the author holds: a session's public face. */
+const MAX_PENDING_COMMANDS = 64;
+
+/** The `Client` that the author holds. It checks each call, and passes it to the part of the session that it is for. */
 export class SessionClient implements Client {
   readonly #session: Session;
+  readonly #driver: Driver;
+  readonly #roster: Roster;
   #snapshot: { revision: number; value: ClientSnapshot } | undefined;
 
   constructor(session: Session) {
     this.#session = session;
+    this.#driver = session.driver;
+    this.#roster = session.roster;
   }
 
   get room() {
@@ -29,59 +36,50 @@ export class SessionClient implements Client {
   }
 
   get seat() {
-    return this.#session.seats[0] ?? -1;
+    return this.localSeats[0] ?? -1;
   }
 
   get localSeats() {
-    return this.#session.seats;
+    return this.#roster.localSeats;
   }
 
   get players() {
-    return this.#session.lobby.players;
+    return this.#roster.players;
   }
 
   get settings() {
-    const { room, stats, turns, seats } = this.#session;
-    const upcoming = !turns && seats.length > 0 && (!this.#play || this.#play.ended);
-    const delay = upcoming ? startingDelay(this.#session) : stats.delay;
-    return { late: room?.late ?? "fill", delay, maxRollback: stats.maxRollback };
+    const { delay, maxRollback } = this.#session.stats;
+    return { late: this.#roster.room?.late ?? "fill", delay: this.#driver.nextDelay ?? delay, maxRollback };
   }
 
   get stats() {
-    const { stats } = this.#session;
-    if (this.#session.options.predictor) {
-      stats.prediction = this.#play?.engine.guesses.predictors.map((predictor) => predictor?.stats?.()) ?? [];
-    }
+    const { stats, options } = this.#session;
+    if (options.predictor) stats.prediction = this.#driver.predictionStats ?? [];
     return stats;
   }
 
   get state() {
-    const { turns } = this.#session;
-    return turns ? turns.state : this.#play?.engine.world.state;
+    return this.#driver.state;
   }
 
   get previous() {
-    const engine = this.#play?.engine;
-    if (!engine || this.#session.turns) return this.state;
-    engine.keepsPrevious = true;
-    return engine.previous;
+    return this.#driver.previous;
   }
 
   get alpha() {
-    const play = this.#play;
-    return play?.clock && !play.end ? play.clock.alphaAt(play.engine.world.frame) : 1;
+    return this.#driver.alpha;
   }
 
   get frame() {
-    return this.#untilEnd(this.#play?.engine.world.frame);
+    return this.#driver.match.frame;
   }
 
   get confirmedFrame() {
-    return this.#untilEnd(this.#play?.engine.settled);
+    return this.#driver.match.confirmedFrame;
   }
 
   get pendingMove() {
-    return this.#session.requests.pendingMove;
+    return this.#driver.pendingMove;
   }
 
   update(): void {
@@ -100,76 +98,81 @@ export class SessionClient implements Client {
   }
 
   setInput(input: Partial<AnyInput>, localIndex = 0): void {
-    // A spectator may share a player's loop.
-    if (this.localSeats.length > 0) this.#session.latches[this.#checkedIndex(localIndex)].set(input);
+    // A page may run the same loop for players and spectators, so a spectator's input is ignored and not refused.
+    if (this.#roster.isSeated) this.#driver.setInput(input, this.#checkedIndex(localIndex));
   }
 
   setDelay(frames: number): void {
-    const { stats, options } = this.#session;
-    stats.delay = options.delay = requireInteger("bad_option", "delay", frames, 0, MAX_DELAY);
+    this.#session.stats.delay = requireInteger("bad_option", "delay", frames, 0, MAX_DELAY);
+    this.#driver.setDelay?.(frames);
   }
 
-  command(data: unknown, localIndex = 0): void {
-    const { game, link, follower, requests } = this.#session;
+  command(given: unknown, localIndex = 0): void {
+    const { game, commands, events } = this.#session;
     const seat = this.localSeats[this.#checkedIndex(localIndex)];
-    const checked = checkedPayload(game, "command", data);
+    const data = checkedPayload(game, "command", given);
     this.#requireRunning();
-    // It lands after the inputs that the room has, so those go first.
-    if (follower.live) follower.outbox?.drain(link);
-    requests.command(seat, checked, follower.live);
+    if (commands.size >= MAX_PENDING_COMMANDS) {
+      throw new RollroomError("rate_limited", `${MAX_PENDING_COMMANDS} commands are already on their way.`);
+    }
+    // The room puts a command on the frame after the last input that it has, so the inputs go first.
+    if (this.#driver.match.live) this.#driver.flushInputs?.();
+    commands.add(
+      { type: "command", id: commands.nextId(), seat, data },
+      (error) => error && events.emit("error", error),
+    );
   }
 
   async play(move: unknown, localIndex?: number): Promise<void> {
-    const { game, turns, follower, requests } = this.#session;
-    if (!turns) throw new RollroomError("not_allowed", "Only a turn game has moves. Use setInput or command.");
+    const { game, events, driver } = this.#session;
+    if (!driver.play) throw new RollroomError("not_allowed", "Only a turn game has moves. Use setInput or command.");
     const seat = this.localSeats[this.#checkedIndex(localIndex ?? 0)];
     this.#requireRunning();
-    const prepared = turns.prepare(checkedPayload(game, "move", move), localIndex === undefined ? undefined : seat);
-    if (prepared instanceof RollroomError) throw prepared;
-    const stored = requests.move(prepared, follower.live);
-    this.#session.announce();
+    const stored = driver.play(checkedPayload(game, "move", move), localIndex === undefined ? undefined : seat);
+    events.deliver();
     return stored;
   }
 
   setReady(ready: boolean): void {
     this.#checkedIndex(0);
-    // Being ready for a match that has started is no mistake.
-    if (!ready || this.#session.room?.phase !== "playing") this.#session.lobby.wish({ type: "ready", ready: !!ready });
+    // A click on "ready" can cross the start of the match, and is then ignored.
+    if (!ready || !this.#roster.inMatch) this.#session.lobby.set({ type: "ready", ready: !!ready });
   }
 
   setPlayer(data: unknown, localIndex = 0): void {
     const { game, lobby } = this.#session;
-    lobby.wish({ type: "player", index: this.#checkedIndex(localIndex), data: checkedPayload(game, "player", data) });
+    lobby.set({ type: "player", index: this.#checkedIndex(localIndex), data: checkedPayload(game, "player", data) });
   }
 
   setOptions(options: unknown): void {
     const { game, lobby } = this.#session;
-    if (!this.getSnapshot().isHost) throw new RollroomError("not_allowed", "Only the host may change the options.");
-    lobby.wish({ type: "options", data: checkedPayload(game, "options", options) });
+    if (!this.#roster.isHost) throw new RollroomError("not_allowed", "Only the host may change the options.");
+    lobby.set({ type: "options", data: checkedPayload(game, "options", options) });
   }
 
   rematch(): void {
     this.#checkedIndex(0);
-    this.#session.lobby.wish({ type: "ready", ready: true });
+    this.#session.lobby.set({ type: "ready", ready: true });
   }
 
   readonly subscribe = (listener: () => void): (() => void) => this.#session.events.on("change", () => listener());
 
   readonly getSnapshot = (): ClientSnapshot => {
-    const { revision, lobby, room, member, turns, error } = this.#session;
-    const play = this.#play;
+    const { revision } = this.#session.events;
     if (this.#snapshot?.revision !== revision) {
+      const { seats, options, isHost } = this.#roster;
+      const { match, snapshot, pendingMove } = this.#driver;
       const value = {
         status: this.status,
-        seats: lobby.seats.map((view) => ({ ...view, away: play?.engine.world.table.seats[view.seat] === "away" })),
-        options: lobby.options,
-        isHost: member !== undefined && room?.members[0]?.id === member,
-        waitingFor: play?.end ? [] : (play?.ticker?.waitingFor ?? []),
-        state: turns?.state,
-        turn: play?.end ? undefined : turns?.turn,
-        pendingMove: this.pendingMove,
-        end: play?.ended ? play.end : undefined,
-        error,
+        seats: seats.map((view) => ({ ...view, away: match.isAway(view.seat) })),
+        options,
+        isHost,
+        waitingFor: snapshot.waitingFor ?? [],
+        state: snapshot.state,
+        turn: snapshot.turn,
+        pendingMove,
+        end: match.finished ? match.end : undefined,
+        error: this.#session.error,
       };
       this.#snapshot = { revision, value };
     }
@@ -178,30 +181,22 @@ export class SessionClient implements Client {
 
   close(): void {
     this.#session.close();
-    this.#session.announce();
+    this.#session.events.deliver();
   }
 
   leave(): void {
-    this.#session.link.leave();
+    this.#session.link.sendLast({ type: "leave" });
     this.close();
   }
 
-  get #play() {
-    return this.#session.follower.play;
-  }
-
-  /** Frames after the end are only counted, until the room has heard of it. */
-  #untilEnd(frame = 0): number {
-    return Math.min(frame, this.#play?.end?.frame ?? frame);
-  }
-
   #checkedIndex(localIndex: number): number {
-    if (this.localSeats.length === 0) throw new RollroomError("not_allowed", "A spectator has no seat.");
+    if (!this.#roster.isSeated) throw new RollroomError("not_allowed", "A spectator has no seat.");
     return requireInteger("bad_option", "localIndex", localIndex, 0, this.localSeats.length - 1);
   }
 
   #requireRunning(): void {
+    const { number, end } = this.#driver.match;
     if (this.status === "closed") throw new RollroomError("closed", "The client is closed.");
-    if (!this.#play || this.#play.end) throw new RollroomError("not_allowed", "No match is running.");
+    if (number === undefined || end) throw new RollroomError("not_allowed", "No match is running.");
   }
 }

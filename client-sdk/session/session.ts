@@ -1,97 +1,88 @@
 import { RollroomError, runningGame } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
-import { isTurnGame } from "../../core/identity.ts";
-import { range } from "../../core/numbers.ts";
-import { KEEP_ALIVE, PROTOCOL, type RoomMessage, type RoomView, type WireData } from "../../core/wire/messages.ts";
+import { MAX_CRASH_MESSAGE_LENGTH } from "../../core/limits.ts";
+import { type ClientMessage, KEEP_ALIVE, PROTOCOL, type RoomMessage, type WireData } from "../../core/wire/messages.ts";
 import { downlink } from "../../core/wire/records.ts";
 import type { Status } from "../client.ts";
-import { Events } from "../events.ts";
-import { InputLatch } from "../input-latch.ts";
 import { newStats } from "../stats.ts";
-import type { SessionContext, SessionEvents, SessionOptions } from "./context.ts";
-import type { SideChannel } from "./extensions.ts";
-import { Follower } from "./follower.ts";
+import type { DrivenGame, Driver } from "./driver.ts";
 import { Link, type Transport } from "./link.ts";
-import { Lobby } from "./lobby.ts";
-import { resolveOptions } from "./options.ts";
-import { Requests } from "./requests.ts";
-import { Turns } from "./turns.ts";
+import { Loader } from "./lobby/loader.ts";
+import { LobbySettings } from "./lobby/lobby-settings.ts";
+import { Roster } from "./lobby/roster.ts";
+import { Notifier } from "./notifier.ts";
+import { resolveOptions, type SessionOptions } from "./options.ts";
+import { errorOf } from "./problems.ts";
+import { RequestQueue } from "./request-queue.ts";
 
 /**
- * A client's logic. It does no I/O and sets no timer: its host calls `opened`, `receive`, `dropped` and `wake`, and it
- * answers through the transport.
+ * A client's logic: it makes the parts, and routes each event to them. It does no I/O and sets no timer. Its host calls
+ * `opened`, `receive`, `dropped` and `wake`, and it answers through the transport.
  */
-export class Session implements SessionContext {
+export class Session {
   readonly game: Game;
   readonly options: SessionOptions;
   readonly stats = newStats();
-  readonly events = new Events<SessionEvents>();
+  readonly events = new Notifier();
   readonly link: Link;
-  latches: InputLatch[];
-  readonly follower = new Follower(this);
-  readonly requests = new Requests(this);
-  readonly lobby = new Lobby(this, (error) => this.#handle(() => error && this.close(error)));
-  readonly turns: Turns | undefined;
-  readonly sideChannel: SideChannel | undefined;
-  seats: readonly number[] = [];
-  member: number | undefined;
-  room: RoomView | undefined;
+  readonly roster: Roster;
+  readonly lobby: LobbySettings;
+  readonly driver: Driver;
+  readonly commands: RequestQueue<Extract<ClientMessage, { type: "command" }>>;
   error: RollroomError | undefined;
-  /** Counts changes to anything that the snapshot shows. */
-  revision = 0;
-  /** For the host, which must hear of changes even while events are held. */
-  onAnnounce: (() => void) | undefined;
 
   readonly #transport: Transport;
+  readonly #loader: Loader;
   #closed = false;
-  /** The room dropped this client for not reading, so it comes back only once it is updated again. */
-  #dozing = false;
-  #awaitsView = false;
-  #announcedRevision = 0;
+  /** The room dropped this client for not reading. It would only be dropped again until the page updates it. */
+  #reconnectOnUpdate = false;
 
-  constructor(game: Game, options: SessionOptions, transport: Transport) {
+  constructor(game: Game, given: SessionOptions, transport: Transport) {
+    const options = resolveOptions(game, given);
+    const link = new Link(transport, options.now, this.stats);
+    const roster = new Roster(game);
     this.game = game;
-    this.options = resolveOptions(game, options);
-    this.link = new Link(transport, options.now, this.stats);
-    this.latches = range(options.spectate ? 0 : (options.localSeats ?? 1)).map(() => new InputLatch(game.layout));
-    this.turns = isTurnGame(game.identity) ? new Turns(this) : undefined;
+    this.options = options;
+    this.link = link;
+    this.roster = roster;
+    this.lobby = new LobbySettings(link);
+    this.driver = new (game as DrivenGame).Driver(game, options, link, roster, this.events, this.stats);
+    this.commands = new RequestQueue(link, roster, this.driver.match);
     this.#transport = transport;
-    this.sideChannel = options.direct?.open(this);
+    this.#loader = new Loader(options.load, link, roster, (error) => this.#handle(() => error && this.close(error)));
   }
 
   get status(): Status {
-    const { room, follower } = this;
+    const phase = this.roster.room?.phase;
     if (this.#closed) return "closed";
-    if (!room) return "connecting";
+    if (!phase) return "connecting";
     if (this.link.stage !== "ready") return "reconnecting";
-    const { play } = follower;
-    const current = play && !follower.upcoming && (room.phase === "ended" || (room.phase === "playing" && !play.ended));
-    if (current) return play.ended ? "ended" : "playing";
-    return room.phase === "lobby" || (room.phase === "ended" && !follower.expectsMatch) ? "lobby" : "loading";
-  }
-
-  changed(): void {
-    this.revision++;
+    const { number, nextIsArriving, finished, expected } = this.driver.match;
+    const current =
+      number !== undefined && !nextIsArriving && (phase === "ended" || (phase === "playing" && !finished));
+    if (current) return finished ? "ended" : "playing";
+    return phase === "lobby" || (phase === "ended" && !expected) ? "lobby" : "loading";
   }
 
   opened(): void {
     const { options } = this;
+    const { room, localSeats } = this.roster;
     if (this.#closed) return;
     this.link.greet({
       type: "hello",
       protocol: PROTOCOL,
       game: this.game.identity,
       token: options.token,
-      returning: !options.spectate && (this.room !== undefined || options.returning === true),
-      create: !this.room && options.create !== false,
-      localSeats: this.latches.length,
+      returning: !options.spectate && (room !== undefined || options.returning === true),
+      create: !room && options.create !== false,
+      localSeats: options.spectate ? 0 : localSeats.length || (options.localSeats ?? 1),
       ready: options.ready ?? true,
       player: options.player,
       maxRollback: options.maxRollback,
       options: options.options,
       late: options.late,
       gather: options.gather,
-      resume: this.follower.resume,
+      resume: this.driver.match.resume,
     });
   }
 
@@ -99,11 +90,11 @@ export class Session implements SessionContext {
     this.#handle(() => {
       this.link.heard(data);
       if (data === KEEP_ALIVE.response) return;
-      if (typeof data === "string") this.#hear(JSON.parse(data));
+      if (typeof data === "string") this.#receiveMessage(JSON.parse(data));
       else {
         for (const record of downlink.decode(data)) {
           if (record.type === "pong") this.link.pong(record.id);
-          else this.follower.receive(record);
+          else this.driver.receiveRecord(record);
         }
       }
     });
@@ -120,9 +111,9 @@ export class Session implements SessionContext {
 
   update(): void {
     this.events.held = false;
-    if (this.#dozing && !this.#closed) this.#transport.reconnect();
-    this.#dozing = false;
-    this.#handle(() => this.follower.update());
+    if (this.#reconnectOnUpdate && !this.#closed) this.#transport.reconnect();
+    this.#reconnectOnUpdate = false;
+    this.#handle(() => this.driver.update());
   }
 
   close(error?: RollroomError): void {
@@ -131,112 +122,87 @@ export class Session implements SessionContext {
     this.error = error;
     this.#goOffline();
     this.#transport.close();
-    this.sideChannel?.close();
-    this.requests.settleMove(error ?? new RollroomError("closed", "The client was closed before the room answered."));
-    this.follower.play?.engine.world.dispose();
+    this.driver.close(error ?? new RollroomError("closed", "The client was closed before the room answered."));
     if (error) this.events.emit("error", error);
-  }
-
-  /** Delivers the events that have gathered. */
-  announce(): void {
-    if (this.revision !== this.#announcedRevision) this.events.emit("change", undefined);
-    this.#announcedRevision = this.revision;
-    this.onAnnounce?.();
-    this.events.flush();
   }
 
   #goOffline(): void {
     this.link.dropped();
-    this.follower.dropped();
-    this.changed();
-  }
-
-  /** Nobody updates a turn game. It reads whenever it runs at all, so it comes straight back. */
-  #doze(): void {
-    this.#goOffline();
-    this.#dozing = !this.turns;
-    if (this.#dozing) this.#transport.close();
-    else this.#transport.reconnect();
+    this.driver.dropped();
+    this.events.changed();
   }
 
   /** Work that throws leaves the state half stepped, so it closes the client. */
   #handle(work: () => void): void {
     if (this.#closed) return;
-    let failure: RollroomError | undefined;
+    let crash: RollroomError | undefined;
     try {
       runningGame(() => {
         work();
         if (!this.#closed) this.#advance();
       });
-    } catch (error) {
-      failure = error as RollroomError;
-      this.close(failure);
+    } catch (thrown) {
+      const error = thrown as RollroomError;
+      // Giving up on a desync is a verdict about this client, and no fault in the rules.
+      if (error.code !== "desync") {
+        crash = error;
+        this.#reportCrash(error);
+      }
+      this.close(error);
     }
-    this.announce();
-    if (failure && !this.events.held && !this.events.isHeard("error")) throw failure;
+    this.events.deliver();
+    if (crash && !this.events.held && !this.events.isHeard("error")) throw crash;
   }
 
   #advance(): void {
-    const { follower, lobby, turns } = this;
-    lobby.advance();
-    const wentLive = (lobby.loaded || !follower.upcoming) && follower.adopt();
-    const engine = follower.play?.engine;
-    if (turns && engine) {
-      do follower.update();
-      while (engine.settled < Math.min(engine.log.confirmed, follower.play?.end?.frame ?? Number.POSITIVE_INFINITY));
-      if (wentLive) turns.invalidate();
-      turns.follow(engine.world, follower.live);
-    }
-    if (wentLive) this.requests.resend();
-    this.sideChannel?.advance();
+    this.#loader.advance();
+    this.driver.advance(this.#loader.loaded);
+    this.commands.send();
+    this.driver.send();
   }
 
-  #hear(message: RoomMessage): void {
-    const { follower } = this;
+  /** The inputs go first, so that the others can reach the same frame and see whether it throws for them too. */
+  #reportCrash({ code, message }: RollroomError): void {
+    const { roster, driver, link } = this;
+    if (code === "bad_message" || !roster.isSeated || !roster.inMatch || link.stage !== "ready") return;
+    driver.flushInputs?.();
+    const frame = driver.match.nextIsArriving ? 0 : driver.match.frame;
+    link.sendLast({ type: "crashed", frame, message: message.slice(0, MAX_CRASH_MESSAGE_LENGTH) });
+  }
+
+  #receiveMessage(message: RoomMessage): void {
     switch (message.type) {
       case "welcome":
-        this.member = message.member;
-        this.seats = message.seats;
-        // A token brings back all the seats that it holds, however many were asked for.
-        this.latches = this.seats.map((_, index) => this.latches[index] ?? new InputLatch(this.game.layout));
         this.stats.maxRollback = this.options.maxRollback ?? message.maxRollback;
-        this.#awaitsView = true;
-        this.link.welcomed();
-        this.requests.welcome(message);
-        follower.welcome(message);
+        this.roster.welcome(message);
+        this.link.welcomed(message.messagesPerSecond);
+        this.lobby.welcome();
+        this.#loader.welcome();
+        this.commands.welcome(message.lastCommand);
         break;
       case "room":
-        this.lobby.receive(message.room, this.#awaitsView);
-        this.#awaitsView = false;
-        break;
-      case "begin":
-        follower.begin(message);
-        break;
-      case "live":
-        follower.markLive();
-        break;
-      case "turn":
-        this.turns?.receive(message.turns);
+        this.roster.receive(message.room);
+        this.lobby.receive(message.room);
+        this.#loader.roomChanged();
+        this.events.changed();
         break;
       case "done":
-        this.requests.done(message, this.turns);
-        break;
-      case "desync":
-        follower.desync(message.desync);
-        this.turns?.invalidate();
-        break;
-      case "ended":
-        follower.ended(message.end);
-        break;
-      case "signal":
-        this.sideChannel?.signal(message.from, message.data);
+        if (message.of === "command") this.commands.answer(message.id, message.problem && errorOf(message.problem));
         break;
       case "refused":
-        this.events.emit("error", new RollroomError(message.problem.code, message.problem.message));
+        this.events.emit("error", errorOf(message.problem));
         break;
       case "error":
-        if (message.problem.code === "too_slow") this.#doze();
-        else this.close(new RollroomError(message.problem.code, message.problem.message));
+        if (message.problem.code === "too_slow") this.#droppedAsTooSlow();
+        else this.close(errorOf(message.problem));
     }
+    this.driver.receiveMessage(message);
+  }
+
+  #droppedAsTooSlow(): void {
+    this.#goOffline();
+    this.#reconnectOnUpdate = this.driver.needsUpdates;
+    if (this.#reconnectOnUpdate) this.#transport.close();
+    else this.#transport.reconnect();
   }
 }

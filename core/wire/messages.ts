@@ -69,6 +69,8 @@ export type ClientMessage =
   /** This client's hash of `frame` is not the agreed one. */
   | { type: "diverged"; frame: number }
   | { type: "rebuilt" }
+  /** The game's rules threw on this client while it stepped `frame`. The client closes after this. */
+  | { type: "crashed"; frame: number; message: string }
   /** Start this client's match over: from a snapshot if it trusts one, or else from the log alone. */
   | { type: "sync"; snapshot: boolean };
 
@@ -105,6 +107,8 @@ export interface Welcome {
   maxRollback: number;
   lastCommand: number;
   lastMove: number;
+  /** The room's rate limit. Without it, a client assumes the lowest that a server may set. */
+  messagesPerSecond?: number;
   /** The match that is about to be sent, if any. */
   match?: number;
   /** In a running tick match: the first frame for which the room wants this client's input. */

@@ -47,7 +47,7 @@ export class DirectNetwork {
   /** What `direct()` is to a browser. */
   optionFor(device: Device, conditions: DirectConditions): DirectOption {
     const dial: Dial = (role, listener) => this.#dial(role, { device, conditions, listener });
-    return { kind: "direct", open: (session) => new Mesh(session, dial, conditions.maxSeats) };
+    return { kind: "direct", open: (host) => new Mesh(host, dial, conditions.maxSeats) };
   }
 
   #dial(role: "caller" | "callee", end: End): Line {

@@ -1,10 +1,11 @@
 import type { Client, PlayOptions } from "../../client-sdk/client.ts";
 import type { EngineTap } from "../../client-sdk/engine/engine.ts";
-import type { SessionOptions } from "../../client-sdk/session/context.ts";
+import type { SessionOptions } from "../../client-sdk/session/options.ts";
 import { Session } from "../../client-sdk/session/session.ts";
 import { SessionClient } from "../../client-sdk/session/session-client.ts";
 import { RollroomError } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
+import { isTurnGame } from "../../core/identity.ts";
 import { range } from "../../core/numbers.ts";
 import type { Random } from "../../core/random.ts";
 import { randomInputs } from "../random-input.ts";
@@ -83,7 +84,9 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     };
     this.session = this.device.program = new Session(game, options as SessionOptions, this.device);
     this.client = new SessionClient(this.session) as unknown as Client<T>;
-    this.#randomInputs = this.session.latches.map(() => randomInputs(game, random.int(0, 2 ** 31)));
+    this.#randomInputs = range(conditions.spectate ? 0 : (conditions.localSeats ?? 1)).map(() =>
+      randomInputs(game, random.int(0, 2 ** 31)),
+    );
 
     this.client.on("start", () => {
       this.device.clockOffset += ((conditions.headStart ?? 0) * 1000) / (game.identity.tickRate || 1);
@@ -112,7 +115,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     if (client.state !== undefined) this.#act();
     client.update();
     this.#updatedAt = now;
-    if (this.session.follower.live && this.device.socketsOpened !== this.doubt?.socket) this.doubt = undefined;
+    if (this.session.driver.match.live && this.device.socketsOpened !== this.doubt?.socket) this.doubt = undefined;
     this.onFrame?.();
   }
 
@@ -120,7 +123,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     const { client, conditions } = this;
     const { turn, pendingMove } = client.getSnapshot();
     for (const [index, seat] of client.localSeats.entries()) {
-      if (!this.session.turns) {
+      if (!isTurnGame(this.session.game.identity)) {
         const byDefault = this.#randomInputs[index % this.#randomInputs.length];
         const input = conditions.input?.(client.frame, client.state, seat) ?? byDefault(client.frame);
         client.setInput(input as Partial<T["input"]>, index);

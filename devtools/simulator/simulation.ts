@@ -85,7 +85,7 @@ export class Simulation<T extends GameTypes = GameTypes> {
   /** Kills the room, which is then unreachable for a while. */
   crashRoom(downMs = 0): void {
     for (const player of this.players) {
-      const { durable } = player.session.follower;
+      const { durable } = player.session.driver.match;
       player.doubt = { from: Math.min(durable, player.doubt?.from ?? durable), socket: player.device.socketsOpened };
     }
     this.room.crash(downMs);
@@ -98,7 +98,7 @@ export class Simulation<T extends GameTypes = GameTypes> {
     if (!replay || this.stage.verifyEvery === 0) return undefined;
     const truth = runningGame(() => plainRun(this.game, replay, this.stage.verifyEvery));
     for (const [player, { witness, doubt, session }] of this.players.entries()) {
-      if (match && session.follower.play?.match !== match.number) continue;
+      if (match && session.driver.match.number !== match.number) continue;
       if (witness.fork !== undefined) return { player, frame: witness.fork };
       // Frames after the end are not in the replay, and those in doubt have not been put to the client yet.
       const last = Math.min(match?.end?.frame ?? Infinity, doubt?.from ?? Infinity);

@@ -19,7 +19,7 @@ test.each([false, true])("constant wrong guesses over 300 ms raise no alarm (ref
 
   expect(alarms).toEqual([[], []]);
   for (const { stats } of clientsOf(simulation)) expect(stats.rollbacks).toBeGreaterThan(250);
-  expect(simulation.players[0].session.follower.play.engine.log.hashes.size).toBeGreaterThan(10);
+  expect(simulation.players[0].session.driver.match.runner.engine.log.hashes.size).toBeGreaterThan(10);
   expectAgreement(simulation, 300);
 });
 

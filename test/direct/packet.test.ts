@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Hearsay } from "../../client-sdk/direct/hearsay.ts";
+import { EarlyInputs } from "../../client-sdk/direct/early-inputs.ts";
 import { decodePacket, encodePacket, MAX_PACKET_FRAMES } from "../../client-sdk/direct/packet.ts";
 import { MAX_UNSETTLED } from "../../client-sdk/engine/guesses.ts";
 import { MatchLog } from "../../core/log.ts";
@@ -59,15 +59,15 @@ test("a packet of no frames, or of too many, is refused", () => {
 
 test("only a bounded stretch of frames is remembered, and the first word on each", () => {
   const log = new MatchLog(1);
-  const hearsay = new Hearsay({ log, world: { frame: 0, table: { seats: ["playing"] } } });
+  const earlyInputs = new EarlyInputs({ log, world: { frame: 0, table: { seats: ["playing"] } } });
   let kept = 0;
-  for (let from = 0; from < 10_000; from += 10) kept += hearsay.add(0, from, Array(20).fill(from ? 2 : 1));
+  for (let from = 0; from < 10_000; from += 10) kept += earlyInputs.add(0, from, Array(20).fill(from ? 2 : 1));
   expect(kept).toBe(MAX_UNSETTLED);
-  expect([hearsay.at(0, 19), hearsay.at(0, 20), hearsay.at(0, MAX_UNSETTLED)]).toEqual([1, 2, undefined]);
+  expect([earlyInputs.at(0, 19), earlyInputs.at(0, 20), earlyInputs.at(0, MAX_UNSETTLED)]).toEqual([1, 2, undefined]);
 
   log.add({ type: "inputs", seat: 0, from: 0, runs: [20, 1] });
   log.add({ type: "confirm", frame: 20 });
-  hearsay.check(() => expect.unreachable());
-  expect(hearsay.add(0, 0, [1])).toBe(0);
-  expect(hearsay.at(0, 0)).toBeUndefined();
+  earlyInputs.check(() => expect.unreachable());
+  expect(earlyInputs.add(0, 0, [1])).toBe(0);
+  expect(earlyInputs.at(0, 0)).toBeUndefined();
 });

@@ -48,16 +48,16 @@ test.each([0, 1])("player %i reloads with inputs told but never logged, and is s
   const other = simulation.players[1 - who].session;
   device.send = () => {};
   simulation.run(200);
-  const unlogged = session.follower.outbox.head - 2;
-  const told = other.sideChannel.hint(who, unlogged);
+  const unlogged = session.driver.inputs.head - 2;
+  const told = other.driver.sideChannel.hint(who, unlogged);
   expect(told).toBeDefined();
 
   // Its socket lingers, so the room never shows it as offline.
   device.cut(0, { silently: true });
   client.close();
   simulation.join({ ...holding(-1), token: client.token });
-  expect(simulation.runUntil(() => other.follower.play.engine.log.confirmed > unlogged, 5000)).toBe(true);
-  expect(other.follower.play.engine.log.lanes[who].at(unlogged)).not.toBe(told);
+  expect(simulation.runUntil(() => other.driver.match.runner.engine.log.confirmed > unlogged, 5000)).toBe(true);
+  expect(other.driver.match.runner.engine.log.lanes[who].at(unlogged)).not.toBe(told);
   simulation.run(2000);
   expect(pathOf(simulation, 1 - who, who).state).toBe("open");
   expectAgreement(simulation, 100);
@@ -65,7 +65,8 @@ test.each([0, 1])("player %i reloads with inputs told but never logged, and is s
 
 test("a peer speaks for all of its own seats, and for no more", () => {
   const simulation = openMatch([optedIn({ localSeats: 2 }), optedIn(), optedIn()]);
-  const hint = (seat) => simulation.players[2].session.sideChannel.hint(seat, clientsOf(simulation)[2].frame - 2);
+  const hint = (seat) =>
+    simulation.players[2].session.driver.sideChannel.hint(seat, clientsOf(simulation)[2].frame - 2);
   expect([0, 1, 2].map((seat) => hint(seat) !== undefined)).toEqual([true, true, true]);
 
   rewritePackets(simulation, 1, (packet) => ({ ...packet, inputs: [...lie(packet).inputs, ...packet.inputs] }));
@@ -99,7 +100,7 @@ test.each(SEEDS)("damaged packets change no confirmed frame (seed %i)", (seed) =
 test.each([0, 1])("odd and endless signals from player %i cannot get the other thrown out", (who) => {
   const simulation = openMatch(undefined, { room: { settings: { messagesPerSecond: 150 } } });
   const victim = simulation.players[1 - who];
-  const { member } = simulation.players[who].session;
+  const { member } = simulation.players[who].session.roster;
   const odd = [null, 7, "knock", [], { type: "invite", call: {} }, { type: "line" }, { type: "line", call: 1 }];
   const { messagesSent } = victim.client.stats;
   for (let call = 0; call < 5000; call++) {

@@ -81,7 +81,7 @@ describe.each(golden("wire-"))("%s", (_, { game, end, traffic }) => {
     }
     expect(client.getSnapshot().end).toEqual(end);
     expect(client.state.at ?? client.state.rounds).toEqual(end.result);
-    expect(session.follower.play.diverged).toBe(false);
+    expect(session.driver.match.runner.desyncs.diverged).toBe(false);
   });
 });
 

@@ -39,7 +39,7 @@ function recordRoom(name, simulation) {
   const { match, members } = simulation.room.ask((room) => room.status());
   const rows = [...simulation.room.storage.contents].map(([key, value]) => ({ at: key, ...pack(value) }));
   const [{ session }] = simulation.players;
-  const agreed = [...session.follower.play.engine.log.hashes].at(-1);
+  const agreed = [...session.driver.match.runner.engine.log.hashes].at(-1);
   write(`room-${STORAGE_FORMAT}-${name}`, {
     game: simulation.game.identity.name,
     time: simulation.now,

@@ -10,7 +10,7 @@ import { clientsOf, expectAgreement, matchWithRaw, NEAR, rawClient, startMatch, 
 const input = (value) => ({ type: "input", values: [value] });
 const hold = (frames) => ({ type: "hold", frames });
 const seek = (frame) => ({ type: "seek", frame });
-const logOf = (player) => player.session.follower.play.engine.log;
+const logOf = (player) => player.session.driver.match.runner.engine.log;
 
 /** Has the raw client deliver `framesAt(seconds)` frames, ten times a second. */
 function drive(simulation, raw, seconds, framesAt, extra = () => []) {

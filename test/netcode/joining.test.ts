@@ -61,7 +61,7 @@ test("a snapshot that does not match the agreed hash is not used", () => {
   simulation.run(40_000);
   let forged = 0;
   for (const { session } of simulation.players) {
-    const { saves } = session.follower.play.engine;
+    const { saves } = session.driver.match.runner.engine;
     const at = saves.at.bind(saves);
     saves.at = (frame) => {
       const save = at(frame);
@@ -282,7 +282,14 @@ describe("commands", () => {
     const code = (expected) => expect.objectContaining({ code: expected });
     const [waiting] = clientsOf(new Simulation(tally, { players: [NEAR] }));
     expect(() => waiting.command("early")).toThrow(code("not_allowed"));
-    const simulation = startMatch([NEAR, NEAR]);
+    // Only under a generous rate limit can commands reach the room fast enough for it to refuse them.
+    const simulation = new Simulation(tally, {
+      players: [NEAR, NEAR],
+      room: { settings: { messagesPerSecond: 2000 } },
+    });
+    simulation.players[0].device.messagesPerSecond = 2000;
+    simulation.players[0].device.reconnect();
+    simulation.run(2000);
     const [client] = clientsOf(simulation);
     const errors = heard(client, "error");
     expect(() => client.command("x".repeat(1024))).toThrow(code("too_large"));

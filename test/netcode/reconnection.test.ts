@@ -82,7 +82,7 @@ test("a replaced socket's input and close change nothing", () => {
   simulation.run(20);
   expect([first.refusal(), second.closed, second.last("welcome").cursor.frame]).toEqual(["replaced", false, 1]);
   expect(statusOf(simulation).members[2].online).toBe(true);
-  expect(simulation.players[0].session.follower.play.engine.log.lanes[2].head).toBe(1);
+  expect(simulation.players[0].session.driver.match.runner.engine.log.lanes[2].head).toBe(1);
 });
 
 test("one vanishes, one closes and one throws on send: one departure each, and the others miss nothing", () => {

@@ -1,10 +1,12 @@
-import { Lane } from "../../core/lane.ts";
-import { range } from "../../core/numbers.ts";
-import type { Link } from "./link.ts";
+import { Lane } from "../../../core/lane.ts";
+import { range } from "../../../core/numbers.ts";
+import type { LocalInputs } from "../extensions.ts";
+import type { Link } from "../link.ts";
 
 /** This client's own inputs. They are kept until they are durable, because a room that crashes needs them again. */
-export class Outbox {
+export class InputQueue implements LocalInputs {
   readonly match: number;
+  readonly seats: number;
   /** An input differs from the last one sent, and should not wait. */
   urgent = false;
   /** Frames were skipped, and the clock has yet to follow. */
@@ -17,6 +19,7 @@ export class Outbox {
 
   constructor(match: number, seats: number) {
     this.match = match;
+    this.seats = seats;
     this.#lanes = range(seats).map(() => new Lane(0));
   }
 
@@ -39,24 +42,24 @@ export class Outbox {
     this.urgent ||= !this.#repeats(values);
   }
 
-  /** The log has the frames below this without our help. It stored what we had sent when it decided so. */
+  /** Skips the frames that the room filled for this seat. They are stored, so need no resend. */
   skipTo(frame: number): void {
     if (frame <= this.head) return;
     this.#start = frame;
     this.skipped = true;
     this.#lanes = this.#lanes.map(() => new Lane(frame));
-    // That makes the next input urgent: it is what asks the room to take this seat back.
+    // The next input then counts as changed and goes at once, which asks the room to take this seat back.
     this.#lastSent = undefined;
   }
 
-  /** Starts a new socket off. Even with nothing to send, the seek tells a restarted room that this seat is back. */
+  /** Sends a new socket the inputs from `cursor` on. Even with none, the seek tells a restarted room that this seat is back. */
   resend(link: Link, cursor: number): void {
     this.skipTo(cursor);
     this.#cursor = Math.max(cursor, this.#start);
     this.#lastSent = undefined;
     link.queue({ type: "seek", frame: this.#cursor });
     this.drain(link);
-    link.flush();
+    link.flushNow();
   }
 
   /** Queues all that is unsent, with each run of an unchanged input as one record. */

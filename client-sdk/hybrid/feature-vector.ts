@@ -3,14 +3,14 @@ import { mix } from "./hashing.ts";
 import type { History, Run } from "./history.ts";
 import { MAX_FEATURES, type Scene } from "./scenes.ts";
 
-// Exported models are indexed by these clues: changing one calls for a new version of the model file.
+// Exported models are indexed by these features: changing one calls for a new version of the model file.
 
 /** Two seconds at 60 Hz. Anything longer is just long. */
 const LONG = 120;
 /** People time spans shorter than this to the frame, and longer ones ever more loosely. */
 const SHORT = 12;
-/** Room for the clues that there are whatever the game. */
-const FIXED_CLUES = 17;
+/** Room for the features that there are whatever the game. */
+const FIXED_FEATURES = 17;
 
 const exact = (frames: number) => Math.min(frames, LONG);
 /** Beyond the short spans, two steps for each doubling. */
@@ -18,13 +18,13 @@ const rough = (frames: number) => (frames < SHORT ? frames : 36 - Math.clz32(exa
 const lengthOf = (runs: readonly Run[], index: number) => runs[index - 1].since - runs[index].since;
 
 /** Hashes of all that may tell whether a field changes on a frame. The buffer is reused. */
-export class Clues {
+export class FeatureVector {
   readonly hashes: Int32Array;
   count = 0;
   #common = 0;
 
   constructor(fields: number) {
-    this.hashes = new Int32Array(FIXED_CLUES + fields + 3 * MAX_FEATURES);
+    this.hashes = new Int32Array(FIXED_FEATURES + fields + 3 * MAX_FEATURES);
   }
 
   /** Gathers those that every field shares. */
@@ -65,7 +65,7 @@ export class Clues {
     if (onTheBeat) this.#add(0, 0, 3);
   }
 
-  /** A clue that is rarely there, but says much, is given several times over so as to be learnt sooner. */
+  /** A feature that is rarely there, but says much, is given several times over so as to be learnt sooner. */
   #add(what: number, when: number, emphasis = 1): void {
     const hash = mix(mix(mix(0, this.count), what), when);
     for (let copy = 0; copy < emphasis; copy++) this.hashes[this.count++] = hash;

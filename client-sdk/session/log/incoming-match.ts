@@ -1,12 +1,12 @@
-import { ByteWriter } from "../../core/bytes.ts";
-import type { Game } from "../../core/game.ts";
-import { MatchLog } from "../../core/log.ts";
-import type { Begin } from "../../core/wire/messages.ts";
-import { World } from "../../core/world.ts";
-import { hashWorld, loadWorld } from "../../core/world-save.ts";
+import { ByteWriter } from "../../../core/bytes.ts";
+import type { Game } from "../../../core/game.ts";
+import { MatchLog } from "../../../core/log.ts";
+import type { Begin } from "../../../core/wire/messages.ts";
+import { World } from "../../../core/world.ts";
+import { hashWorld, loadWorld } from "../../../core/world-save.ts";
 
-/** A match as the room has sent it since the last `begin`. */
-export class Intake {
+/** What the room has sent since its last `begin`: perhaps a snapshot, and then the log from there on. */
+export class IncomingMatch {
   readonly begin: Begin;
   readonly log: MatchLog;
   readonly snapshot = new ByteWriter();
@@ -35,7 +35,7 @@ export class Intake {
       loadWorld(world, this.snapshot.finish());
       if (world.frame === from && (snapshot.hash === undefined || hashWorld(world) === snapshot.hash)) return world;
     } catch {
-      // Another player made these bytes, and the log alone will do.
+      // Another player made these bytes, so they may be anything. The caller falls back on the log.
     }
     world.dispose();
     return undefined;

@@ -3,8 +3,8 @@ import { STATUS_AFTER } from "../../core/match.ts";
 import type { Engine } from "../engine/engine.ts";
 import { MAX_UNSETTLED } from "../engine/guesses.ts";
 
-/** What other players have said that their inputs are, kept until the log has had its say. */
-export class Hearsay {
+/** Other players' inputs that came by the direct path. Each is kept until its frame is confirmed, and then checked. */
+export class EarlyInputs {
   readonly engine: Engine;
   /** By seat, then by frame. No frame is below `#checked`, or `MAX_UNSETTLED` past it. */
   readonly #told: Map<number, number>[];
@@ -20,12 +20,12 @@ export class Hearsay {
     this.#told = this.#statuses.map(() => new Map());
   }
 
-  /** Nothing for a seat that the room is playing for: its owner's word will not count. */
+  /** Nothing for a seat that the room is playing for: the log will have the room's fill, whatever its owner sent. */
   at(seat: number, frame: number): number | undefined {
     return this.#statuses[seat] === "playing" ? this.#told[seat].get(frame) : undefined;
   }
 
-  /** The first word on a frame stands, so a peer cannot cause rollback after rollback. Returns how many were news. */
+  /** The first input for a frame stands, so a peer cannot cause rollback after rollback. Returns how many were new. */
   add(seat: number, from: number, inputs: readonly number[]): number {
     const told = this.#told[seat];
     const first = Math.max(from, this.#checked, this.engine.log.lanes[seat].head);

@@ -1,0 +1,18 @@
+import { defineGame as defineTickRules, defineTurnGame as defineTurnRules } from "../core/game.ts";
+import { TickDriver } from "./session/ticks/tick-driver.ts";
+import { TurnDriver } from "./session/turns/turn-driver.ts";
+
+// A game carries its own driver, and nothing else imports one. A bundler therefore drops the driver of any kind of
+// game that a page does not define.
+
+/** Defines a game that runs at a fixed tick rate, with rollback or in lockstep. */
+export const defineGame: typeof defineTickRules = (definition) => ({
+  ...defineTickRules(definition),
+  Driver: TickDriver,
+});
+
+/** Defines a game whose frames wait for people instead of a clock. */
+export const defineTurnGame: typeof defineTurnRules = (definition) => ({
+  ...defineTurnRules(definition),
+  Driver: TurnDriver,
+});

@@ -1,0 +1,87 @@
+import type { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
+import type { AnyInput } from "../../core/input-layout.ts";
+import type { MatchEnd } from "../../core/match.ts";
+import type { Hello, RoomMessage } from "../../core/wire/messages.ts";
+import type { DownRecord } from "../../core/wire/records.ts";
+import type { ClientSnapshot } from "../client.ts";
+import type { Stats } from "../stats.ts";
+import type { Link } from "./link.ts";
+import type { Roster } from "./lobby/roster.ts";
+import type { Notifier } from "./notifier.ts";
+import type { SessionOptions } from "./options.ts";
+
+/** How far a client has got with the room's match. */
+export interface MatchProgress {
+  /** The match whose state the client has, if any. */
+  readonly number: number | undefined;
+  /** The room is sending a match, or has said that it will. */
+  readonly expected: boolean;
+  /** A match that the client has not started on is arriving. */
+  readonly nextIsArriving: boolean;
+  /** The client has all that the room has, and is being kept up to date. */
+  readonly live: boolean;
+  /** The end, once the room has announced it, and whether the client has played up to it. */
+  readonly end: MatchEnd | undefined;
+  readonly finished: boolean;
+  /** Frames simulated, and those of them that are final. Neither passes the end. */
+  readonly frame: number;
+  readonly confirmedFrame: number;
+  /** Frames below this would survive a crash of the room. */
+  readonly durable: number;
+  /** What a new socket asks for, to go on from where the last one stopped. */
+  readonly resume: Hello["resume"];
+  /** Whether the room is playing for this seat. */
+  isAway(seat: number): boolean;
+}
+
+/**
+ * The part of a session that depends on the kind of game: it turns what the room sends of a match into a state for
+ * the page, and the player's actions into messages. A driver leaves out the optional members that mean nothing to it.
+ */
+export interface Driver {
+  readonly match: MatchProgress;
+  /** Whether the match moves on only when the page calls `update`. */
+  readonly needsUpdates: boolean;
+
+  /** Is given every message, after the session's own parts have seen it. */
+  receiveMessage(message: RoomMessage): void;
+  receiveRecord(record: Exclude<DownRecord, { type: "pong" }>): void;
+  dropped(): void;
+  /** Puts what has arrived to use, after every message and update. A new match must wait until it is `loaded`. */
+  advance(loaded: boolean): void;
+  /** Sends what `advance` has made due. The session's waiting commands go between the two. */
+  send(): void;
+  /** Sends the inputs that are being held back, ahead of a message that must follow them. */
+  flushInputs?(): void;
+  /** `error` is for whatever was still waiting for the room. */
+  close(error: RollroomError): void;
+
+  readonly state: unknown;
+  readonly previous: unknown;
+  readonly alpha: number;
+  readonly snapshot: Partial<Pick<ClientSnapshot, "waitingFor" | "state" | "turn">>;
+  readonly pendingMove?: unknown;
+  /** Between matches, the input delay that the next one would start with. */
+  readonly nextDelay?: number;
+  readonly predictionStats?: Stats["prediction"];
+  update(): void;
+  setInput(input: Partial<AnyInput>, localIndex: number): void;
+  setDelay?(frames: number): void;
+  /** Without a seat, the move is for the first local seat that has yet to move. */
+  play?(move: unknown, seat: number | undefined): Promise<void>;
+}
+
+export type DriverClass = new (
+  game: Game,
+  options: SessionOptions,
+  link: Link,
+  roster: Roster,
+  events: Notifier,
+  stats: Stats,
+) => Driver;
+
+/** A game as `defineGame` and `defineTurnGame` return it. */
+export interface DrivenGame extends Game {
+  readonly Driver: DriverClass;
+}

@@ -1,0 +1,114 @@
+import { MIN_ACK_FRAMES } from "../../../core/limits.ts";
+import type { MatchLog } from "../../../core/log.ts";
+import type { MatchEnd } from "../../../core/match.ts";
+import type { World } from "../../../core/world.ts";
+import { Effects } from "../../effects.ts";
+import { Engine, type EngineOptions } from "../../engine/engine.ts";
+import type { Link } from "../link.ts";
+import type { Notifier } from "../notifier.ts";
+import type { DesyncDetector } from "./desync-detector.ts";
+import type { Pacer } from "./pacer.ts";
+
+/** The options that every engine of a session has. */
+export type CommonEngineOptions = Pick<EngineOptions, "now" | "stats" | "forceRollback" | "taps">;
+
+/** Runs one match's engine as far as its pacer says, and reports the match's effects and its end. */
+export class MatchRunner<P extends Pacer> {
+  readonly number: number;
+  readonly pacer: P;
+  readonly desyncs: DesyncDetector;
+  engine!: Engine;
+  /** The end, once the room has announced it, and whether this client has played up to it. */
+  end: MatchEnd | undefined;
+  finished = false;
+
+  readonly #link: Link;
+  readonly #events: Notifier;
+  #effects!: Effects;
+  /** This engine has had the whole log once. */
+  #caughtUp = false;
+  #acked = 0;
+
+  constructor(number: number, pacer: P, desyncs: DesyncDetector, link: Link, events: Notifier) {
+    this.number = number;
+    this.pacer = pacer;
+    this.desyncs = desyncs;
+    this.#link = link;
+    this.#events = events;
+  }
+
+  /** Starts, or starts over, from this world. */
+  load(world: World, log: MatchLog, options: CommonEngineOptions): void {
+    const old: Engine | undefined = this.engine;
+    const effects = new Effects(world.header.game.tickRate, (event, effect) => this.#events.emit(event, effect));
+    effects.mutedBefore = old?.world.frame ?? 0;
+    this.#effects = effects;
+    this.engine = new Engine(world, log, {
+      ...options,
+      effects,
+      save: "checkpoints",
+      ...this.pacer.predictionOptions?.(),
+    });
+    this.engine.keepsPrevious = old?.keepsPrevious ?? false;
+    this.desyncs.watch(this.engine);
+    this.#caughtUp = false;
+    this.#acked = world.frame;
+    old?.world.dispose();
+  }
+
+  /** The room has sent all that it has. */
+  goLive(): void {
+    if (!this.#caughtUp && !this.pacer.freshFrames) this.#effects.mutedBefore = this.engine.log.confirmed;
+    this.#caughtUp = true;
+    this.desyncs.goLive();
+  }
+
+  /** The players' hashes differ and there is no majority, so each goes back to the last state that was agreed. */
+  rebuild(): void {
+    this.#effects.mutedBefore = this.engine.world.frame;
+    this.desyncs.rebuild();
+  }
+
+  /** With `acknowledge`, the room is sending this client batches, and waits to hear how far it has got. */
+  update(acknowledge: boolean, durable: number): void {
+    const { engine, end, pacer } = this;
+    const { world, log } = engine;
+    const { table } = world;
+    if (end && world.frame > Math.max(end.frame, log.confirmed)) engine.retreat(Math.max(end.frame, log.confirmed));
+    const target = pacer.target(engine, this.#caughtUp, end);
+    this.#muteStaleEffects(target);
+    const unblocked = engine.advance(target, (frame) => pacer.mayStep?.(engine, frame) ?? frame < log.confirmed);
+
+    if (world.table !== table) this.#events.changed();
+    this.desyncs.review();
+    const pacerSends = pacer.afterSteps?.(engine, !unblocked);
+    engine.meter.finish();
+    if (acknowledge && engine.settled - this.#acked >= Math.max(MIN_ACK_FRAMES, 2 * world.header.game.tickRate)) {
+      this.#acked = engine.settled;
+      this.#link.queue({ type: "ack", frame: this.#acked });
+    }
+    if (!pacerSends) this.#link.flush();
+    const neededFrom = Math.min(durable, engine.saves.oldest.frame);
+    log.forget(neededFrom);
+    pacer.forget?.(neededFrom);
+
+    if (end && engine.settled >= end.frame) this.finish();
+  }
+
+  /** Reports the end, once, if the room has announced it. */
+  finish(): void {
+    if (!this.end || this.finished) return;
+    this.finished = true;
+    // Effects that a rollback undid are cancelled now, since no later frame can emit them again.
+    this.#effects.settle(Number.POSITIVE_INFINITY, this.engine.settled);
+    this.#events.emit("end", this.end);
+    this.#events.changed();
+    this.desyncs.reviewEnd(this.end);
+  }
+
+  #muteStaleEffects(target: number): void {
+    const { world, log } = this.engine;
+    const fresh = this.#caughtUp ? target - (this.pacer.freshFrames ?? target) : log.confirmed;
+    if (fresh > world.frame) this.#effects.mutedBefore = Math.max(this.#effects.mutedBefore, fresh);
+  }
+}

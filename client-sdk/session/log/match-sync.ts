@@ -1,0 +1,215 @@
+import type { Game } from "../../../core/game.ts";
+import type { MatchEnd } from "../../../core/match.ts";
+import type { Begin, Desync, Hello, RoomMessage } from "../../../core/wire/messages.ts";
+import type { DownRecord } from "../../../core/wire/records.ts";
+import type { MatchProgress } from "../driver.ts";
+import type { Link } from "../link.ts";
+import type { Roster } from "../lobby/roster.ts";
+import type { Notifier } from "../notifier.ts";
+import { DesyncDetector } from "./desync-detector.ts";
+import { IncomingMatch } from "./incoming-match.ts";
+import { type CommonEngineOptions, MatchRunner } from "./match-runner.ts";
+import type { Pacer } from "./pacer.ts";
+import { SnapshotUploads } from "./snapshot-uploads.ts";
+
+/** `startAt` is when frame 0 is due, on this client's clock. */
+type PacerFactory<P> = (match: number, startAt: number) => P;
+
+/** Keeps the client's copy of the room's log, and a runner on it, through reconnections, repairs and rematches. */
+export class MatchSync<P extends Pacer> implements MatchProgress {
+  runner: MatchRunner<P> | undefined;
+  live = false;
+  durable = 0;
+
+  readonly #game: Game;
+  readonly #options: CommonEngineOptions;
+  readonly #link: Link;
+  readonly #roster: Roster;
+  readonly #events: Notifier;
+  readonly #createPacer: PacerFactory<P>;
+  readonly #uploads: SnapshotUploads;
+  #incoming: IncomingMatch | undefined;
+  #promised = false;
+  #announcedEnd: MatchEnd | undefined;
+  /** The room's epoch now, and the one in which the client's log was last confirmed. */
+  #epoch = 0;
+  #logEpoch = 0;
+
+  constructor(
+    game: Game,
+    options: CommonEngineOptions,
+    link: Link,
+    roster: Roster,
+    events: Notifier,
+    createPacer: PacerFactory<P>,
+  ) {
+    this.#game = game;
+    this.#options = options;
+    this.#link = link;
+    this.#roster = roster;
+    this.#events = events;
+    this.#createPacer = createPacer;
+    this.#uploads = new SnapshotUploads(link);
+  }
+
+  get number(): number | undefined {
+    return this.runner?.number;
+  }
+
+  get expected(): boolean {
+    return this.#promised || this.#incoming !== undefined;
+  }
+
+  get nextIsArriving(): boolean {
+    return this.#incoming !== undefined && this.#incoming.begin.match !== this.number;
+  }
+
+  get end(): MatchEnd | undefined {
+    return this.runner?.end;
+  }
+
+  get finished(): boolean {
+    return this.runner?.finished ?? false;
+  }
+
+  get frame(): number {
+    return this.#untilEnd(this.runner?.engine.world.frame);
+  }
+
+  get confirmedFrame(): number {
+    return this.#untilEnd(this.runner?.engine.settled);
+  }
+
+  get resume(): Hello["resume"] {
+    const { runner } = this;
+    return runner && { match: runner.number, from: runner.engine.log.start, confirmed: runner.engine.log.confirmed };
+  }
+
+  isAway(seat: number): boolean {
+    return this.runner?.engine.world.table.seats[seat] === "away";
+  }
+
+  receiveMessage(message: RoomMessage): void {
+    if (message.type === "welcome") {
+      this.#epoch = message.epoch;
+      this.#promised = message.match !== undefined;
+    } else if (message.type === "begin") this.#begin(message);
+    else if (message.type === "live" && this.#incoming) this.#incoming.live = true;
+    else if (message.type === "ended") this.#announcedEnd = message.end;
+    else if (message.type === "desync") this.#desync(message.desync);
+  }
+
+  receiveRecord(record: Exclude<DownRecord, { type: "pong" }>): void {
+    if (record.type === "durable") {
+      // Until a resumed log has been checked, the old one must be kept whole.
+      if (this.#incoming?.stage === "adopted") this.durable = record.frame;
+    } else if (record.type === "snapshot") this.#incoming?.snapshot.raw(record.bytes);
+    else if (record.type === "pull") {
+      if (this.runner) this.#uploads.answer(record, this.runner.engine);
+    } else if (record.type !== "pace") this.#incoming?.log.add(record);
+  }
+
+  dropped(): void {
+    this.#incoming = undefined;
+    this.live = false;
+    this.#uploads.clear();
+  }
+
+  /** Puts what has arrived to use, if it is enough. Returns true at the moment when the client goes live. */
+  advance(loaded: boolean): boolean {
+    const incoming = this.#incoming;
+    if (!loaded && this.nextIsArriving) return false;
+    if (incoming?.stage === "arriving") {
+      if (incoming.begin.resumed) this.#resumeWith(incoming);
+      else if (incoming.hasWorld) this.#startOver(incoming);
+    }
+    if (incoming?.stage !== "adopted" || !this.runner) return false;
+    // The room's view comes just after "ended". Waiting for it means that an "end" listener finds the two in step.
+    if (!this.#roster.inMatch) this.runner.end ??= this.#announcedEnd;
+    if (!incoming.live || this.live) return false;
+    this.live = true;
+    this.runner.goLive();
+    this.#events.changed();
+    return true;
+  }
+
+  update(): void {
+    this.runner?.update(!this.live || !this.#roster.isSeated, this.durable);
+  }
+
+  close(): void {
+    this.runner?.engine.world.dispose();
+  }
+
+  /** The engine goes on counting frames after the end, until the room has heard of it. */
+  #untilEnd(frame = 0): number {
+    return Math.min(frame, this.end?.frame ?? frame);
+  }
+
+  #begin(begin: Begin): void {
+    this.#incoming = new IncomingMatch(begin, this.#options.now() - this.#link.roundTrip.best / 2);
+    this.live = false;
+    this.#announcedEnd = undefined;
+    if (this.nextIsArriving) this.durable = 0;
+  }
+
+  #desync(desync: Desync): void {
+    this.#events.emit("desync", desync);
+    if (desync.seats.length > 0 || !this.#roster.isSeated) return;
+    if (this.runner && !this.nextIsArriving) {
+      this.runner.rebuild();
+      this.#events.emit("reset", { reason: "desync" });
+    }
+    this.#link.tell({ type: "rebuilt" });
+  }
+
+  /** A room that restarted may have lost frames that this client saw confirmed, so the two logs are compared. */
+  #resumeWith(incoming: IncomingMatch): void {
+    const { engine } = this.runner as MatchRunner<P>;
+    if (incoming.log.confirmed < engine.log.confirmed && !incoming.live) return;
+    const checkable = this.#epoch === this.#logEpoch || engine.log.start <= this.durable;
+    if (checkable && incoming.log.upholds(engine.log)) {
+      engine.log = incoming.log;
+      this.#accept(incoming);
+    } else this.#reject(incoming, true);
+  }
+
+  #startOver(incoming: IncomingMatch): void {
+    const world = incoming.buildWorld(this.#game);
+    if (!world) {
+      this.#reject(incoming, false);
+      return;
+    }
+    const old = this.runner;
+    const runner = old && !this.nextIsArriving ? old : this.#createRunner(incoming);
+    // A spectator runs behind, so a quick rematch can arrive before it has reported the end of the last match.
+    if (runner !== old) old?.finish();
+    const reason = runner !== old ? "rematch" : old.desyncs.diverged ? "desync" : "resync";
+    runner.load(world, incoming.log, this.#options);
+    this.runner = runner;
+    this.durable = Math.min(this.durable, incoming.log.start);
+    this.#accept(incoming);
+    if (old) this.#events.emit("reset", { reason });
+    if (runner === old) this.#link.tell({ type: "rebuilt" });
+    else {
+      old?.engine.world.dispose();
+      this.#events.emit("start", undefined);
+    }
+  }
+
+  #createRunner({ begin: { match }, startAt }: IncomingMatch): MatchRunner<P> {
+    const desyncs = new DesyncDetector(this.#link, this.#roster, this.#events);
+    return new MatchRunner(match, this.#createPacer(match, startAt), desyncs, this.#link, this.#events);
+  }
+
+  #accept(incoming: IncomingMatch): void {
+    incoming.stage = "adopted";
+    this.#logEpoch = this.#epoch;
+    this.#events.changed();
+  }
+
+  #reject(incoming: IncomingMatch, snapshot: boolean): void {
+    incoming.stage = "rejected";
+    this.#link.tell({ type: "sync", snapshot });
+  }
+}

@@ -1,0 +1,51 @@
+import { HEARTBEAT_MS } from "../../../core/limits.ts";
+import type { Stats } from "../../stats.ts";
+import type { TickClock } from "../../tick-clock.ts";
+import type { Link } from "../link.ts";
+import type { Roster } from "../lobby/roster.ts";
+import type { InputQueue } from "./input-queue.ts";
+
+const POSITION_EVERY_MS = 75;
+const REPORT_EVERY_MS = 5000;
+
+/** Decides when a player's inputs are sent, and adds its clock's position and its telemetry to them. */
+export class InputSender {
+  /** The clock has been held up since the room was last told where it is. */
+  paused = false;
+  readonly #link: Link;
+  readonly #roster: Roster;
+  readonly #stats: Stats;
+  #sentAt = 0;
+  #positionAt = 0;
+  #reportAt = 0;
+
+  constructor(link: Link, roster: Roster, stats: Stats) {
+    this.#link = link;
+    this.#roster = roster;
+    this.#stats = stats;
+  }
+
+  /** A changed input goes at once. Unchanged ones wait as long as the room allows, unless they are `awaited`. */
+  send(queue: InputQueue, clock: TickClock, blocked: boolean, awaited: boolean, now: number): void {
+    const link = this.#link;
+    const { position, shift, frameMs } = clock;
+    if (link.stage !== "ready" || (position < 0 && !queue.hasUnsent)) return;
+    const heartbeat = blocked ? HEARTBEAT_MS : Math.max(HEARTBEAT_MS, 2 * frameMs);
+    const quiet = awaited ? 0 : (this.#roster.room?.quietMs ?? 0) - frameMs / 2;
+    if (!queue.urgent && now - this.#sentAt < (queue.hasUnsent ? quiet : heartbeat)) return;
+
+    this.#sentAt = now;
+    queue.drain(link);
+    if (position >= 0 && now - this.#positionAt >= POSITION_EVERY_MS) {
+      link.queue({ type: "position", lead: queue.head - position, shift, paused: this.paused });
+      this.#positionAt = now;
+      this.paused = false;
+    }
+    if (now - this.#reportAt >= REPORT_EVERY_MS) {
+      const { rollbacks, meanRollbackDepth: meanDepth, maxRollbackDepth: maxDepth, pausedMs } = this.#stats;
+      link.queue({ type: "report", rollbacks, meanDepth, maxDepth, pausedMs: Math.round(pausedMs) });
+      this.#reportAt = now;
+    }
+    link.flushWithPing();
+  }
+}

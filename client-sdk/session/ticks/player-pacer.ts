@@ -1,0 +1,161 @@
+import { NEUTRAL } from "../../../core/input-layout.ts";
+import type { MatchEnd } from "../../../core/match.ts";
+import type { Engine, EngineOptions } from "../../engine/engine.ts";
+import type { Stats } from "../../stats.ts";
+import type { TickClock } from "../../tick-clock.ts";
+import { endOfLog } from "../log/pacer.ts";
+import type { InputDelay } from "./input-delay.ts";
+import type { InputLatch } from "./input-latch.ts";
+import type { InputQueue } from "./input-queue.ts";
+import type { InputSender } from "./input-sender.ts";
+import { freshFramesOf, type TickPacer } from "./tick-pacer.ts";
+
+/** Past the prediction window, how long a client plays on with none of its own inputs confirmed. */
+const UNCONFIRMED_MS = 1000;
+/** Frames are lengthened within this many of the end of the prediction window. */
+const EASING_FRAMES = 4;
+/** A pause is blamed on someone once it has lasted this long. */
+const NOTICEABLE_PAUSE_MS = 300;
+
+/** A player's inputs on their way: from the latch of each seat, after the delay, into the queue, and to the room. */
+export interface InputPath {
+  readonly seats: readonly number[];
+  readonly latches: readonly InputLatch[];
+  readonly delay: InputDelay;
+  readonly queue: InputQueue;
+  readonly sender: InputSender;
+}
+
+/** Ticks a player's engine at the right moments, takes an input for each tick, and stops at the prediction window. */
+export class PlayerPacer implements TickPacer {
+  readonly clock: TickClock;
+  readonly freshFrames: number;
+  readonly predictionOptions: () => Partial<EngineOptions>;
+  waitingFor: readonly number[] = [];
+  readonly #inputs: InputPath;
+  readonly #stats: Stats;
+  readonly #now: () => number;
+  readonly #onWaitingChanged: () => void;
+  /** False while catching up and after the end, when the client only reads confirmed frames. */
+  #playing = false;
+  #updatedAt = 0;
+  #usualDepth = 0;
+  #easing = false;
+  #blockedSince: number | undefined;
+
+  constructor(
+    clock: TickClock,
+    inputs: InputPath,
+    stats: Stats,
+    now: () => number,
+    predictionOptions: () => Partial<EngineOptions>,
+    onWaitingChanged: () => void,
+  ) {
+    this.clock = clock;
+    this.freshFrames = freshFramesOf(clock);
+    this.predictionOptions = predictionOptions;
+    this.#inputs = inputs;
+    this.#stats = stats;
+    this.#now = now;
+    this.#onWaitingChanged = onWaitingChanged;
+    inputs.delay.startMatch();
+  }
+
+  target(engine: Engine, caughtUp: boolean, end: MatchEnd | undefined): number {
+    const { clock } = this;
+    const { seats, latches, delay, queue } = this.#inputs;
+    const { log, world } = engine;
+    const stats = this.#stats;
+    this.#playing = caughtUp && !end;
+    this.#updatedAt = this.#now();
+    clock.advance(this.#updatedAt, this.#playing && this.#easing);
+    if (!this.#playing) return endOfLog(engine, end);
+
+    delay.review();
+    queue.skipTo(Math.max(log.confirmed, log.lanes[seats[0]].head));
+    const overtaken = queue.skipped;
+    queue.skipped = false;
+    // The room has gone on filling since it sent these frames. Jumping that much further gets the next input in ahead.
+    if (overtaken) clock.position = Math.max(clock.position, queue.head - stats.delay + delay.oneWayFrames);
+    if (clock.position < 0) {
+      // The frames that the delay skips go out before the start, or the first would be a round trip late.
+      while (queue.head < stats.delay) queue.push(latches.map(() => NEUTRAL));
+      for (const latch of latches) latch.forgetTaps();
+    }
+    if (world.table.seats[seats[0]] !== "playing" || (overtaken && delay.setting === "auto")) delay.raiseToKeepUp();
+    return clock.target;
+  }
+
+  /** Also reads the input that this tick is for. */
+  mayStep(engine: Engine, frame: number): boolean {
+    const { latches, queue } = this.#inputs;
+    const { delay, maxRollback } = this.#stats;
+    const unconfirmed = frame - engine.log.confirmed;
+    if (!this.#playing) return unconfirmed < 0;
+    while (queue.head <= frame + delay) queue.push(latches.map((latch) => latch.take()));
+    if (unconfirmed < 0) return true;
+    if (maxRollback === 0 || forbidsPrediction(engine)) return false;
+    const limit = maxRollback + UNCONFIRMED_MS / this.clock.frameMs;
+    return frame - this.#remoteHead(engine) < maxRollback && unconfirmed < limit;
+  }
+
+  afterSteps(engine: Engine, blocked: boolean): boolean {
+    if (!this.#playing) return false;
+    const { clock } = this;
+    const { queue, sender } = this.#inputs;
+    const stats = this.#stats;
+    if (blocked) {
+      const lost = clock.holdAt(engine.world.frame);
+      stats.pausedMs += lost;
+      sender.paused ||= lost > 0;
+    }
+    // Catching up on the time that a long rollback took would only make the next one longer.
+    if (engine.rolledBack) clock.position -= Math.max(0, engine.meter.elapsed / clock.frameMs - 1);
+
+    // Slow down only when the depth is near the window and above its usual value, which means that inputs have stopped.
+    const depth = Math.max(0, engine.world.frame - this.#remoteHead(engine));
+    const nearLimit = stats.maxRollback - depth < Math.min(EASING_FRAMES, stats.maxRollback / 2);
+    this.#easing = nearLimit && depth > this.#usualDepth + 1;
+    this.#usualDepth += (depth - this.#usualDepth) / 32;
+    stats.predictionDepth = depth;
+
+    this.#noteWaitingFor(engine, blocked);
+    sender.send(queue, clock, blocked, blocked || forbidsPrediction(engine), this.#updatedAt);
+    return true;
+  }
+
+  forget(before: number): void {
+    this.#inputs.queue.forget(before);
+  }
+
+  #isRemotePlayer({ world }: Engine, seat: number): boolean {
+    return world.table.seats[seat] === "playing" && !this.#inputs.seats.includes(seat);
+  }
+
+  /** The first frame for which some other player's input is missing. */
+  #remoteHead(engine: Engine): number {
+    const { lanes } = engine.log;
+    let head = Number.POSITIVE_INFINITY;
+    for (let seat = 0; seat < lanes.length; seat++) {
+      if (this.#isRemotePlayer(engine, seat)) head = Math.min(head, lanes[seat].head);
+    }
+    return head;
+  }
+
+  #noteWaitingFor(engine: Engine, blocked: boolean): void {
+    const now = this.#updatedAt;
+    const { lanes, confirmed } = engine.log;
+    this.#blockedSince = blocked ? (this.#blockedSince ?? now) : undefined;
+    const noticeable = now - (this.#blockedSince ?? now) >= NOTICEABLE_PAUSE_MS;
+    if (!noticeable && this.waitingFor.length === 0) return;
+    // If the room lacks this client's own input too, the fault may be its own link.
+    const othersAreLate = noticeable && lanes[this.#inputs.seats[0]].head > confirmed;
+    const isLate = (seat: number) => this.#isRemotePlayer(engine, seat) && lanes[seat].head <= confirmed;
+    const late = othersAreLate ? [...lanes.keys()].filter(isLate) : [];
+    if (late.join() === this.waitingFor.join()) return;
+    this.waitingFor = late;
+    this.#onWaitingChanged();
+  }
+}
+
+const forbidsPrediction = ({ world }: Engine) => world.game.rules.mayPredict?.(world.state) === false;

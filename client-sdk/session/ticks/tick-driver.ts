@@ -1,0 +1,174 @@
+import type { Game } from "../../../core/game.ts";
+import type { AnyInput } from "../../../core/input-layout.ts";
+import type { RoomMessage, Welcome } from "../../../core/wire/messages.ts";
+import type { DownRecord } from "../../../core/wire/records.ts";
+import type { EngineOptions } from "../../engine/engine.ts";
+import type { Predictor } from "../../predictor.ts";
+import type { Stats } from "../../stats.ts";
+import { TickClock } from "../../tick-clock.ts";
+import type { Driver } from "../driver.ts";
+import type { SideChannel } from "../extensions.ts";
+import type { Link } from "../link.ts";
+import type { Roster } from "../lobby/roster.ts";
+import { MatchSync } from "../log/match-sync.ts";
+import type { Notifier } from "../notifier.ts";
+import type { SessionOptions } from "../options.ts";
+import { InputDelay } from "./input-delay.ts";
+import { InputLatch } from "./input-latch.ts";
+import { InputQueue } from "./input-queue.ts";
+import { InputSender } from "./input-sender.ts";
+import { PlayerPacer } from "./player-pacer.ts";
+import { SpectatorPacer } from "./spectator-pacer.ts";
+import type { TickPacer } from "./tick-pacer.ts";
+
+/** Drives a game that runs at a fixed tick rate, for a player or a spectator. */
+export class TickDriver implements Driver {
+  readonly needsUpdates = true;
+  readonly match: MatchSync<TickPacer>;
+  readonly sideChannel: SideChannel | undefined;
+  /** It can be older than the match's runner, since a new socket's inputs start before the match has arrived. */
+  inputs: InputQueue | undefined;
+
+  readonly #game: Game;
+  readonly #options: SessionOptions;
+  readonly #link: Link;
+  readonly #roster: Roster;
+  readonly #stats: Stats;
+  readonly #delay: InputDelay;
+  /** One for each local seat. */
+  readonly #latches: InputLatch[] = [];
+
+  constructor(game: Game, options: SessionOptions, link: Link, roster: Roster, events: Notifier, stats: Stats) {
+    const { now, delay = "auto", direct } = options;
+    const { tickRate } = game.identity;
+    this.#game = game;
+    this.#options = options;
+    this.#link = link;
+    this.#roster = roster;
+    this.#stats = stats;
+    this.#delay = new InputDelay(delay, tickRate, link, roster, stats);
+    this.match = new MatchSync(game, { ...options, stats }, link, roster, events, (match, startAt) =>
+      this.#createPacer(match, new TickClock(tickRate, startAt, now()), () => events.changed()),
+    );
+    this.sideChannel = direct?.open({
+      game: game.identity,
+      stats,
+      roster,
+      now,
+      isOnline: () => link.stage === "ready",
+      signal: (to, data) => link.request({ type: "signal", to, data }),
+    });
+  }
+
+  get state(): unknown {
+    return this.match.runner?.engine.world.state;
+  }
+
+  get previous(): unknown {
+    const engine = this.match.runner?.engine;
+    if (engine) engine.keepsPrevious = true;
+    return engine?.previous;
+  }
+
+  get alpha(): number {
+    const { runner } = this.match;
+    return runner && !runner.end ? runner.pacer.clock.alphaAt(runner.engine.world.frame) : 1;
+  }
+
+  get snapshot(): Driver["snapshot"] {
+    const { runner, end } = this.match;
+    return end ? {} : { waitingFor: runner?.pacer.waitingFor };
+  }
+
+  get nextDelay(): number | undefined {
+    const { runner, finished } = this.match;
+    return this.#roster.isSeated && (!runner || finished) ? this.#delay.starting : undefined;
+  }
+
+  get predictionStats(): Stats["prediction"] | undefined {
+    return this.match.runner?.engine.guesses.predictors.map((predictor) => predictor?.stats?.());
+  }
+
+  receiveMessage(message: RoomMessage): void {
+    this.match.receiveMessage(message);
+    if (message.type === "welcome") this.#welcome(message);
+    else if (message.type === "signal") this.sideChannel?.signal(message.from, message.data);
+  }
+
+  receiveRecord(record: Exclude<DownRecord, { type: "pong" }>): void {
+    if (record.type === "pace") {
+      this.match.runner?.pacer.clock.advise(record.shift);
+      this.#stats.frameAdvantage = record.advantage;
+      this.#stats.filledFrames = record.filledFrames;
+    } else this.match.receiveRecord(record);
+  }
+
+  dropped(): void {
+    this.match.dropped();
+  }
+
+  advance(loaded: boolean): void {
+    this.match.advance(loaded);
+  }
+
+  send(): void {
+    this.sideChannel?.advance(this.match.runner, this.match.live ? this.inputs : undefined);
+  }
+
+  flushInputs(): void {
+    if (!this.inputs?.hasUnsent || this.match.nextIsArriving) return;
+    this.inputs.drain(this.#link);
+    this.#link.flushNow();
+  }
+
+  close(): void {
+    this.sideChannel?.close();
+    this.match.close();
+  }
+
+  update(): void {
+    this.match.update();
+  }
+
+  setInput(input: Partial<AnyInput>, localIndex: number): void {
+    this.#latches[localIndex].set(input);
+  }
+
+  setDelay(frames: number): void {
+    this.#delay.setting = frames;
+  }
+
+  #welcome({ seats, cursor }: Welcome): void {
+    // A token brings back all the seats that it holds, however many were asked for.
+    for (const index of seats.keys()) this.#latches[index] ??= new InputLatch(this.#game.layout);
+    this.match.runner?.pacer.clock.forgetAdvice();
+    if (cursor) this.#queueFor(cursor.match).resend(this.#link, cursor.frame);
+  }
+
+  #queueFor(match: number): InputQueue {
+    if (this.inputs?.match !== match) this.inputs = new InputQueue(match, this.#latches.length);
+    return this.inputs;
+  }
+
+  #createPacer(match: number, clock: TickClock, onWaitingChanged: () => void): TickPacer {
+    const { now } = this.#options;
+    const { isSeated, localSeats: seats } = this.#roster;
+    if (!isSeated) return new SpectatorPacer(clock, now);
+    const queue = this.#queueFor(match);
+    const sender = new InputSender(this.#link, this.#roster, this.#stats);
+    const path = { seats, latches: this.#latches, delay: this.#delay, queue, sender };
+    return new PlayerPacer(clock, path, this.#stats, now, () => this.#predictionOptions(queue), onWaitingChanged);
+  }
+
+  #predictionOptions(queue: InputQueue): Partial<EngineOptions> {
+    const { save, predictor, forceRollback } = this.#options;
+    const seats = this.#roster.localSeats;
+    const predicts = this.#stats.maxRollback > 0 || forceRollback;
+    return {
+      save: predicts ? save : "checkpoints",
+      hints: (seat, frame) =>
+        seats.includes(seat) ? queue.at(seats.indexOf(seat), frame) : this.sideChannel?.hint(seat, frame),
+      predictorFor: (seat) => (predicts && !seats.includes(seat) ? (predictor as Predictor<AnyInput>) : undefined),
+    };
+  }
+}
