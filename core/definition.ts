@@ -22,6 +22,11 @@ export interface InitContext<Options = unknown, Player = unknown> {
   readonly players: readonly (Player | undefined)[];
   readonly options: Options;
   readonly random: Random;
+  /**
+   * A new id, such as `"bullet:0#12"` for `id("bullet", 0)`. Each scope counts by itself, so a rollback that undoes one
+   * player's shot gives no other thing a new id.
+   */
+  id(...scope: (string | number)[]): string;
 }
 
 export interface EmitOptions {
@@ -91,6 +96,13 @@ interface CommonDefinition<State, Options, Player, Command, Result, Effects> {
   result?: Payload<Result>;
   /** Each effect's type with its data, as in `json<{ hit: { x: number } }>()`. */
   effects?: Payload<Effects>;
+  /**
+   * The classes whose instances the state may hold, as in `{ Vec2, Player }`. The names here are the ones that are sent,
+   * so minifying is harmless. A class or function that is listed may itself be a value in the state.
+   */
+  classes?: Record<string, (abstract new (...values: never) => unknown) | ((...values: never) => unknown)>;
+  /** While the rules run, `Math.sin` and its kin are `math`'s, and `Math.random` draws from `ctx.random`. */
+  exactMath?: boolean;
   snapshot?: SnapshotHooks<NoInfer<State>>;
   /** Awaited once, before the first `init`. */
   setup?(): unknown;

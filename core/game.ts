@@ -3,7 +3,10 @@ import { type ErrorCode, gameError, RollroomError, requireInteger, requireOneOf 
 import type { GameIdentity } from "./identity.ts";
 import { type Fields, InputLayout, type InputOf } from "./input-layout.ts";
 import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE, MAX_TURN_SECONDS } from "./limits.ts";
+import { withExactMath } from "./math/exact-math.ts";
 import type { Payload } from "./payload.ts";
+import { Sequence } from "./random.ts";
+import { Classes } from "./state/index.ts";
 import { notSynchronous } from "./step-contract.ts";
 import { warn } from "./warnings.ts";
 
@@ -22,6 +25,8 @@ export interface GameTypes {
 /** A definition of either kind with its types erased, as the library runs it. */
 export interface Rules extends Partial<Record<"options" | "player" | "command" | "move" | "result", Payload>> {
   netcode?: Netcode;
+  classes?: object;
+  exactMath?: boolean;
   snapshot?: SnapshotHooks<unknown>;
   setup?(): unknown;
   init(ctx: InitContext): unknown;
@@ -37,6 +42,8 @@ export interface Game<T extends GameTypes = GameTypes> {
   readonly rules: Rules;
   /** @internal */
   readonly layout: InputLayout;
+  /** @internal */
+  readonly classes: Classes;
   /** Only for `typeof`, as in `Types<typeof game>["state"]`: there is no such value. */
   readonly "~types"?: T;
 }
@@ -142,7 +149,31 @@ function build<T extends GameTypes>(
   const min = requireInteger("bad_game", "seats.min", seats?.min, 1, MAX_SEATS);
   const max = requireInteger("bad_game", "seats.max", seats.max, min, MAX_SEATS);
   const layout = new InputLayout(fields);
-  return { identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape }, rules, layout };
+  return {
+    identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape },
+    rules: rules.exactMath ? madeExact(rules) : rules,
+    layout,
+    classes: new Classes(rules.classes),
+  };
+}
+
+/** The functions of a definition that are its rules, as opposed to those that load or save. */
+const EXACT_RULES = ["init", "step", "active", "legal", "mayPredict"] as const;
+
+/** Only a rule that is given `ctx` may draw with `Math.random`: clients call the others at different moments. */
+function madeExact(rules: Rules): Rules {
+  const exact = Object.create(rules);
+  for (const name of EXACT_RULES) {
+    const rule = rules[name] as ((...values: unknown[]) => unknown) | undefined;
+    if (typeof rule !== "function") continue;
+    exact[name] = (...values: unknown[]) => {
+      const random = (values.at(-1) as Partial<InitContext> | undefined)?.random;
+      return withExactMath(random instanceof Sequence ? () => random.float() : undefined, () =>
+        rule.apply(rules, values),
+      );
+    };
+  }
+  return exact;
 }
 
 function requireSynchronous({ init, step, active, legal, mayPredict, snapshot }: Rules): void {

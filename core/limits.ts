@@ -34,3 +34,5 @@ export const CHARACTERS_PER_MESSAGE = 32;
 
 /** Characters in the message with which a client reports that the game's rules threw. */
 export const MAX_CRASH_MESSAGE_LENGTH = 500;
+/** Of `ctx.id`, and of `ctx.random.stream`. */
+export const MAX_SCOPES = 4096;

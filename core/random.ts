@@ -1,4 +1,5 @@
 import { RollroomError } from "./errors.ts";
+import { requireRoomIn } from "./ids.ts";
 
 /** Seeded randomness that is the same on every client, and is rolled back with the state. */
 export interface Random {
@@ -10,32 +11,55 @@ export interface Random {
   pick<T>(items: readonly T[]): T;
   /** Shuffles in place, and returns the same array. */
   shuffle<T>(items: T[]): T[];
+  /** A sequence of its own, which draws from any other do not shift. The same name goes on with the same sequence. */
+  stream(name: string | number): Random;
+}
+
+/** How a random state is made and advanced. Everything else about randomness is the same for any generator. */
+export interface RandomGenerator {
+  /** The first state of the main sequence, or of a named stream. It depends only on the name and the match's key. */
+  start(stream?: string): Int32Array;
+  stir(words: Int32Array, entropy: number): void;
+  /** Advances the state, and returns a uint32. */
+  next(words: Int32Array): number;
 }
 
 const WARM_UP_ROUNDS = 12;
 
 /** The sfc32 generator. Stored replays depend on its every output. */
-export class SeededRandom implements Random {
-  readonly words = new Int32Array([0x9e3779b9, 0x243f6a88, 0xb7e15162, 1]);
+function sfc32(seed: number): RandomGenerator {
+  return {
+    start(stream) {
+      const words = new Int32Array([0x9e3779b9, 0x243f6a88, 0xb7e15162, 1]);
+      stirSfc32(words, seed);
+      if (stream === undefined) return words;
+      stirSfc32(words, stream.length);
+      for (let index = 0; index < stream.length; index++) stirSfc32(words, stream.charCodeAt(index));
+      return words;
+    },
+    stir: stirSfc32,
+    next: nextSfc32,
+  };
+}
 
-  constructor(seed: number) {
-    this.stir(seed);
-  }
+function stirSfc32(words: Int32Array, entropy: number): void {
+  words[0] ^= entropy;
+  words[1] ^= entropy / 2 ** 32;
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) nextSfc32(words);
+}
 
-  stir(entropy: number): void {
-    this.words[0] ^= entropy;
-    this.words[1] ^= entropy / 2 ** 32;
-    for (let round = 0; round < WARM_UP_ROUNDS; round++) this.uint32();
-  }
+function nextSfc32(words: Int32Array): number {
+  const result = (words[0] + words[1] + words[3]++) | 0;
+  words[0] = words[1] ^ (words[1] >>> 9);
+  words[1] = words[2] + (words[2] << 3);
+  words[2] = ((words[2] << 21) | (words[2] >>> 11)) + result;
+  return result >>> 0;
+}
 
-  uint32(): number {
-    const { words } = this;
-    const result = (words[0] + words[1] + words[3]++) | 0;
-    words[0] = words[1] ^ (words[1] >>> 9);
-    words[1] = words[2] + (words[2] << 3);
-    words[2] = ((words[2] << 21) | (words[2] >>> 11)) + result;
-    return result >>> 0;
-  }
+/** Makes every kind of draw from a sequence of uint32s. */
+export abstract class Sequence implements Random {
+  abstract uint32(): number;
+  abstract stream(name: string | number): Random;
 
   float(min = 0, max = 1): number {
     return min + (this.uint32() / 4294967296) * (max - min);
@@ -63,5 +87,65 @@ export class SeededRandom implements Random {
       [items[last], items[other]] = [items[other], items[last]];
     }
     return items;
+  }
+}
+
+/** A match's main sequence, which also holds the state of its streams. */
+export class SeededRandom extends Sequence {
+  readonly words: Int32Array;
+  /** A stream is here from its first draw, so a game that has none saves and hashes nothing for them. */
+  readonly streams = new Map<string, Int32Array>();
+  /** This frame's entropy, for a stream that begins in it. Earlier frames' is unknown to a late joiner. */
+  freshEntropy: number | undefined;
+  readonly #generator: RandomGenerator;
+
+  constructor(seed: number | RandomGenerator) {
+    super();
+    this.#generator = typeof seed === "number" ? sfc32(seed) : seed;
+    this.words = this.#generator.start();
+  }
+
+  stir(entropy: number): void {
+    this.freshEntropy = entropy;
+    for (const words of [this.words, ...this.streams.values()]) this.#generator.stir(words, entropy);
+  }
+
+  uint32(): number {
+    return this.#generator.next(this.words);
+  }
+
+  stream(name: string | number): Random {
+    return new Stream(this, `${name}`);
+  }
+
+  uint32From(stream: string): number {
+    let words = this.streams.get(stream);
+    if (!words) {
+      requireRoomIn(this.streams, "random.stream", stream);
+      words = this.#generator.start(stream);
+      if (this.freshEntropy !== undefined) this.#generator.stir(words, this.freshEntropy);
+      this.streams.set(stream, words);
+    }
+    return this.#generator.next(words);
+  }
+}
+
+/** Holds only a name, so that it stays good across a rollback. */
+class Stream extends Sequence {
+  readonly #main: SeededRandom;
+  readonly #name: string;
+
+  constructor(main: SeededRandom, name: string) {
+    super();
+    this.#main = main;
+    this.#name = name;
+  }
+
+  uint32(): number {
+    return this.#main.uint32From(this.#name);
+  }
+
+  stream(name: string | number): Random {
+    return this.#main.stream(`${this.#name}/${name}`);
   }
 }

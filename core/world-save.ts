@@ -1,6 +1,10 @@
 import { RollroomError } from "./errors.ts";
-import { constant, decodeState, encodeState, hashState, StateTape } from "./state/index.ts";
+import type { Game } from "./game.ts";
+import { constant, decodeState, encodeState, hashState, StateTape, type TapeHash } from "./state/index.ts";
 import type { Table, World } from "./world.ts";
+
+/** What `ctx.id` and `ctx.random.stream` remember, by name. */
+type Scopes = [ids: Map<string, number>, streams: Map<string, Int32Array>];
 
 /** A whole world as plain data: what is hashed, what a late joiner is sent, and what a desync report shows. */
 export interface WorldImage {
@@ -9,6 +13,8 @@ export interface WorldImage {
   table: Table;
   /** With snapshot hooks, the bytes that they saved. */
   state: unknown;
+  /** Absent until the game uses one, so that it changes neither the hash nor the bytes of a game that does not. */
+  scopes?: Scopes;
 }
 
 /** Storage for one world, reused from frame to frame. */
@@ -17,13 +23,20 @@ export class WorldSave {
   table!: Table;
   atCheckpoint = false;
   readonly #world: World;
-  readonly #random = new Int32Array(4);
-  readonly #tape = new StateTape();
-  #bytes: Uint8Array | undefined;
+  readonly #random: Int32Array;
+  readonly #tape: StateTape;
+  readonly #scopes: Scopes;
+  #scopesTape: StateTape | undefined;
   #ownHash: number | undefined;
+  #hashing: TapeHash | undefined;
+  /** With snapshot hooks, what they saved. */
+  #bytes: Uint8Array | undefined;
 
   constructor(world: World) {
     this.#world = world;
+    this.#random = world.random.words.slice();
+    this.#tape = new StateTape(world.format);
+    this.#scopes = [world.ids, world.random.streams];
   }
 
   /** Roughly how many values a save copies. */
@@ -31,16 +44,20 @@ export class WorldSave {
     return this.#bytes ? this.#bytes.length / 8 : this.#tape.size;
   }
 
-  capture(): this {
+  /** `hashed` says that the save may be hashed, for which snapshot hooks must be asked now. */
+  capture(hashed = this.#world.atCheckpoint): this {
     const world = this.#world;
     const hooks = world.game.rules.snapshot;
     this.frame = world.frame;
     this.table = world.table;
     this.atCheckpoint = world.atCheckpoint;
+    this.#hashing = undefined;
     this.#random.set(world.random.words);
+    const hasScopes = world.ids.size + world.random.streams.size > 0;
+    this.#scopesTape = hasScopes ? (this.#scopesTape ?? new StateTape()).record(this.#scopes) : undefined;
     if (hooks) {
       this.#bytes = savedBytes(world);
-      this.#ownHash = world.atCheckpoint ? hooks.hash?.(world.state) : undefined;
+      this.#ownHash = hashed ? hooks.hash?.(world.state) : undefined;
     } else this.#tape.record(world.state);
     return this;
   }
@@ -51,55 +68,87 @@ export class WorldSave {
     world.frame = this.frame;
     world.table = this.table;
     world.random.words.set(this.#random);
+    if (this.#scopesTape) this.#scopesTape.restore();
+    else for (const scopes of this.#scopes) if (scopes.size > 0) scopes.clear();
     // A copy, since the new state may be a view of it, and this save may be needed again.
     world.replaceState(hooks ? hooks.load(new Uint8Array(this.#bytes as Uint8Array)) : this.#tape.restore());
   }
 
+  /** Does part of the work of `hash`: this share of it, but at least `values`. Returns true when none is left. */
+  hashPart(share: number, values: number): boolean {
+    this.#hashing ??= this.#tape.hashing();
+    return this.#hashing.advance(Math.max(values, share * this.#hashing.size));
+  }
+
   /** Only saves made at a checkpoint can be compared with other clients'. */
   hash(): number {
-    return hashState(this.#image(this.#ownHash));
+    this.#hashing ??= this.#tape.hashing();
+    return hashState(this.#image(this.#ownHash ?? this.#bytes ?? this.#hashing.digest), this.#world.format.classes);
   }
 
   encode(): Uint8Array {
-    return encodeState(this.#image());
+    return encodeState(this.#image(this.#bytes ?? this.#tape.copy()), this.#world.format.classes);
   }
 
-  #image(state: unknown = this.#bytes ?? this.#tape.copy()): WorldImage {
-    return { frame: this.frame, random: this.#random, table: this.table, state };
+  #image(state: unknown): WorldImage {
+    const scopes = this.#scopesTape?.copy() as Scopes | undefined;
+    return { frame: this.frame, random: this.#random, table: this.table, state, ...(scopes && { scopes }) };
   }
 }
 
 function savedBytes({ game, state }: World): Uint8Array {
   const bytes = game.rules.snapshot?.save(state);
-  if (bytes instanceof Uint8Array) return bytes;
+  // Not `instanceof`, which is false for another realm's.
+  if (bytes?.[Symbol.toStringTag] === "Uint8Array") return bytes;
   throw new RollroomError("game_error", "snapshot.save must return a Uint8Array.");
 }
 
-/** The same as the hash of a save made now, without the save. */
-export function hashWorld(world: World): number {
-  const { frame, table, game } = world;
-  const hooks = game.rules.snapshot;
-  const state = hooks ? (hooks.hash?.(world.state) ?? savedBytes(world)) : world.state;
-  return hashState({ frame, random: world.random.words, table, state });
+const scratchSaves = /* @__PURE__ */ new WeakMap<World, WorldSave>();
+
+/** A save of the world as it is now, which is good until the next call. */
+function captureNow(world: World, hashed: boolean): WorldSave {
+  const save = scratchSaves.get(world) ?? new WorldSave(world);
+  scratchSaves.set(world, save);
+  return save.capture(hashed);
 }
 
-export function encodeWorld(world: World): Uint8Array {
-  return new WorldSave(world).capture().encode();
-}
+export const hashWorld = (world: World): number => captureNow(world, true).hash();
 
-export function decodeImage(bytes: Uint8Array): WorldImage {
-  const image = decodeState(bytes) as WorldImage | undefined;
-  const whole = Number.isInteger(image?.frame) && image?.random?.length === 4 && Array.isArray(image.table?.seats);
+export const encodeWorld = (world: World): Uint8Array => captureNow(world, false).encode();
+
+/** A copy of the state that shares only constants with it. Not for a game with snapshot hooks. */
+export const copyState = ({ format, state }: World): unknown => new StateTape(format).record(state).copy();
+
+const isMapOf = (map: unknown, isItem: (item: Int32Array) => boolean) =>
+  map instanceof Map && [...map.values()].every(isItem);
+
+/** The bytes may hold instances only of `game`'s classes. */
+export function decodeImage(bytes: Uint8Array, game?: Game): WorldImage {
+  const image = decodeState(bytes, game?.classes) as WorldImage | undefined;
+  const isWords = (words?: Int32Array) => words instanceof Int32Array && words.length === image?.random.length;
+  const scopes = image?.scopes;
+  const whole =
+    Number.isInteger(image?.frame) &&
+    Array.isArray(image?.table?.seats) &&
+    isWords(image.random) &&
+    (!scopes || (isMapOf(scopes[0], Number.isInteger) && isMapOf(scopes[1], isWords)));
   if (!whole) throw new RollroomError("bad_message", "These bytes are not a snapshot of a match.");
   return image;
 }
 
 /** Makes the world the one that `WorldSave.encode` wrote. */
 export function loadWorld(world: World, bytes: Uint8Array): void {
-  const { frame, random, table, state } = decodeImage(bytes);
+  const { frame, random, table, state, scopes } = decodeImage(bytes, world.game);
   const hooks = world.game.rules.snapshot;
+  world.random.words.set(random);
   world.replaceState(hooks ? hooks.load(state as Uint8Array) : state);
   world.frame = frame;
   world.table = constant(table);
-  world.random.words.set(random);
+  refill(world.ids, scopes?.[0]);
+  refill(world.random.streams, scopes?.[1]);
+}
+
+function refill<T>(map: Map<string, T>, from: Map<string, T> | undefined): void {
+  map.clear();
+  for (const [name, value] of from ?? []) map.set(name, value);
 }

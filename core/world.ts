@@ -1,12 +1,13 @@
 import type { EmitOptions, SeatStatus, TurnContext } from "./definition.ts";
 import type { Game } from "./game.ts";
 import { isTurnGame } from "./identity.ts";
+import { nextId } from "./ids.ts";
 import { type AnyInput, NEUTRAL } from "./input-layout.ts";
 import { type LogEvent, type MatchHeader, type Outcome, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
 import { range } from "./numbers.ts";
 import { checkedResult, parsePayload, requirePayload } from "./payload.ts";
 import { SeededRandom } from "./random.ts";
-import { constant } from "./state/index.ts";
+import { constant, type StateFormat, sharesObjects } from "./state/index.ts";
 import { StepContract } from "./step-contract.ts";
 import { activeSeats, judgeMove } from "./turn-rules.ts";
 
@@ -34,6 +35,9 @@ export class World {
   readonly game: Game;
   readonly header: MatchHeader;
   readonly random: SeededRandom;
+  /** How many ids each scope of `ctx.id` has given. */
+  readonly ids = new Map<string, number>();
+  readonly format: StateFormat;
   readonly contract = new StepContract();
   /** Frames applied so far. */
   frame = 0;
@@ -62,6 +66,7 @@ export class World {
       players: this.table.players,
       options: constant(requirePayload(rules.options, header.options ?? {}, "options")),
       random: this.random,
+      id: (...scope) => nextId(this.ids, scope),
       frame: 0,
       joined: NONE,
       left: NONE,
@@ -72,6 +77,9 @@ export class World {
       end: (result?) => this.#end(result),
     };
     this.state = rules.init(this.#context);
+    // A plain state that begins as a tree is hashed by value even if it shares objects later, as stored replays were.
+    const hashesSharing = !rules.snapshot && (rules.classes !== undefined || sharesObjects(this.state));
+    this.format = { classes: game.classes, hashesSharing };
   }
 
   /** Whether every client hashes the world as it is now. */
@@ -89,6 +97,7 @@ export class World {
     if (!this.table.outcome) {
       const context = this.#context;
       context.joined = context.left = context.commands = context.timedOut = NONE;
+      this.random.freshEntropy = undefined;
       for (let index = 0; index < events.length; index++) this.#applyEvent(events[index]);
       const actions = isTurnGame(this.game.identity) ? this.#readMoves(events) : this.#readInputs(inputs);
       context.frame = this.frame;

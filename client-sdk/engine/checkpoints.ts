@@ -5,6 +5,9 @@ import type { Engine } from "./engine.ts";
 const KEEP_SECONDS = 1.5;
 const MIN_KEPT = 2;
 const MAX_UNAGREED = 256;
+/** A hash costs several ticks' work, so it is spread over this long, in slices that are worth the bookkeeping. */
+const SPREAD_SECONDS = 0.25;
+const MIN_SLICE_VALUES = 1024;
 
 /** Hashes checkpoints as they become final, compares them with the agreed hashes, and keeps the states that matter. */
 export class Checkpoints {
@@ -26,15 +29,28 @@ export class Checkpoints {
   review(vote: (frame: number, hash: number) => void): number | undefined {
     const { checkpoints, saves, settled, log, meter, floor } = this.#engine;
     while (checkpoints.length > 0 && checkpoints[0] <= settled) {
-      const frame = checkpoints.shift() as number;
-      const hash = saves.hashAt(frame);
+      const frame = checkpoints[0];
+      const hash = this.#hashSome(frame);
       meter.lap("hash");
+      if (hash === undefined) break;
+      checkpoints.shift();
       this.unagreed.set(frame, hash);
       if (!log.hashes.has(frame)) vote(frame, hash);
     }
     const diverged = this.#compare();
     saves.trim(floor, this.#isWanted);
     return diverged;
+  }
+
+  /** Undefined while there is work left for a later update. */
+  #hashSome(frame: number): number | undefined {
+    const { checkpoints, saves, settled, world } = this.#engine;
+    const save = saves.at(frame) as WorldSave;
+    const spread = SPREAD_SECONDS * world.header.game.tickRate;
+    // A client that updates seldom, or is catching up, must not fall behind. The room waits for the last hash.
+    const isDue =
+      settled >= Math.min(frame + spread, checkpoints[1] ?? Infinity, world.table.outcome?.frame ?? Infinity);
+    return isDue || save.hashPart(1 / spread, MIN_SLICE_VALUES) ? save.hash() : undefined;
   }
 
   #compare(): number | undefined {

@@ -2,7 +2,7 @@ import type { SavePolicy } from "../../core/definition.ts";
 import type { AnyInput } from "../../core/input-layout.ts";
 import type { MatchLog } from "../../core/log.ts";
 import type { LogEvent } from "../../core/match.ts";
-import { checkState, mirrorState } from "../../core/state/index.ts";
+import { checkState, StateTape } from "../../core/state/index.ts";
 import type { World } from "../../core/world.ts";
 import type { Effects } from "../effects.ts";
 import type { Predictor } from "../predictor.ts";
@@ -59,7 +59,7 @@ export class Engine {
   log: MatchLog;
   /** Frames below this are confirmed, and were simulated as the log has them. */
   settled: number;
-  /** Checkpoints that have been saved and not yet collected, in frame order. */
+  /** Checkpoints that have been saved and not yet hashed, in frame order. */
   readonly checkpoints: number[] = [];
   /** Whether the last `advance` rolled back. */
   rolledBack = false;
@@ -71,19 +71,21 @@ export class Engine {
   readonly #taps: readonly EngineTap[];
   /** During a rollback, the first frame that is still a guess: the likeliest start of the next one. */
   #frontier = 0;
+  readonly #previousTape: StateTape;
   #previous: unknown;
   #previousFrame = -1;
 
   constructor(world: World, log: MatchLog, options: EngineOptions) {
     const hooks = world.game.rules.snapshot;
     // A snapshot is of a state that the others are playing on, so it is too late to be strict.
-    if (!hooks && world.frame === 0) checkState(world.state);
+    if (!hooks && world.frame === 0) checkState(world.state, world.format.classes);
     this.world = world;
     this.log = log;
     this.settled = world.frame;
     this.saves = new Saves(world);
     this.guesses = new Guesses(world, options.hints ?? (() => undefined), options.predictorFor ?? (() => undefined));
     this.meter = new Meter(options.now, options.stats.time);
+    this.#previousTape = new StateTape(world.format);
     this.#options = options;
     this.#taps = options.taps ?? [];
     this.#forced = options.forceRollback ?? 0;
@@ -158,7 +160,8 @@ export class Engine {
     const present = world.frame;
     this.saves.rewind(wrong);
     this.meter.lap("restore");
-    while (checkpoints.length > 0 && checkpoints[checkpoints.length - 1] > world.frame) checkpoints.pop();
+    // A forced rollback goes back past final checkpoints, which it saves again as they were.
+    while ((checkpoints.at(-1) ?? 0) > Math.max(world.frame, this.settled)) checkpoints.pop();
     this.#options.effects.rewind(Math.max(wrong, this.settled));
     for (const tap of this.#taps) tap.rolledBack?.(world, wrong, present);
   }
@@ -168,7 +171,7 @@ export class Engine {
     const { world, guesses, meter } = this;
     if (this.keepsPrevious && world.frame + 1 >= last && !world.game.rules.snapshot) {
       meter.lap("step");
-      this.#previous = mirrorState(world.state, this.#previous);
+      this.#previous = this.#previousTape.record(world.state).mirror();
       this.#previousFrame = world.frame;
       meter.lap("save");
     }

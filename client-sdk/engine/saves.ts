@@ -1,5 +1,5 @@
 import type { World } from "../../core/world.ts";
-import { hashWorld, WorldSave } from "../../core/world-save.ts";
+import { WorldSave } from "../../core/world-save.ts";
 
 const MAX_SPARE = 64;
 
@@ -37,22 +37,6 @@ export class Saves {
   rewind(frame: number): void {
     while (this.newest.frame > frame) this.#recycle(this.#held.pop() as WorldSave);
     this.newest.restore();
-  }
-
-  /** The hash of a saved checkpoint. */
-  hashAt(frame: number): number {
-    const world = this.#world;
-    const save = this.at(frame) as WorldSave;
-    if (world.game.rules.snapshot) return save.hash();
-    // Going there and back costs a tenth of what a copy of the saved state would.
-    const present = this.take();
-    try {
-      save.restore();
-      return hashWorld(world);
-    } finally {
-      present.restore();
-      this.#recycle(this.#held.pop() as WorldSave);
-    }
   }
 
   /** Lets go of the saves that no rollback to `frame` or later can need, except those that are wanted. */

@@ -4,8 +4,8 @@ import type { MatchLog } from "../../core/log.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import { clamp } from "../../core/numbers.ts";
 import { requirePayload } from "../../core/payload.ts";
-import { mirrorState } from "../../core/state/index.ts";
 import type { World } from "../../core/world.ts";
+import { copyState } from "../../core/world-save.ts";
 import type { ClientEvents, RunOptions } from "../client.ts";
 import { Events } from "../events.ts";
 import { runLoop } from "../run-loop.ts";
@@ -57,7 +57,7 @@ export class ReplayPlayer implements Replay {
   get state() {
     const { game, frame, state } = this.#world;
     if (!isTurnGame(game.identity) || game.rules.snapshot) return state;
-    if (this.#turn?.frame !== frame) this.#turn = { frame, state: mirrorState(state, undefined) };
+    if (this.#turn?.frame !== frame) this.#turn = { frame, state: copyState(this.#world) };
     return this.#turn.state;
   }
 

@@ -1,78 +1,84 @@
 import { RollroomError } from "../errors.ts";
+import { warn } from "../warnings.ts";
+import { type Classes, NO_CLASSES, obstacleIn } from "./classes.ts";
 import { constants } from "./constant.ts";
-import {
-  ARRAY,
-  isCode,
-  isHole,
-  isObject,
-  itemsOf,
-  kindOf,
-  MAX_DEPTH,
-  pathStep,
-  TYPED,
-  TYPED_ARRAYS,
-  type TypedArray,
-  UNSUPPORTED,
-} from "./containers.ts";
+import { ARRAY, builtInKind, INSTANCE, isCode, isObject, kindOf, TYPED, type TypedArray } from "./containers.ts";
+import { type Place, pathOf, walk } from "./walk.ts";
 
-const USE_DATA = "Keep only plain objects, arrays, Maps, Sets, typed arrays and primitives in the state";
-const USE_ID = "Store an index or an id instead";
+/** Listing a typed array's properties lists every index too, which is too slow in play for a larger one. */
+const MAX_SEARCHED_LENGTH = 1 << 16;
 
-const badState = (path: string, problem: string, cure = USE_DATA) =>
-  new RollroomError("bad_state", `${path} ${problem}. ${cure}.`);
+const badState = (place: Place, problem: string) => new RollroomError("bad_state", `${pathOf(place)}${problem}.`);
 
-/** Throws `bad_state`, with the path and the cure, for whatever a restored or joined copy would not reproduce. */
-export function checkState(state: unknown): void {
-  inspect(state, false);
+/**
+ * Throws `bad_state`, with the path and the cure, for whatever a restored or joined copy would not reproduce.
+ * It only warns of a property on a typed array: a copy loses that too, but the rules may never read it.
+ */
+export function checkState(state: unknown, classes = NO_CLASSES, maxSearchedLength = MAX_SEARCHED_LENGTH): void {
+  const buffers = new Map<unknown, Place>();
+  for (const place of walk(state)) {
+    checkSavable(place, classes);
+    const { value } = place;
+    if (place.first || !isObject(value)) continue;
+    const kind = kindOf(value);
+    if (kind < TYPED) {
+      checkProperties(place, kind);
+      continue;
+    }
+    const { buffer, length } = value as TypedArray;
+    const other = buffers.get(buffer);
+    if (builtInKind(Object.getPrototypeOf(value)) !== kind) {
+      throw badState(place, ` is an instance of ${value.constructor.name}. Use the typed array that it extends`);
+    }
+    if (other && !constants.has(value)) {
+      throw badState(place, ` is the same buffer as ${pathOf(other)}. Give each typed array its own`);
+    }
+    buffers.set(buffer, place);
+    for (const key of length > maxSearchedLength ? [] : Reflect.ownKeys(value).slice(length)) {
+      const problem = "is a property on a typed array, which rollbacks and late joiners lose";
+      warn(badState(place, `.${String(key)} ${problem}. Make it a field of a plain object`));
+    }
+  }
 }
 
 /** For a fast walk, which keeps no path, once it has met something that it cannot handle. */
-export function refuse(state: unknown): never {
-  inspect(state, true);
-  throw badState("state", "is nested too deeply", USE_ID);
+export function refuse(state: unknown, classes: Classes): never {
+  for (const place of walk(state)) checkSavable(place, classes);
+  throw new RollroomError("bad_state", "The state changed while it was being read. Keep getters out of it.");
 }
 
-/** Saves and encodings keep sharing, so it is refused only where an author is asking for the strict check. */
-export function inspect(state: unknown, allowSharing: boolean): void {
-  const firstPaths = new Map<object, string>();
-  const ancestors = new Set<object>();
+function checkSavable(place: Place, classes: Classes): void {
+  const { value } = place;
+  if (isCode(value) && classes.nameOf(value) === undefined) {
+    const cure = typeof value === "symbol" ? "Use a string" : "Make it a method, or list it in the game's classes";
+    throw badState(place, ` is a ${typeof value}. ${cure}`);
+  }
+  if (place.first || !isObject(value)) return;
+  const kind = kindOf(value);
+  const prototype = Object.getPrototypeOf(value);
+  if (kind === INSTANCE && classes.nameOf(prototype) === undefined) {
+    const problem = obstacleIn(prototype) ?? "which is not listed. Add it to the game's classes";
+    throw badState(place, ` is an instance of ${prototype.constructor?.name || "a class"}, ${problem}`);
+  }
+  const hole = kind === ARRAY ? (value as unknown[]).findIndex((_, index) => !(index in value)) : -1;
+  if (hole >= 0) throw badState(place, `[${hole}] is a hole. Fill the array, or use a Map`);
+}
 
-  const visit = (value: unknown, path: string): void => {
-    if (isCode(value)) throw badState(path, `is a ${typeof value}`, "Store a name, and look it up outside the state");
-    if (!isObject(value)) return;
-    const kind = kindOf(value);
-    if (kind === UNSUPPORTED || (kind >= TYPED && !allowSharing && value.constructor !== TYPED_ARRAYS[kind - TYPED])) {
-      throw badState(path, `is an instance of ${value.constructor?.name || "a class"}`);
+function checkProperties(place: Place, kind: number): void {
+  const container = place.value as object;
+  for (const key of Reflect.ownKeys(container)) {
+    if (kind === ARRAY && key === "length") continue;
+    const { enumerable, get, set } = Object.getOwnPropertyDescriptor(container, key) as PropertyDescriptor;
+    const saved = typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^(0|[1-9]\d*)$/.test(key)));
+    if (get || set) throw badState(place, `.${String(key)} is a getter or setter. Declare it in a listed class`);
+    if (!saved || !enumerable) {
+      throw badState(place, `.${String(key)} is a property that copies lose. Make it a field of a plain object`);
     }
-    const identity = kind >= TYPED ? (value as TypedArray).buffer : value;
-    const first = firstPaths.get(identity);
-    if (ancestors.has(value)) throw badState(path, `refers back to ${first}, making a cycle`, USE_ID);
-    if (first) {
-      if (allowSharing || constants.has(value)) return;
-      const cure = `${USE_ID}, make a copy, or wrap it in constant() if it never changes`;
-      throw badState(path, `is the same ${kind >= TYPED ? "buffer" : "object"} as ${first}`, cure);
-    }
-    if (ancestors.size >= MAX_DEPTH) throw badState(path, "is nested too deeply", USE_ID);
-    firstPaths.set(identity, path);
-    if (kind >= TYPED) return;
+  }
+}
 
-    for (const key of Reflect.ownKeys(value)) {
-      const { enumerable, get, set } = Object.getOwnPropertyDescriptor(value, key) as PropertyDescriptor;
-      if (kind === ARRAY && key === "length") continue;
-      const saved = typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^(0|[1-9]\d*)$/.test(key)));
-      if (get || set) throw badState(`${path}.${String(key)}`, "is a getter or setter", "Store the value itself");
-      if (!saved || !enumerable) {
-        throw badState(`${path}.${String(key)}`, "is a property that copies lose", "Make it a field of a plain object");
-      }
-    }
-    const items = itemsOf(value, kind);
-    ancestors.add(value);
-    for (let index = 0; index < items.length; index++) {
-      const item = items[index];
-      if (isHole(items, index)) throw badState(`${path}[${index}]`, "is a hole", "Fill the array, or use a Map");
-      if (isObject(item) || isCode(item)) visit(item, path + pathStep(kind, items, index));
-    }
-    ancestors.delete(value);
-  };
-  visit(state, "state");
+/** Whether two references in a state of plain data lead to one object that is not a constant. */
+export function sharesObjects(state: unknown): boolean {
+  for (const { first } of walk(state, (it) => constants.has(it) || kindOf(it) === INSTANCE)) if (first) return true;
+  return false;
 }

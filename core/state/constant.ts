@@ -1,20 +1,23 @@
-import { itemsOf, kindOf, TYPED, UNSUPPORTED } from "./containers.ts";
+import { INSTANCE, isObject, itemsOf, kindOf, TYPED } from "./containers.ts";
 
-/** Every container inside a constant, with its hash once that is known. */
-export const constants = /* @__PURE__ */ new WeakMap<object, number | undefined>();
+/** Every container inside a constant. */
+export const constants = /* @__PURE__ */ new WeakSet<object>();
 
 /**
- * Marks data that never changes, such as a level or a table of moves, and deep-freezes it.
+ * Marks data that never changes, such as a level or a table of moves, and freezes the plain data in it.
  * A state may refer to it, or to any part of it, any number of times, and a save keeps only the reference.
  */
 export function constant<T>(value: T): T {
-  const pending: unknown[] = [value];
-  while (pending.length > 0) {
-    const next = pending.pop() as object;
+  const pending: [value: unknown, freezes: boolean][] = [[value, true]];
+  for (const [next, mayFreeze] of pending) {
+    if (!isObject(next) || constants.has(next)) continue;
+    constants.add(next);
     const kind = kindOf(next);
-    if (kind === UNSUPPORTED || constants.has(next)) continue;
-    constants.set(next, undefined);
-    if (kind < TYPED) for (const item of itemsOf(Object.freeze(next), kind)) pending.push(item);
+    if (kind >= TYPED) continue;
+    // An instance may be a library's, such as a texture that is kept beside the data, and must go on working.
+    const freezes = mayFreeze && kind !== INSTANCE;
+    if (freezes) Object.freeze(next);
+    for (const item of itemsOf(next, kind)) if (isObject(item)) pending.push([item, freezes]);
   }
   return value;
 }

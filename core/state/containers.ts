@@ -1,4 +1,6 @@
-/** Kinds of container. Hashes and encoded states hold these numbers, so they never change. */
+// Kinds of container. Hashes and encoded states hold these numbers, so they never change.
+// The kinds below ARRAY are those whose contents are named fields.
+export const INSTANCE = -1;
 export const RECORD = 0;
 export const BARE_RECORD = 1;
 export const ARRAY = 2;
@@ -6,7 +8,6 @@ export const MAP = 3;
 export const SET = 4;
 /** The first of the typed arrays, which follow in the order of `TYPED_ARRAYS`. */
 export const TYPED = 5;
-export const UNSUPPORTED = -1;
 
 export const TYPED_ARRAYS = [
   Float32Array,
@@ -22,10 +23,8 @@ export const TYPED_ARRAYS = [
   BigUint64Array,
 ];
 
-/** Far below any engine's stack, and the way that a recursive walk notices a cycle. */
-export const MAX_DEPTH = 200;
-/** Leaves room for what is wrapped round a state when it is hashed or sent. */
-export const MAX_WRAPPED_DEPTH = 208;
+/** The constructor of each kind. */
+const BUILT_IN: unknown[] = /* @__PURE__ */ [Object, undefined, Array, Map, Set].concat(TYPED_ARRAYS as never);
 
 /** V8 turns an object that is assigned many more keys into a slow hash table, but not one on which they are defined. */
 const MAX_ASSIGNED_KEYS = 12;
@@ -38,18 +37,29 @@ export const isObject = (value: unknown): value is object => typeof value === "o
 
 export const isCode = (value: unknown): boolean => typeof value === "function" || typeof value === "symbol";
 
-export function kindOf(value: unknown): number {
-  if (!isObject(value)) return UNSUPPORTED;
-  const prototype = Object.getPrototypeOf(value);
+/** The source of the constructor that this prototype belongs to, or "" if it has none. */
+export const sourceOf = (prototype: object): string =>
+  prototype.constructor?.prototype === prototype ? Function.prototype.toString.call(prototype.constructor) : "";
+
+/** The kind whose prototype this is. Constructors are compared as text, because each realm has its own. */
+export const builtInKind = (prototype: object): number =>
+  BUILT_IN.findIndex((type) => type && `${type}` === sourceOf(prototype));
+
+const kinds = /* @__PURE__ */ new WeakMap<object, number>();
+
+export function kindOf(container: object): number {
+  const prototype = Object.getPrototypeOf(container);
   if (prototype === Object.prototype) return RECORD;
   if (prototype === Array.prototype) return ARRAY;
-  if (prototype === Map.prototype) return MAP;
-  if (prototype === Set.prototype) return SET;
   if (prototype === null) return BARE_RECORD;
-  for (let index = 0; index < TYPED_ARRAYS.length; index++) {
-    if (value instanceof TYPED_ARRAYS[index]) return TYPED + index;
+  let kind = kinds.get(prototype);
+  if (kind === undefined) {
+    // A subclass of a typed array, such as Node's Buffer, counts as that typed array.
+    const typed = TYPED_ARRAYS.findIndex((type) => container instanceof type);
+    kind = typed < 0 ? builtInKind(prototype) : TYPED + typed;
+    kinds.set(prototype, kind);
   }
-  return UNSUPPORTED;
+  return kind;
 }
 
 /** Whether the items of this kind alternate between a key and its value. */
@@ -60,6 +70,10 @@ export const bytesOf = (array: object): Uint8Array => {
   return new Uint8Array(buffer, byteOffset, byteLength);
 };
 
+/** A typed array of this kind, with a copy of these bytes. */
+export const typedArrayOf = (kind: number, bytes: Uint8Array): TypedArray =>
+  new TYPED_ARRAYS[kind - TYPED](new Uint8Array(bytes).buffer) as TypedArray;
+
 /** The contents of anything but a typed array, in order, as one flat list. */
 export function itemsOf(container: object, kind: number): unknown[] {
   // A copy, because V8 boxes an array's numbers for good if hot code indexes both it and arrays of objects.
@@ -67,50 +81,45 @@ export function itemsOf(container: object, kind: number): unknown[] {
   if (kind === SET) return [...(container as Set<unknown>)];
   const items: unknown[] = [];
   if (kind === MAP) for (const [key, value] of container as Map<unknown, unknown>) items.push(key, value);
-  else for (const key in container) items.push(key, (container as Fields)[key]);
+  else for (const key of Object.keys(container)) items.push(key, (container as Fields)[key]);
   return items;
 }
 
-/**
- * The inverse of `itemsOf`; a typed array's items are its bytes.
- * A plain object, Map or Set can be rebuilt in place by passing it as `into`.
- */
-export function build(kind: number, items: ArrayLike<unknown>, into?: object): object {
-  if (kind >= TYPED) return new TYPED_ARRAYS[kind - TYPED](new Uint8Array(items as Uint8Array).buffer);
-  if (kind === ARRAY) return items;
-  if (kind > ARRAY) {
-    const collection = (into ?? (kind === MAP ? new Map() : new Set())) as Map<unknown, unknown> & Set<unknown>;
+/** An empty container of any kind but a typed array. No class's constructor is run. */
+export function create(kind: number, prototype: object | null): object {
+  if (kind === INSTANCE || kind === BARE_RECORD) return Object.create(prototype);
+  return kind === RECORD ? {} : kind === ARRAY ? [] : kind === MAP ? new Map() : new Set();
+}
+
+/** The inverse of `itemsOf`: gives a container these contents in place of its own. */
+export function fill(container: object, kind: number, items: unknown[]): void {
+  if (kind === ARRAY) {
+    const array = container as unknown[];
+    array.length = 0;
+    for (const item of items) array.push(item);
+  } else if (kind > ARRAY) {
+    const collection = container as Map<unknown, unknown> & Set<unknown>;
     collection.clear();
     for (let index = 0; index < items.length; ) {
       if (kind === MAP) collection.set(items[index++], items[index++]);
       else collection.add(items[index++]);
     }
-    return collection;
-  }
-  const record: Fields = into ?? (kind === RECORD ? {} : Object.create(null));
+  } else fillFields(container as Fields, items);
+}
+
+function fillFields(record: Fields, items: unknown[]): void {
   // Engines keep an object fast only if keys are deleted from its end, so the keys that are in place stay.
   const keys = Object.keys(record);
   let kept = 0;
   while (kept < keys.length && keys[kept] === items[2 * kept]) kept++;
   while (keys.length > kept) delete record[keys.pop() as string];
-  for (let index = 0; index < items.length; index += 2) {
-    const key = items[index] as string;
-    const value = items[index + 1];
-    if (key !== "__proto__" && (into || index < 2 * MAX_ASSIGNED_KEYS)) record[key] = value;
+  for (let index = 0; 2 * index < items.length; index++) {
+    const key = items[2 * index] as string;
+    const value = items[2 * index + 1];
+    // Assigning to an inherited key, such as `__proto__`, could run a setter.
+    if (index < kept || (index < MAX_ASSIGNED_KEYS && !(key in record))) record[key] = value;
     else Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
   }
-  return record;
 }
 
 export const isHole = (items: unknown[], index: number): boolean => items[index] === undefined && !(index in items);
-
-/** The part of a path that leads from a container to one of its items. */
-export function pathStep(kind: number, items: unknown[], index: number): string {
-  if (kind === ARRAY) return `[${index}]`;
-  if (kind === SET) return `.values()[${index}]`;
-  const key = items[index & ~1];
-  if (kind !== MAP) return /^[a-z_$][\w$]*$/i.test(key as string) ? `.${key}` : `[${JSON.stringify(key)}]`;
-  if (index % 2 === 0) return `.keys()[${index / 2}]`;
-  if (isObject(key)) return `.values()[${index >> 1}]`;
-  return `.get(${typeof key === "string" ? JSON.stringify(key) : String(key)})`;
-}

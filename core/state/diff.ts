@@ -1,52 +1,88 @@
-import { ARRAY, isKeyed, isObject, itemsOf, kindOf, MAP, MAX_WRAPPED_DEPTH, pathStep, TYPED } from "./containers.ts";
+import { constants } from "./constant.ts";
+import { ARRAY, INSTANCE, isKeyed, isObject, itemsOf, kindOf, MAP, TYPED } from "./containers.ts";
+import { type Place, pathOf } from "./walk.ts";
 
 export interface StateDifference {
-  /** Such as `state.players[1].x`. One that ends in `(keys)` compares the two lists of keys. */
+  /**
+   * Such as `state.players[1].x`. One that ends in `(keys)` compares the two lists of keys. One that ends in
+   * `(first seen at)` compares the paths at which each side first has the object, which differ if only one shares it.
+   */
   path: string;
   a: unknown;
   b: unknown;
 }
 
-/** The first `limit` places where two states differ, in all the ways that their hashes notice. */
-export function diffStates(a: unknown, b: unknown, limit = 20): StateDifference[] {
-  const found: StateDifference[] = [];
-  const report = (path: string, a: unknown, b: unknown) => {
-    if (found.length < limit) found.push({ path, a, b });
-  };
-
-  const compare = (a: unknown, b: unknown, path: string, depth: number) => {
-    if (Object.is(a, b) || found.length >= limit) return;
-    const kind = kindOf(a);
-    if (kind < 0 || kind !== kindOf(b) || depth >= MAX_WRAPPED_DEPTH) return report(path, a, b);
-    const [left, right] = [a, b].map((side) => itemsOf(side as object, kind >= TYPED ? ARRAY : kind));
-    const byKey = isKeyed(kind) && ![left, right].some((items) => keysIn(items).some(isObject));
-    if (byKey) return compareByKey(kind, left, right, path, depth);
-
-    const perEntry = kind === MAP ? 2 : 1;
-    const count = kind === ARRAY || kind >= TYPED ? "length" : "size";
-    if (left.length !== right.length) report(`${path}.${count}`, left.length / perEntry, right.length / perEntry);
-    for (let index = 0; index < Math.min(left.length, right.length); index++) {
-      if (Object.is(left[index], right[index])) continue;
-      compare(left[index], right[index], path + pathStep(kind >= TYPED ? ARRAY : kind, left, index), depth + 1);
-    }
-  };
-
-  const compareByKey = (kind: number, left: unknown[], right: unknown[], path: string, depth: number): void => {
-    const [keysA, keysB] = [left, right].map(keysIn);
-    const [inA, inB] = [left, right].map((items) => new Map(keysIn(items).map((key, at) => [key, items[2 * at + 1]])));
-    let explained = false;
-    for (const key of new Set([...keysA, ...keysB])) {
-      const [a, b] = [inA.get(key), inB.get(key)];
-      if (Object.is(a, b)) continue;
-      explained ||= inA.has(key) !== inB.has(key);
-      compare(a, b, path + pathStep(kind, [key], 1), depth + 1);
-    }
-    const sameKeys = keysA.length === keysB.length && keysA.every((key, at) => Object.is(key, keysB[at]));
-    if (!sameKeys && !explained) report(`${path} (keys)`, keysA, keysB);
-  };
-
-  compare(a, b, "state", 0);
-  return found;
+/** A place in the first state, with what the second has there. */
+interface Pair extends Place {
+  other: unknown;
 }
 
 const keysIn = (items: unknown[]) => items.filter((_, index) => index % 2 === 0);
+
+const areAlike = (a: object, b: object) =>
+  kindOf(a) === kindOf(b) && (kindOf(a) !== INSTANCE || Object.getPrototypeOf(a) === Object.getPrototypeOf(b));
+
+/**
+ * The first `limit` places where two states differ, nearest to the root first. Differences in which objects are shared
+ * are listed only if no value differs.
+ */
+export function diffStates(a: unknown, b: unknown, limit = 20): StateDifference[] {
+  const found: StateDifference[] = [];
+  const sharing: StateDifference[] = [];
+  const queue: Pair[] = [{ value: a, other: b }];
+  const [firstsA, firstsB] = [new Map<object, Pair>(), new Map<object, Pair>()];
+  const report = (pair: Pair, suffix: string, a: unknown, b: unknown) =>
+    found.push({ path: pathOf(pair) + suffix, a, b });
+
+  /** False if both objects have been compared before, which is what ends a cycle. */
+  const isNew = (pair: Pair, a: object, b: object): boolean => {
+    const [firstA = pair, firstB = pair] = [firstsA.get(a), firstsB.get(b)];
+    firstsA.set(a, firstA);
+    firstsB.set(b, firstB);
+    if (firstA !== firstB && sharing.length < limit && !(constants.has(a) && constants.has(b))) {
+      sharing.push({ path: `${pathOf(pair)} (first seen at)`, a: pathOf(firstA), b: pathOf(firstB) });
+    }
+    return firstA === pair || firstB === pair;
+  };
+
+  const compareInOrder = (pair: Pair, kind: number, left: unknown[], right: unknown[]) => {
+    const perEntry = kind === MAP ? 2 : 1;
+    const count = kind === ARRAY || kind >= TYPED ? ".length" : ".size";
+    if (left.length !== right.length) report(pair, count, left.length / perEntry, right.length / perEntry);
+    pair.items = left;
+    for (let index = 0; index < Math.min(left.length, right.length); index++) {
+      if (isObject(left[index]) || !Object.is(left[index], right[index])) {
+        queue.push({ value: left[index], other: right[index], parent: pair, index });
+      }
+    }
+  };
+
+  const compareByKey = (pair: Pair, left: unknown[], right: unknown[]) => {
+    const [keysA, keysB] = [left, right].map(keysIn);
+    const [inA, inB] = [left, right].map((items) => new Map(keysIn(items).map((key, at) => [key, items[2 * at + 1]])));
+    let explained = false;
+    pair.items = [];
+    for (const key of new Set([...keysA, ...keysB])) {
+      const [value, other] = [inA.get(key), inB.get(key)];
+      explained ||= inA.has(key) !== inB.has(key) && !Object.is(value, other);
+      queue.push({ value, other, parent: pair, index: pair.items.push(key, value) - 1 });
+    }
+    const sameKeys = keysA.length === keysB.length && keysA.every((key, at) => Object.is(key, keysB[at]));
+    if (!sameKeys && !explained) report(pair, " (keys)", keysA, keysB);
+  };
+
+  for (const pair of queue) {
+    const { value, other } = pair;
+    if (found.length >= limit) break;
+    if (!isObject(value) || !isObject(other) || !areAlike(value, other)) {
+      if (!Object.is(value, other)) report(pair, "", value, other);
+    } else if (isNew(pair, value, other)) {
+      const kind = kindOf(value);
+      const [left, right] = [value, other].map((side) => itemsOf(side, kind >= TYPED ? ARRAY : kind));
+      const byKey = isKeyed(kind) && ![left, right].some((items) => keysIn(items).some(isObject));
+      if (byKey) compareByKey(pair, left, right);
+      else compareInOrder(pair, kind, left, right);
+    }
+  }
+  return found.length > 0 ? found : sharing;
+}

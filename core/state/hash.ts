@@ -1,89 +1,89 @@
 import { refuse } from "./check.ts";
+import { type Classes, NO_CLASSES } from "./classes.ts";
 import { constants } from "./constant.ts";
-import {
-  ARRAY,
-  type Fields,
-  isHole,
-  itemsOf,
-  kindOf,
-  MAX_WRAPPED_DEPTH,
-  TYPED,
-  type TypedArray,
-  UNSUPPORTED,
-} from "./containers.ts";
+import { ARRAY, INSTANCE, isCode, isHole, isObject, itemsOf, kindOf, TYPED, type TypedArray } from "./containers.ts";
+import { mix, mixPrimitive, mixText, mixTypedArray, SEED_FUNCTION, SEED_REFERENCE, seedOf } from "./mix.ts";
 
-// Replays store these hashes: no change here may alter a result.
-const SEED_NUMBER = 101;
-const SEED_STRING = 102;
-const SEED_OTHER = 103;
-/** Is a NaN as a float, and as the high half of a double. */
-const NAN_WORD = 0x7ff80000;
+/** A container's own hash. In what is given to `hashState`, one of these stands for that container. */
+export class Digest {
+  hash: number;
+  /** It is still being hashed, or a cycle can be reached from it. */
+  cyclic = false;
 
-const float = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
-
-/** One-to-one in each argument, so a change to a single word always changes the result. */
-function mix(hash: number, word: number): number {
-  const spread = Math.imul(hash ^ Math.imul(word, 0x2c1b3c6d), 0x9e3779b1);
-  return Math.imul(spread ^ (spread >>> 15), 0x85ebca6b);
-}
-
-function mixNumber(hash: number, value: number): number {
-  if (Number.isNaN(value)) return mix(mix(hash, NAN_WORD), 0);
-  float.setFloat64(0, value);
-  return mix(mix(hash, float.getInt32(0)), float.getInt32(4));
-}
-
-function mixText(hash: number, text: string): number {
-  let result = mix(hash, text.length);
-  for (let index = 0; index < text.length; index++) result = mix(result, text.charCodeAt(index));
-  return result;
-}
-
-/** Word by word, except that engines give NaN different bits. */
-function mixTypedArray(hash: number, array: TypedArray): number {
-  const { buffer, byteOffset, byteLength } = array;
-  const view = new DataView(buffer, byteOffset, byteLength);
-  const isFloat32 = array instanceof Float32Array;
-  let result = mix(hash, byteLength);
-  let at = 0;
-  if (array instanceof Float64Array)
-    for (; at < byteLength; at += 8) result = mixNumber(result, view.getFloat64(at, true));
-  for (; at + 4 <= byteLength; at += 4) {
-    result = mix(result, isFloat32 && Number.isNaN(view.getFloat32(at, true)) ? NAN_WORD : view.getInt32(at, true));
+  constructor(hash: number) {
+    this.hash = hash;
   }
-  for (; at < byteLength; at++) result = mix(result, view.getUint8(at));
-  return result;
 }
 
-/** A uint32 that is the same on every engine. Order counts, -0 is not 0, and all NaNs are one. */
-export function hashState(state: unknown): number {
-  const mixValue = (hash: number, value: unknown, depth: number): number => {
-    if (typeof value === "number") return mixNumber(hash ^ SEED_NUMBER, value);
-    if (typeof value === "string") return mixText(hash ^ SEED_STRING, value);
-    if (value == null || typeof value === "boolean" || typeof value === "bigint") {
-      return mixText(hash ^ SEED_OTHER, `${value}`);
-    }
-    // A container is hashed apart from its parent, so that a constant's hash can be kept.
-    const own = constants.get(value) ?? hashContainer(value, depth + 1);
-    if (constants.has(value)) constants.set(value, own);
-    return mix(hash, own);
-  };
+/** For each list of classes, since their names are hashed too. */
+const constantDigests = /* @__PURE__ */ new WeakMap<Classes, WeakMap<object, Digest>>();
 
-  const hashContainer = (container: object, depth: number): number => {
+/**
+ * A uint32 that is the same on every engine. Order counts, -0 is not 0, and all NaNs are one.
+ * It goes by value, and so cannot see which objects are shared. A game's state is hashed from its tape, which can.
+ */
+export function hashState(value: unknown, classes = NO_CLASSES): number {
+  return mixValue(0, value, classes, value) >>> 0;
+}
+
+/** `root` is what an error's path starts from. */
+export function mixValue(hash: number, value: unknown, classes: Classes, root: unknown): number {
+  if (isObject(value)) return mix(hash, digestOf(value, classes, root).hash);
+  if (isCode(value)) return mixText(hash ^ SEED_FUNCTION, classes.nameOf(value) ?? refuse(root, classes));
+  return mixPrimitive(hash, value);
+}
+
+/**
+ * A part from which a cycle can be reached counts only as being there. So each container's hash is the same wherever
+ * the walk began, and a constant's can be kept.
+ */
+function digestOf(top: object, classes: Classes, root: unknown): Digest {
+  const kept = constantDigests.get(classes) ?? new WeakMap<object, Digest>();
+  const known = kept.get(top);
+  if (known) return known;
+  constantDigests.set(classes, kept);
+  const met = new Map<object, Digest>();
+  const stack: { container: object; kind: number; items: unknown[]; at: number; digest: Digest; cyclic: boolean }[] =
+    [];
+
+  const find = (container: object) =>
+    container instanceof Digest ? container : (kept.get(container) ?? met.get(container));
+  const open = (container: object) => {
     const kind = kindOf(container);
-    if (kind === UNSUPPORTED || depth > MAX_WRAPPED_DEPTH) refuse(state);
-    let hash = mix(1, kind);
-    if (kind < ARRAY) {
-      for (const key in container) hash = mixValue(mixText(hash, key), (container as Fields)[key], depth);
-    } else if (kind < TYPED) {
-      const items = itemsOf(container, kind);
-      for (let index = 0; index < items.length; index++) {
-        if (isHole(items, index)) refuse(state);
-        hash = mixValue(hash, items[index], depth);
-      }
-    } else hash = mixTypedArray(hash, container as TypedArray);
-    return hash;
+    const name =
+      kind === INSTANCE ? (classes.nameOf(Object.getPrototypeOf(container)) ?? refuse(root, classes)) : undefined;
+    const digest = new Digest(seedOf(kind, name));
+    digest.cyclic = true;
+    if (kind >= TYPED) digest.hash = mixTypedArray(digest.hash, container as TypedArray, kind);
+    met.set(container, digest);
+    stack.push({ container, kind, items: kind < TYPED ? itemsOf(container, kind) : [], at: 0, digest, cyclic: false });
   };
 
-  return mixValue(0, state, 0) >>> 0;
+  if (!find(top)) open(top);
+  while (stack.length > 0) {
+    const frame = stack[stack.length - 1];
+    const { container, kind, items, at, digest } = frame;
+    const item = items[at];
+    if (at === items.length) {
+      stack.pop();
+      digest.cyclic = frame.cyclic;
+      if (constants.has(container)) kept.set(container, digest);
+      continue;
+    }
+    if (isHole(items, at)) refuse(root, classes);
+    if (kind < ARRAY && at % 2 === 0) digest.hash = mixText(digest.hash, item as string);
+    else if (!isObject(item)) digest.hash = mixValue(digest.hash, item, classes, root);
+    else {
+      const part = find(item);
+      if (!part) {
+        // The same item is looked at again once it has been hashed.
+        open(item);
+        continue;
+      }
+      frame.cyclic ||= part.cyclic;
+      digest.hash = mix(digest.hash, part.cyclic ? SEED_REFERENCE : part.hash);
+    }
+    frame.at++;
+  }
+  return find(top) as Digest;
 }

@@ -1,57 +1,49 @@
-import { refuse } from "./check.ts";
-import { constants } from "./constant.ts";
-import {
-  ARRAY,
-  build,
-  bytesOf,
-  type Fields,
-  isCode,
-  isObject,
-  itemsOf,
-  kindOf,
-  MAX_WRAPPED_DEPTH,
-  TYPED,
-  type TypedArray,
-  UNSUPPORTED,
-} from "./containers.ts";
-import { hasShape, type Shape, shapeOf } from "./shape.ts";
+import { ARRAY, bytesOf, create, fill, typedArrayOf } from "./containers.ts";
+import { type Entry, NO_LINK, type Recording } from "./recording.ts";
 
-/** Copies `source`, reusing `into`, which must be undefined or an earlier result. Only constants are shared. */
-export function mirrorState<T>(source: T, into: T | undefined): T {
-  const lastShapeAt: Shape[] = [];
-  let depth = 0;
+/** The recorded state as new objects, which share only constants and functions with the live ones. */
+export function copyOf(recording: Recording): unknown {
+  const entries = recording.entries.slice(0, recording.entryCount);
+  const copies = new Map<unknown, object>();
+  const distinct = entries.filter(({ container, kind, prototype, backup }) => {
+    if (copies.has(container)) return false;
+    copies.set(container, backup ? typedArrayOf(kind, bytesOf(backup)) : create(kind, prototype));
+    return !backup;
+  });
+  const read = (at: number) =>
+    recording.linkAt(at) === NO_LINK ? recording.get(at) : copies.get(recording.others[at]);
+  for (const entry of distinct) fill(copies.get(entry.container) as object, entry.kind, recording.itemsOf(entry, read));
+  return copies.get(recording.root) ?? recording.root;
+}
 
-  const mirror = (value: unknown, old: unknown): unknown => {
-    if (!isObject(value)) return isCode(value) ? refuse(source) : value;
-    if (constants.has(value)) return value;
-    const kind = kindOf(value);
-    if (kind === UNSUPPORTED || ++depth > MAX_WRAPPED_DEPTH) refuse(source);
-    const reusable = kindOf(old) === kind && !constants.has(old as object);
-    const copy = mirrorContainer(value, kind, reusable ? (old as object) : undefined);
-    depth--;
-    return copy;
-  };
-
-  const mirrorContainer = (value: object, kind: number, target: object | undefined): object => {
-    if (kind >= TYPED) {
-      if ((target as TypedArray)?.length !== (value as TypedArray).length) return build(kind, bytesOf(value));
-      (target as TypedArray).set(value as TypedArray);
-      return target as object;
+/** Like `copyOf`, but it writes over the objects that it returned last time, which are the entries' twins. */
+export function mirrorOf(recording: Recording): unknown {
+  const read = (at: number) => twinAt(recording, at);
+  for (let index = 0; index < recording.entryCount; index++) {
+    const entry = recording.entries[index];
+    const { kind, shape, start, count } = entry;
+    const twin = twinOf(entry);
+    if (shape && shape === entry.twinShape) shape.mirror(recording, entry);
+    else if (kind === ARRAY) {
+      const array = twin as unknown[];
+      for (let item = 0; item < count; item++) array[item] = twinAt(recording, start + item);
+      array.length = count;
+    } else if (!entry.backup) {
+      fill(twin, kind, recording.itemsOf(entry, read));
+      entry.twinShape = shape;
     }
-    if (target && kind < ARRAY) {
-      if (!lastShapeAt[depth] || !hasShape(value, lastShapeAt[depth])) lastShapeAt[depth] = shapeOf(value);
-      const shape = lastShapeAt[depth];
-      if (hasShape(target, shape)) {
-        shape.mirror(value as Fields, target as Fields, mirror);
-        return target;
-      }
-    }
-    const items = kind === ARRAY ? (value as unknown[]) : itemsOf(value, kind);
-    const copies = ((kind === ARRAY ? target : target && itemsOf(target, kind)) ?? []) as unknown[];
-    for (let index = 0; index < items.length; index++) copies[index] = mirror(items.at(index), copies[index]);
-    copies.length = items.length;
-    return build(kind, copies, target);
-  };
+  }
+  return recording.entryCount > 0 ? twinOf(recording.entries[0]) : recording.root;
+}
 
-  return mirror(source, into) as T;
+/** What a slot holds, as the mirror has it. */
+export function twinAt(recording: Recording, at: number): unknown {
+  const link = recording.linkAt(at);
+  return link === NO_LINK ? recording.get(at) : twinOf(recording.entries[link]);
+}
+
+function twinOf(entry: Entry): object {
+  if (entry.backup) return entry.backup;
+  entry.twin ??= create(entry.kind, entry.prototype);
+  return entry.twin;
 }

@@ -1,43 +1,53 @@
 import { refuse } from "./check.ts";
-import { ARRAY, build, bytesOf, isObject, MAP, TYPED, type TypedArray } from "./containers.ts";
-import { asStored, type Entry, Recording } from "./recording.ts";
+import { type Classes, NO_CLASSES } from "./classes.ts";
+import { ARRAY, bytesOf, fill, MAP, TYPED, type TypedArray, typedArrayOf } from "./containers.ts";
+import { copyOf, mirrorOf } from "./mirror.ts";
+import { asStored, type Entry, NOT_A_TREE, Recording } from "./recording.ts";
 import { shapeOf } from "./shape.ts";
+import { TapeHash } from "./tape-hash.ts";
 
 /** A bulk copy moves about this many bytes in the time that one field takes. */
 const BYTES_PER_VALUE = 32;
 
 type Collection = Map<unknown, unknown>;
 
+/** What the states of one match may hold, and how they are hashed. */
+export interface StateFormat {
+  readonly classes: Classes;
+  /** Whether two references to one object hash differently from two equal objects. With a cycle they always do. */
+  readonly hashesSharing: boolean;
+}
+
+export const PLAIN: StateFormat = { classes: NO_CLASSES, hashesSharing: false };
+
 /**
  * Reusable storage for one save of a state. Restoring writes each value back into the very object that it came from,
  * so identity and sharing survive a rollback, and an object that the state points to only now is never overwritten.
  */
 export class StateTape {
-  readonly #recording = new Recording();
-  #bytes = 0;
+  readonly #recording: Recording;
+  readonly #hashesSharing: boolean;
+  /** Typed arrays take no slots, so this is the size at which their storage next counts as having doubled. */
+  #checkAtBytes = 0;
+
+  constructor({ classes, hashesSharing }: StateFormat = PLAIN) {
+    this.#recording = new Recording(classes, hashesSharing);
+    this.#hashesSharing = hashesSharing;
+  }
 
   /** Roughly how many values the last `record` copied. */
   get size(): number {
-    return this.#recording.slotCount + Math.ceil(this.#bytes / BYTES_PER_VALUE);
+    return this.#recording.slotCount + Math.ceil(this.#recording.byteCount / BYTES_PER_VALUE);
   }
 
-  record(state: unknown): void {
-    const recording = this.#recording;
-    this.#bytes = 0;
-    recording.begin(state);
-    for (let index = 0; index < recording.entryCount; ) {
-      const entry = recording.entries[index];
-      if (entry.kind < ARRAY) {
-        const next = entry.shape?.save(recording, index) ?? index;
-        if (next === index) entry.shape = shapeOf(entry.container);
-        index = next;
-        continue;
-      }
-      if (entry.kind === ARRAY) saveArray(recording, entry);
-      else if (entry.kind < TYPED) saveCollection(recording, entry);
-      else this.#bytes += saveTypedArray(entry);
-      index++;
+  record(state: unknown): this {
+    try {
+      this.#record(state);
+    } catch (error) {
+      if (error !== NOT_A_TREE) throw error;
+      this.#record(state);
     }
+    return this;
   }
 
   /** Puts the recorded state back, and returns its root. */
@@ -54,7 +64,7 @@ export class StateTape {
         }
         if (backup) (container as TypedArray).set(backup);
         else if (kind === ARRAY) loadArray(recording, entry);
-        else if (shape || !loadCollection(recording, entry)) build(kind, savedItems(recording, entry), container);
+        else if (shape || !loadCollection(recording, entry)) rebuild(recording, entry);
         index++;
       }
       return recording.root;
@@ -64,20 +74,48 @@ export class StateTape {
     }
   }
 
-  /** The recorded state as a new tree, which shares only constants with the live one. */
+  /** The recorded state as new objects, which share only constants and functions with the live ones. */
   copy(): unknown {
-    const recording = this.#recording;
-    const copies = new Map<object, object>();
-    const copyOf = (value: unknown) => (isObject(value) && copies.get(value)) || value;
-    // Backwards, because a container's contents are queued after it.
-    for (let index = recording.entryCount; index-- > 0; ) {
-      const entry = recording.entries[index];
-      const { container, kind, backup } = entry;
-      if (copies.has(container)) continue;
-      copies.set(container, build(kind, backup ? bytesOf(backup) : savedItems(recording, entry).map(copyOf)));
-    }
-    return copyOf(recording.root);
+    return copyOf(this.#recording);
   }
+
+  /** A copy that reuses the objects of the last one, and is only good until the next `record`. */
+  mirror(): unknown {
+    return mirrorOf(this.#recording);
+  }
+
+  /** Begins to hash the recorded state. It must be finished before the next `record`. */
+  hashing(): TapeHash {
+    return new TapeHash(this.#recording, this.#hashesSharing);
+  }
+
+  #record(state: unknown): void {
+    const recording = this.#recording;
+    recording.begin(state);
+    for (let index = 0; index < recording.entryCount; ) {
+      const entry = recording.entries[index];
+      if (entry.kind < ARRAY) {
+        const next = entry.shape?.save(recording, index) ?? index;
+        if (next === index) entry.shape = shapeOf(entry);
+        index = next;
+        continue;
+      }
+      if (entry.kind === ARRAY) saveArray(recording, entry);
+      else if (entry.kind < TYPED) saveCollection(recording, entry);
+      else recording.byteCount += saveTypedArray(entry);
+      if (recording.byteCount > this.#checkAtBytes) {
+        this.#checkAtBytes = 2 * recording.byteCount;
+        recording.checkIsTree();
+      }
+      index++;
+    }
+    recording.end();
+  }
+}
+
+function rebuild(recording: Recording, entry: Entry): void {
+  const items = recording.itemsOf(entry, (at) => recording.get(at));
+  fill(entry.container, entry.kind, items);
 }
 
 // Arrays are read with `at`, and numbers are written by a statement of their own, for the reason given in `itemsOf`.
@@ -86,7 +124,7 @@ function saveArray(recording: Recording, entry: Entry): void {
   const start = recording.reserve(entry, array.length);
   for (let index = recording.setUnmoved(start, array); index < array.length; index++) {
     const value = array.at(index);
-    if (value === undefined && !Object.hasOwn(array, index)) refuse(recording.root);
+    if (value === undefined && !Object.hasOwn(array, index)) refuse(recording.root, recording.classes);
     recording.set(start + index, value);
   }
 }
@@ -132,15 +170,6 @@ function loadCollection(recording: Recording, { container, kind, start, count }:
 function saveTypedArray(entry: Entry): number {
   const array = entry.container as TypedArray;
   if (entry.backup?.length === array.length) entry.backup.set(array);
-  else entry.backup = build(entry.kind, bytesOf(array)) as TypedArray;
+  else entry.backup = typedArrayOf(entry.kind, bytesOf(array));
   return array.byteLength;
-}
-
-function savedItems(recording: Recording, { shape, start, count }: Entry): unknown[] {
-  const items: unknown[] = [];
-  for (let index = 0; index < count; index++) {
-    if (shape) items.push(shape.keys[index]);
-    items.push(recording.get(start + index));
-  }
-  return items;
 }

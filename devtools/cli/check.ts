@@ -41,7 +41,8 @@ export const check = defineCommand({
 
     const onProgress = (played: number, frames: number) => progress(`Sync test: frame ${played} of ${frames}`);
     const { verdict, matches } = await runSyncTest(file.game, { ...options, onProgress });
-    const scans = file.sources.map(async (source) => scanSource(source, await readFile(source, "utf8")));
+    const { exactMath } = file.game.rules;
+    const scans = file.sources.map(async (source) => scanSource(source, await readFile(source, "utf8"), exactMath));
     const findings = (await Promise.all(scans)).flat();
     const engines: EngineVerdict[] = [];
     for (const name of verdict.ok ? names : []) {

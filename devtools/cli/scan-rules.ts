@@ -40,6 +40,18 @@ export function hazardsOf(node: AnyNode): (string | undefined)[] {
   }
 }
 
+/** With `exactMath`, `Math` is safe in the rules, but not in code that runs at import, when it is still the engine's. */
+export function underExactMath(hazard: string | undefined, ancestors: readonly AnyNode[]): string | undefined {
+  if (!hazard?.startsWith("Math.")) return hazard;
+  // A function that is called where it stands, or is handed straight to a call such as `map`, is taken to run there.
+  const runsLater = ancestors.some((node, index) =>
+    node.type === "PropertyDefinition"
+      ? !node.static
+      : node.type.includes("Function") && ancestors[index - 1].type !== "CallExpression",
+  );
+  return runsLater ? undefined : `${hazard} exactMath does not reach code that runs at import.`;
+}
+
 function memberHazard(owner: string | undefined, key = ""): string | undefined {
   if (owner === "Intl") return `Intl ${LOCALE}`;
   if (key === "localeCompare" || key.startsWith("toLocale")) return `${key} ${LOCALE}`;

@@ -1,9 +1,9 @@
 import { SourceMap, type SourceMapping } from "node:module";
 import { parse } from "acorn";
-import { full } from "acorn-walk";
+import { fullAncestor } from "acorn-walk";
 import { transform } from "esbuild";
 import { loaderFor } from "../engines/plugins.ts";
-import { hazardsOf } from "./scan-rules.ts";
+import { hazardsOf, underExactMath } from "./scan-rules.ts";
 
 export interface Finding {
   file: string;
@@ -16,7 +16,7 @@ export interface Finding {
 const EXCUSE = /\/[/*]\s*rollroom-allow\b/;
 
 /** Finds what can desync in a script's source, including code that no test happens to run. */
-export async function scanSource(file: string, source: string): Promise<Finding[]> {
+export async function scanSource(file: string, source: string, exactMath = false): Promise<Finding[]> {
   const { code, map } = await transform(source, { loader: loaderFor(file), target: "es2022", sourcemap: true });
   const origins = new SourceMap(JSON.parse(map));
   const lines = source.split("\n");
@@ -24,8 +24,10 @@ export async function scanSource(file: string, source: string): Promise<Finding[
 
   const findings: Finding[] = [];
   const sourceType = /^(im|ex)port\b/m.test(code) ? "module" : "script";
-  full(parse(code, { ecmaVersion: "latest", sourceType, locations: true, allowAwaitOutsideFunction: true }), (node) => {
-    for (const message of hazardsOf(node)) {
+  const tree = parse(code, { ecmaVersion: "latest", sourceType, locations: true, allowAwaitOutsideFunction: true });
+  fullAncestor(tree, (node, _state, ancestors) => {
+    for (const hazard of hazardsOf(node)) {
+      const message = exactMath ? underExactMath(hazard, ancestors) : hazard;
       if (!message || !node.loc) continue;
       const { line, column } = node.loc.start;
       const { originalLine, originalColumn } = origins.findEntry(line - 1, column) as SourceMapping;

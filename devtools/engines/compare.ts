@@ -50,5 +50,5 @@ function explain(game: Game, matches: PlayedMatch[], { seed, frames, world: thei
   for (const { inputs, events } of match.frames.slice(0, frames)) world.apply(inputs, events);
   const ours = encodeWorld(world);
   world.dispose();
-  return `${place}, the result is not Node's:\n  ${describeFields(ours, Uint8Array.from(theirs)).join("\n  ")}`;
+  return `${place}, the result is not Node's:\n  ${describeFields(game, ours, Uint8Array.from(theirs)).join("\n  ")}`;
 }

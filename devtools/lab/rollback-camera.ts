@@ -1,7 +1,7 @@
 import type { EngineTap } from "../../client-sdk/engine/engine.ts";
 import { MAX_UNSETTLED } from "../../client-sdk/engine/guesses.ts";
-import { mirrorState } from "../../core/state/index.ts";
 import type { World } from "../../core/world.ts";
+import { copyState } from "../../core/world-save.ts";
 
 export interface Rollback {
   /** The first frame that was simulated wrongly, and how many frames had been simulated. */
@@ -82,9 +82,10 @@ export class RollbackCamera implements EngineTap {
     this.#armed = false;
   }
 
-  #shoot({ frame, state, game }: World): void {
+  #shoot(world: World): void {
+    const { frame, state, game } = world;
     const hooks = game.rules.snapshot;
-    this.#shots.push({ frame, state: hooks ? hooks.load(hooks.save(state)) : mirrorState(state, undefined) });
+    this.#shots.push({ frame, state: hooks ? hooks.load(hooks.save(state)) : copyState(world) });
   }
 
   #free(): void {

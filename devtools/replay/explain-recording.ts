@@ -1,3 +1,4 @@
+import type { Game } from "../../core/game.ts";
 import { describeFencepost, describeFields } from "../sync-test/describe.ts";
 import type { FreshGame, MatchFile } from "./match-file.ts";
 import { rerun, type Step, straightRun } from "./runs.ts";
@@ -29,7 +30,8 @@ export async function explainRecording(
   reference: MatchFile,
   onFrame?: (frames: number) => void,
 ): Promise<RecordingFindings> {
-  const straight = straightRun(await freshGame(), reference);
+  const game = await freshGame();
+  const straight = straightRun(game, reference);
   const rolling = rerun(await freshGame(), header, history);
   const findings: RecordingFindings = {
     rollbacks: history.filter(({ type }) => type === "restored").length,
@@ -42,7 +44,7 @@ export async function explainRecording(
       const expected = skipTo(straight, actual.frames);
       if (expected) findings.frames++;
       if (expected && expected.hash !== actual.hash) {
-        findings.difference = compare(expected, actual);
+        findings.difference = compare(game, expected, actual);
         return describe(findings.difference);
       }
       if (actual.recordedHash === undefined) continue;
@@ -60,10 +62,10 @@ function skipTo(run: Generator<Step>, frames: number): Step | undefined {
   return undefined;
 }
 
-function compare(expected: Step, actual: Step): Difference {
+function compare(game: Game, expected: Step, actual: Step): Difference {
   return {
     frame: actual.frames - 1,
-    fields: describeFields(expected.world, actual.world),
+    fields: describeFields(game, expected.world, actual.world),
     fencepost: describeFencepost(expected.fenceposts, actual.fenceposts),
   };
 }

@@ -1,9 +1,9 @@
 import type { Game } from "../../core/game.ts";
 import { hashState } from "../../core/state/index.ts";
-import { decodeImage } from "../../core/world-save.ts";
+import { decodeImage, hashWorld } from "../../core/world-save.ts";
 import { describeFields } from "../sync-test/describe.ts";
 import type { MatchFile } from "./match-file.ts";
-import { straightRun } from "./runs.ts";
+import { createWorld, straightRun } from "./runs.ts";
 import { orGameError, span } from "./verify.ts";
 
 export interface ReportFindings {
@@ -28,7 +28,7 @@ export function explainReport(game: Game, file: MatchFile, desync: NonNullable<M
 
   const sides = desync.sides.map(({ label, world }) => ({
     label,
-    fields: hashOf(truth) === hashOf(world) ? [] : describeFields(truth, world),
+    fields: hashOf(game, file, truth) === hashOf(game, file, world) ? [] : describeFields(game, truth, world),
   }));
   const lines = sides.flatMap(({ label, fields }) =>
     fields.length === 0
@@ -40,4 +40,11 @@ export function explainReport(game: Game, file: MatchFile, desync: NonNullable<M
 }
 
 /** Equal states can differ in their bytes: one that came from a snapshot shares fewer of its constants. */
-const hashOf = (world: Uint8Array) => hashState(decodeImage(world));
+function hashOf(game: Game, { header }: MatchFile, encoded: Uint8Array): number {
+  // Snapshot hooks are not asked to load bytes that may be damaged.
+  if (game.rules.snapshot) return hashState(decodeImage(encoded));
+  const world = createWorld(game, header, encoded);
+  const hash = hashWorld(world);
+  world.dispose();
+  return hash;
+}

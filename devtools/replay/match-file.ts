@@ -21,7 +21,7 @@ export function readMatchFile(game: Game, bytes: Uint8Array): MatchFile {
   const log = readReplayLog(game, contents);
   const { header, end, desync, recording } = contents;
   return readingReplay(() => {
-    for (const side of desync?.sides ?? []) decodeImage(side.world);
+    for (const side of desync?.sides ?? []) decodeImage(side.world, game);
     return { header, end, desync, log, history: recording && readHistory(game, recording) };
   });
 }
@@ -40,7 +40,7 @@ function readHistory(game: Game, bytes: Uint8Array): HistoryEntry[] {
       checked(inputs, entry.inputs);
       frame++;
     } else if (entry.type === "began") {
-      frame = entry.world.length > 0 ? decodeImage(entry.world).frame : 0;
+      frame = entry.world.length > 0 ? decodeImage(entry.world, game).frame : 0;
       if (frame !== checked(schemas.frame, entry.frame)) throw new Error("A snapshot is of another frame.");
       saves = [frame];
     } else if (entry.type === "restored") {

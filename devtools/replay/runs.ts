@@ -80,7 +80,7 @@ function earliestRestores(history: readonly HistoryEntry[]): number[] {
   return floors.reverse();
 }
 
-function createWorld(game: Game, header: MatchHeader, snapshot?: Uint8Array): World {
+export function createWorld(game: Game, header: MatchHeader, snapshot?: Uint8Array): World {
   return guarded(0, () => {
     const world = new World(game, header);
     if (snapshot?.length) loadWorld(world, snapshot);

@@ -1,4 +1,6 @@
-import { diffStates } from "../../core/state/index.ts";
+import type { Game } from "../../core/game.ts";
+import { INSTANCE, isObject, kindOf } from "../../core/state/containers.ts";
+import { diffStates, type StateDifference } from "../../core/state/index.ts";
 import type { World } from "../../core/world.ts";
 import { decodeImage } from "../../core/world-save.ts";
 
@@ -10,20 +12,34 @@ export interface Fencepost {
 
 const MAX_FIELDS = 5;
 const MAX_VALUE_LENGTH = 100;
+/** An object that refers to others can lead to the whole state, by very many ways. */
+const MAX_SHOWN_OBJECTS = 500;
 
 // The two ways in which equal states can have different hashes.
 const HASH_HOOK_DIFFERS = "the saved bytes are the same, but snapshot.hash is not";
 const CONSTANT_CHANGED = "a Map, a Set or a typed array inside a constant() has been changed";
 
-/** Like JSON, but with what JSON hides: -0, NaN, undefined, and the contents of Maps and Sets. */
-export function showValue(value: unknown, ancestors: readonly unknown[] = []): string {
-  if (typeof value === "string") return JSON.stringify(value);
-  if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
-  if (ancestors.includes(value)) return "(cycle)";
-  const show = (item: unknown) => showValue(item, [...ancestors, value]);
-  if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, show).join(", ")}]`;
-  const fields = Object.entries(value).map(([key, item]) => `${key}: ${show(item)}`);
-  return `{ ${fields.join(", ")} }`;
+/** Like JSON, but with what JSON hides: -0, NaN, undefined, classes, and the contents of Maps and Sets. */
+export function showValue(root: unknown): string {
+  const ancestors: unknown[] = [];
+  let shown = 0;
+  const show = (value: unknown): string => {
+    if (typeof value === "string") return JSON.stringify(value);
+    if (typeof value === "function") return value.name;
+    if (!isObject(value)) return Object.is(value, -0) ? "-0" : String(value);
+    if (ancestors.includes(value)) return "(cycle)";
+    if (++shown > MAX_SHOWN_OBJECTS) return "...";
+    ancestors.push(value);
+    const isInstance = kindOf(value) === INSTANCE;
+    const fields = () => Object.entries(value).map(([key, item]) => `${key}: ${show(item)}`);
+    const text =
+      Symbol.iterator in value && !isInstance
+        ? `[${Array.from(value as Iterable<unknown>, show).join(", ")}]`
+        : `${isInstance ? `${value.constructor?.name} ` : ""}{ ${fields().join(", ")} }`;
+    ancestors.pop();
+    return text;
+  };
+  return show(root);
 }
 
 /** The list fills as the world steps, until something else observes it. */
@@ -35,17 +51,25 @@ export function collectFenceposts(world: World): Fencepost[] {
 
 const shorten = (text: string) => (text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}...` : text);
 
+function describeDifference({ path, a, b }: StateDifference): string {
+  const [place] = path.split(" (first seen at)");
+  if (place === path) return `${path} is ${shorten(showValue(b))}, not ${shorten(showValue(a))}`;
+  const identity = (first: unknown) => (first === place ? "an object of its own" : `the same object as ${first}`);
+  return `${place} is ${identity(b)}, not ${identity(a)}. If that object belongs to the module, wrap it in constant()`;
+}
+
 /** One line for each of the first few fields in which two encoded worlds differ. */
-export function describeFields(expected: Uint8Array, actual: Uint8Array): string[] {
-  const [a, b] = [expected, actual].map(decodeImage);
+export function describeFields(game: Game, expected: Uint8Array, actual: Uint8Array): string[] {
+  const [a, b] = [expected, actual].map((bytes) => decodeImage(bytes, game));
   const differences = [
     ...diffStates(a.state, b.state, MAX_FIELDS),
     ...diffStates(a.table.outcome, b.table.outcome, 1).map((it) => ({ ...it, path: it.path.replace("state", "end") })),
   ];
-  const lines = differences.map(
-    ({ path, a, b }) => `${path} is ${shorten(showValue(b))}, not ${shorten(showValue(a))}`,
-  );
+  const lines = differences.map(describeDifference);
   if (diffStates(a.random, b.random, 1).length > 0) lines.push("ctx.random was drawn from a different number of times");
+  if (diffStates(a.scopes, b.scopes, 1).length > 0) {
+    lines.push("ctx.id or a stream of ctx.random was called a different number of times");
+  }
   return lines.length > 0 ? lines : [a.state instanceof Uint8Array ? HASH_HOOK_DIFFERS : CONSTANT_CHANGED];
 }
 

@@ -32,5 +32,5 @@ export function describeHazard(name: string): string | undefined {
   if (["Math.random", "crypto.getRandomValues", "crypto.randomUUID"].includes(name)) return `${name} ${RANDOM}`;
   if (["Date", "Date.now", "performance.now"].includes(name)) return `${name} ${CLOCK}`;
   const inexact = INEXACT_MATH.find((method) => name === `Math.${method}`);
-  return inexact && `${name} rounds differently on each engine. Use math.${inexact} from rollroom.`;
+  return inexact && `${name} rounds differently on each engine. Use math.${inexact} from rollroom, or exactMath.`;
 }

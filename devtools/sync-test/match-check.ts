@@ -3,12 +3,14 @@ import type { Game } from "../../core/game.ts";
 import type { MatchHeader } from "../../core/match.ts";
 import { copyFromRules } from "../../core/payload.ts";
 import { checkState } from "../../core/state/index.ts";
+import { warn } from "../../core/warnings.ts";
 import { World } from "../../core/world.ts";
 import { encodeWorld, hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
 import { type CallWatch, locate } from "./call-watch.ts";
 import { collectFenceposts, describeFencepost, describeFields, type Fencepost } from "./describe.ts";
 import { describeHazard } from "./hazards.ts";
 import type { PlayedFrame } from "./script.ts";
+import type { StateWatch } from "./state-watch.ts";
 
 /** What the straight run made of `init` or of a frame, which every other way of getting there must match. */
 interface Expectation {
@@ -28,6 +30,7 @@ const NEIGHBOUR =
 
 /** How much of a match is kept, to be played again after it. */
 const MAX_KEPT_BYTES = 16 << 20;
+const SHORT_ARRAY = 256;
 
 /**
  * Plays one match three ways at once: straight on, with a rollback on every frame, and from its encoding. Then it plays
@@ -38,6 +41,7 @@ export class MatchCheck {
   readonly #watch: CallWatch;
   readonly #depth: number;
   readonly #name: string;
+  readonly #stateWatch: StateWatch;
   readonly #worlds: World[] = [];
   /** The last frames, each with the rolling world as it was before it. */
   readonly #history: { before: WorldSave; played: PlayedFrame; expected: Expectation }[] = [];
@@ -47,9 +51,10 @@ export class MatchCheck {
   #latest!: Expectation;
   #place = "In init";
 
-  constructor(game: Game, watch: CallWatch, depth: number, name: string) {
+  constructor(game: Game, watch: CallWatch, stateWatch: StateWatch, depth: number, name: string) {
     this.#game = game;
     this.#watch = watch;
+    this.#stateWatch = stateWatch;
     this.#depth = depth;
     this.#name = name;
   }
@@ -157,7 +162,7 @@ export class MatchCheck {
 
   #expect(fenceposts: Fencepost[], played?: PlayedFrame): Expectation {
     const world = this.straight;
-    if (!this.#game.rules.snapshot) this.#guard(() => checkState(world.state));
+    if (!this.#game.rules.snapshot) this.#checkState(world);
     const expected = this.#guard(() => ({ hash: hashWorld(world), encoded: encodeWorld(world), fenceposts }));
     if (this.#keptBytes < MAX_KEPT_BYTES) this.#kept.push({ played, expected });
     this.#keptBytes += expected.encoded.length;
@@ -165,11 +170,22 @@ export class MatchCheck {
     return expected;
   }
 
+  #checkState({ state, frame }: World): void {
+    // Searching a large typed array for properties is slow, so that is done ever more rarely.
+    const maxSearchedLength = frame & (frame - 1) ? SHORT_ARRAY : Infinity;
+    this.#guard(() => checkState(state, this.#game.classes, maxSearchedLength));
+    this.#guard(() => this.#stateWatch.checkFills(state));
+    for (const problem of this.#stateWatch.findNaNs(state)) warn(this.#failure("bad_state", problem));
+  }
+
   /** `hint` is a cause that only this way of getting there can reveal. */
   #compare(world: World, fenceposts: Fencepost[], expected: Expectation, how: string, hint?: string): void {
     if (this.#guard(() => hashWorld(world)) === expected.hash) return;
     const fencepost = describeFencepost(expected.fenceposts, fenceposts);
-    const lines = [...describeFields(expected.encoded, encodeWorld(world)), ...(fencepost ? [fencepost] : [])];
+    const lines = [
+      ...describeFields(this.#game, expected.encoded, encodeWorld(world)),
+      ...(fencepost ? [fencepost] : []),
+    ];
     const cure = [OUTSIDE, this.#game.rules.snapshot ? UNSAVED : hint].join(" ").trimEnd();
     throw this.#failure("nondeterministic", `${how} gave another result:\n  ${lines.join("\n  ")}\n${cure}`);
   }

@@ -1,4 +1,4 @@
-import { type RollroomError, requireInteger } from "../../core/errors.ts";
+import { RollroomError, requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
@@ -7,6 +7,7 @@ import { onWarning, warn } from "../../core/warnings.ts";
 import { CallWatch } from "./call-watch.ts";
 import { MatchCheck } from "./match-check.ts";
 import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
+import { StateWatch } from "./state-watch.ts";
 
 export interface SyncTestOptions<T extends GameTypes = GameTypes> extends ScriptOptions<T> {
   /** Frames, or turns, to play in all. When a match ends, another begins with the next seed. 1,000 by default. */
@@ -52,6 +53,7 @@ export async function syncTest<T extends GameTypes>(
 
   // Nothing awaits while the globals are replaced, so no other task ever meets them.
   const watch = new CallWatch(options.allow ?? []);
+  const stateWatch = new StateWatch();
   const matches: PlayedMatch[] = [];
   const contracts: StepContract[] = [];
   const warnings = new Map<string, RollroomError>();
@@ -62,7 +64,7 @@ export async function syncTest<T extends GameTypes>(
 
   const playMatch = (seed: number): PlayedMatch => {
     const script = new Script(game, options, seed);
-    const check = new MatchCheck(game, watch, depth, `the match with seed ${seed}`);
+    const check = new MatchCheck(game, watch, stateWatch, depth, `the match with seed ${seed}`);
     try {
       check.start(script.header);
       contracts.push(check.straight.contract);
@@ -86,6 +88,11 @@ export async function syncTest<T extends GameTypes>(
 
   try {
     while (played < frames) matches.push(playMatch(firstSeed + matches.length));
+  } catch (error) {
+    // What was only a warning, such as a property that copies lose, may well be the cause.
+    const earlier = [...warnings.values()].map(({ message }) => `\nA warning came first: ${message}`);
+    if (error instanceof RollroomError) error.message += earlier.join("");
+    throw error;
   } finally {
     watch.restore();
     stopListening();

@@ -38,3 +38,16 @@ test("a finding has its place in the TypeScript source, and an excuse covers one
     "interface A {\n  a: number;\n}\nlet y = a ** b; // rollroom-allow\nexport const x: number = <number>a + b ** c;";
   expect(await scanSource("game.ts", source)).toMatchObject([{ file: "game.ts", line: 5, column: 38 }]);
 });
+
+test.for([
+  ["defineGame({ step(s) { s.x = Math.sin(Math.random()); s.list.map((x) => Math.cos(x)); } })", undefined],
+  ["class Ship { heading = Math.random(); turn() { const { atan2 } = Math; } }", undefined],
+  ["function step(s) { s.x = s.y ** 0.3; }", /^\*\* rounds/],
+  ["function step(s) { s.at = Date.now(); }", /ctx\.frame/],
+  ["const { sin } = Math", /runs at import/],
+  ["const TABLE = Array.from({ length: 9 }, (_, i) => Math.sin(i))", /runs at import/],
+  ["class Ship { static LEAN = Math.tan(0.1) }", /runs at import/],
+])("with exactMath, %s gives %s", async ([source, message]) => {
+  const findings = await scanSource("game.ts", source, true);
+  expect(findings).toMatchObject(message ? [{ message: expect.stringMatching(message) }] : []);
+});

@@ -67,7 +67,7 @@ test("a snapshot that does not match the agreed hash is not used", () => {
       const save = at(frame);
       const encode = () =>
         save.encode().map((byte, index, all) => (index === all.length - 9 && ++forged ? byte ^ 1 : byte));
-      return save && { restore: () => save.restore(), encode };
+      return save && { hashPart: () => true, hash: () => save.hash(), encode };
     };
   }
   const { count, taps } = counting();

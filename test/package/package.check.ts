@@ -61,11 +61,13 @@ async function shipped(names) {
 test("a page ships only what it imports", async () => {
   expect(await shipped("lerp")).toMatch(/^\S+interpolation\.js$/);
   const basic = await shipped("defineGame, button, connect");
-  const full = await shipped("connect, math, hybrid, direct, openReplay, keyboard, connectLocal");
-  for (const part of ["/math/", "/hybrid/", "/direct/", "/replay/", "/browser/", "/local/"]) {
+  const full = await shipped("connect, hybrid, direct, openReplay, keyboard, connectLocal");
+  for (const part of ["/hybrid/", "/direct/", "/replay/", "/browser/", "/local/"]) {
     expect(full).toContain(part);
     expect(basic).not.toContain(part);
   }
+  // `defineGame` brings `math`, since no bundler can tell whether a definition says `exactMath: true`.
+  expect(await shipped("connect")).not.toContain("/math/");
   expect(basic).not.toMatch(/hono|partyserver|valibot/);
 });
 

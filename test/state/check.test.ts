@@ -1,33 +1,48 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkState, constant, encodeState, hashState, mirrorState } from "../../core/state/index.ts";
+import { Classes, checkState, constant, encodeState, hashState, StateTape } from "../../core/state/index.ts";
+import { onWarning } from "../../core/warnings.ts";
 import { errorOf, stateMaker } from "./arbitrary.ts";
 
 class Vector {}
 class Bag extends Map {}
-const shared = { hp: 1 };
+class Wallet {
+  #coins = 0;
+  get coins() {
+    return this.#coins;
+  }
+}
+class Purse extends Wallet {}
+class Counted {
+  static #count = 0;
+  static next() {
+    // biome-ignore lint/complexity/noThisInStatic: it must not be taken for an instance's field
+    return this.#count++;
+  }
+  serial = 1;
+}
+const classes = new Classes({ Bag, Purse, Date, Counted });
 const buffer = new ArrayBuffer(8);
-const cycle = { next: {} };
-cycle.next.back = cycle;
-const nested = (depth) => Array.from({ length: depth }).reduce((inner) => [inner], 0);
 
 const refusal = (message) => ({ code: "bad_state", message: expect.stringContaining(message) });
 
 const NEVER_COPIED = [
-  ["state.players[1].onHit is a function. Store a name", { players: [{}, { onHit() {} }] }],
-  ['state["a b"].get("k") is an instance of Vector', { "a b": new Map([["k", new Vector()]]) }],
-  ["state.bag is an instance of Bag", { bag: new Bag() }],
+  ["state.players[1].onHit is a function. Make it a method, or list it", { players: [{}, { onHit() {} }] }],
+  [
+    'state["a b"].get("k") is an instance of Vector, which is not listed. Add it to the game\'s classes',
+    { "a b": new Map([["k", new Vector()]]) },
+  ],
+  ["state.bag is an instance of Bag, whose data is hidden in the built-in Map", { bag: new Bag() }],
   ["state.raw is an instance of ArrayBuffer", { raw: buffer }],
   ["state.tags.values()[1] is a symbol", { tags: new Set([1, Symbol()]) }],
-  ["state.next.back refers back to state, making a cycle", cycle],
+  ["state.at is an instance of Date, whose data is hidden", { at: new Date(0) }],
+  ["state.purse is an instance of Purse, whose #coins is out of a copy's reach. Drop the #", { purse: new Purse() }],
   ["state.level.load is a function", { level: constant({ load() {} }) }],
   ["state.grid[0] is a hole", { grid: new Array(3) }],
-  ["is nested too deeply", nested(5000)],
 ];
 
 test.each([
   ...NEVER_COPIED,
-  ["state.b[0] is the same object as state.a", { a: shared, b: [shared] }],
   ["state.b is the same buffer as state.a", { a: new Uint8Array(buffer), b: new Int32Array(buffer) }],
   ["state.speed is a getter", Object.defineProperty({}, "speed", { get: () => 1, enumerable: true })],
   ["state.hidden is a property that copies lose", Object.defineProperty({}, "hidden", { value: 1 })],
@@ -36,16 +51,31 @@ test.each([
   ["state.map.x is a property that copies lose", { map: Object.assign(new Map(), { x: 1 }) }],
   ["state.bytes is an instance of Buffer", { bytes: Buffer.alloc(1) }],
 ])("the check says: %s", (message, state) => {
-  expect(errorOf(() => checkState(state))).toMatchObject(refusal(message));
+  expect(errorOf(() => checkState(state, classes))).toMatchObject(refusal(message));
 });
 
-test.each(NEVER_COPIED)("hashing and encoding say: %s", (message, state) => {
-  expect(errorOf(() => hashState(state))).toMatchObject(refusal(message));
-  expect(errorOf(() => encodeState(state))).toMatchObject(refusal(message));
+test.each(NEVER_COPIED)("saving, hashing and encoding say: %s", (message, state) => {
+  const tape = new StateTape({ classes, hashesSharing: true });
+  expect(errorOf(() => tape.record(state).hashing().digest)).toMatchObject(refusal(message));
+  expect(errorOf(() => hashState(state, classes))).toMatchObject(refusal(message));
+  expect(errorOf(() => encodeState(state, classes))).toMatchObject(refusal(message));
 });
 
-test("mirroring a cycle is refused", () => {
-  expect(errorOf(() => mirrorState(cycle, undefined))).toMatchObject(refusal("making a cycle"));
+test("a static private member is no obstacle", () => {
+  expect(errorOf(() => checkState([new Counted()], classes))).toBeUndefined();
+});
+
+test("a property on a typed array is warned of, and not refused", () => {
+  const warnings = [];
+  const stop = onWarning((warning) => warnings.push(warning));
+  checkState({ plain: new Uint8Array(4), grid: Object.assign(new Uint8Array(4), { width: 2 }) });
+  stop();
+  expect(warnings).toMatchObject([refusal("state.grid.width is a property on a typed array")]);
+});
+
+test("an instance inside a constant is not frozen, since it may be a library's", () => {
+  const { sprite } = constant({ sprite: Object.assign(new Vector(), { frames: [] }) });
+  expect([sprite, sprite.frames].map(Object.isFrozen)).toEqual([false, false]);
 });
 
 test("every tree of plain data passes", () => {

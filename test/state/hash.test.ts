@@ -11,7 +11,7 @@ test("hashes, which replays store, never change", () => {
     new Map([["k", new Set([2, 1])]]),
     [Float32Array.of(0.1, NaN), Float64Array.of(-0, NaN), Uint8Array.of(1, 2, 3, 4, 5), BigInt64Array.of(-1n)],
   ];
-  expect(values.map(hashState)).toMatchInlineSnapshot(`
+  expect(values.map((value) => hashState(value))).toMatchInlineSnapshot(`
     [
       1260719912,
       3428513884,
@@ -29,7 +29,7 @@ test("look-alikes all hash differently", () => {
     ...[[0], [0, 0], [[0], 0], [[0, 0]], [undefined], ["ab", "c"], ["a", "bc"], [1, -1], [-1, 1], [-1, -1], [1, 1]],
     ...[{ a: 1, b: 1 }, { b: 1, a: 1 }, { a: undefined }, new Set([1, 2]), new Set([2, 1])],
   ];
-  expect(new Set(values.map(hashState)).size).toBe(values.length);
+  expect(new Set(values.map((value) => hashState(value))).size).toBe(values.length);
 });
 
 test("the bits of a NaN do not count", () => {
@@ -42,7 +42,9 @@ test("a constant hashes like an equal value, the first time and from its cache",
   fc.assert(
     fc.property(stateMaker, (make) => {
       const state = { ...make(), list: constant(make().list) };
-      expect([state, state, constant(state), state].map(hashState)).toEqual(Array(4).fill(hashState(make())));
+      expect([state, state, constant(state), state].map((value) => hashState(value))).toEqual(
+        Array(4).fill(hashState(make())),
+      );
     }),
     { seed: 4 },
   );

@@ -12,12 +12,12 @@ describe.each([
   ["with generated code", true],
   ["where eval is forbidden", false],
 ])("%s", (_, allowed) => {
-  let { StateTape, constant, mirrorState } = stateModule;
+  let { StateTape, constant } = stateModule;
   let sources = [];
 
   async function loadAfresh() {
     vi.resetModules();
-    ({ StateTape, constant, mirrorState } = await import("../../core/state/index.ts"));
+    ({ StateTape, constant } = await import("../../core/state/index.ts"));
     sources = [];
   }
 
@@ -78,11 +78,11 @@ describe.each([
     fc.assert(
       fc.property(stateMaker, fc.array(changes, { minLength: 2, maxLength: 5 }), (make, list) => {
         const state = make();
-        warmTape(state);
-        const mirror = mirrorState(state, undefined);
+        const tape = warmTape(state);
+        const mirror = tape.mirror();
         for (const edits of list) {
           applyChanges(state, edits);
-          expect(mirrorState(state, mirror)).toBe(mirror);
+          expect(tape.record(state).mirror()).toBe(mirror);
           expect(describeExactly(mirror)).toBe(describeExactly(state));
           expect(containersIn(mirror).some((object) => containersIn(state).includes(object))).toBe(false);
         }
@@ -136,10 +136,10 @@ describe.each([
     const tape = warmTape(state);
     expect(tape.size).toBe(3 + 10);
     expect(tape.copy().spawn).toBe(level.tiles[3]);
-    const mirror = mirrorState(state, undefined);
+    const mirror = tape.mirror();
     expect(mirror.level).toBe(level);
     state.spawn = { x: -1 };
-    expect(mirrorState(state, mirror).spawn).toEqual({ x: -1 });
+    expect(tape.record(state).mirror().spawn).toEqual({ x: -1 });
     expect(level.tiles[3]).toEqual({ x: 3 });
   });
 
@@ -148,11 +148,10 @@ describe.each([
     ["state.players[1].pet is a symbol", () => Symbol()],
     ["state.players[1].pet is an instance of Date", () => new Date(0)],
     ["state.players[1].pet[0] is a hole", () => new Array(2)],
-    ["state.players[1].pet[0] refers back to state,", (state) => [state, state, state]],
   ])("mid-match, %s is refused", (message, make) => {
     const state = { players: [{ pet: 0 }, { pet: 0 }] };
     const tape = warmTape(state);
-    state.players[1].pet = make(state);
+    state.players[1].pet = make();
     for (const attempt of [1, 2]) {
       const error = errorOf(() => tape.record(state));
       expect(error, `attempt ${attempt}`).toMatchObject({

@@ -1,8 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { constant } from "../../client-sdk/index.ts";
+import { onWarning } from "../../core/warnings.ts";
 import { syncTest } from "../../devtools/index.ts";
 import { digitsGame } from "../support/games.ts";
 import { engineGame, gameWith } from "./games.ts";
+
+async function warningsOf(game) {
+  const stop = onWarning(() => {});
+  const { warnings } = await syncTest(game, { frames: 12 }).finally(stop);
+  return warnings.map(({ message }) => message);
+}
 
 async function failureOf(game, options = {}) {
   const error = await syncTest(game, { frames: 100, ...options }).then(
@@ -151,24 +158,58 @@ describe("a state", () => {
       state.log = `${1 / state.zero} ${state.far} ${state.lost} ${key}${id}`;
       logs.add(state.log);
     };
-    await syncTest(gameWith({ init, step }), { frames: 50 });
+    await warningsOf(gameWith({ init, step }));
     expect([...logs]).toEqual(["Infinity Infinity NaN a1", "-Infinity Infinity NaN b2"]);
   });
 
-  test("with two references to one object is refused with both paths", async () => {
-    const step = (state, _inputs, ctx) => ctx.frame === 7 && Object.assign(state, { leader: state.runners[0] });
+  test("may refer to one object from two places", async () => {
+    const step = (state) => Object.assign(state, { targets: [state.runners[0], state.runners[0]] });
+    expect(await syncTest(gameWith({ step }), { frames: 20 })).toMatchObject({ frames: 20, warnings: [] });
+  });
+
+  test("with an array that was filled with one object is refused with both paths", async () => {
+    const step = (state, _inputs, ctx) => ctx.frame === 7 && Object.assign(state, { rows: Array(3).fill([0]) });
     expect(await failureOf(gameWith({ step }))).toMatch(
-      /^bad_state: On frame 7 .*state\.leader is the same object as state\.runners\[0\]/,
+      /^bad_state: On frame 7 .*state\.rows\[1\] is the same object as state\.rows\[0\]\. fill\(\)/,
     );
+  });
+
+  test("that shares one of the module's objects is told to make it a constant", async () => {
+    const pistol = { damage: 1 };
+    const step = (state, _inputs, ctx) => Object.assign(state.runners[ctx.frame % 2], { weapon: pistol });
+    expect(await failureOf(gameWith({ classes: {}, step }))).toMatch(
+      /state\.runners\[1\]\.weapon is an object of its own, not the same object as state\.runners\[0\]\.weapon.*constant/,
+    );
+  });
+
+  test("in which a number becomes NaN passes, with a warning of the frame and the path", async () => {
+    const init = () => ({ unset: NaN, heat: new Float32Array(3) });
+    const step = (state, _inputs, ctx) => {
+      if (ctx.frame >= 5) for (const runner of state.runners) runner.x += runner.speed;
+      if (ctx.frame === 9) state.heat[2] = state.runners[0].x;
+    };
+    expect(await warningsOf(gameWith({ init, step }))).toEqual([
+      expect.stringMatching(/^In init .*state\.unset became NaN/),
+      expect.stringMatching(/^On frame 5 .*state\.runners\[0\]\.x became NaN/),
+      expect.stringMatching(/^On frame 9 .*state\.heat\[2\] became NaN/),
+    ]);
+  });
+
+  test("with a property on a typed array passes with a warning, unless the rules read it", async () => {
+    const init = () => ({ grid: Object.assign(new Uint8Array(70_000), { width: 350 }) });
+    const named = /state\.grid\.width is a property on a typed array/;
+    expect(await warningsOf(gameWith({ init }))).toEqual([expect.stringMatching(named)]);
+    const step = (state) => Object.assign(state, { half: state.grid.width / 2 });
+    expect(await failureOf(gameWith({ init, step }))).toMatch(named);
   });
 
   test("with a function or a class instance is refused at once, with the path and the cure", async () => {
     class Vector {}
     expect(await failureOf(gameWith({ init: () => ({ on: { hit() {} } }) }))).toMatch(
-      /^bad_state: In init .*state\.on\.hit is a function\. Store a name/,
+      /^bad_state: In init .*state\.on\.hit is a function\. Make it a method/,
     );
     expect(await failureOf(gameWith({ init: () => ({ at: [new Vector()] }) }))).toMatch(
-      /^bad_state: In init .*state\.at\[0\] is an instance of Vector\. Keep only plain/,
+      /^bad_state: In init .*state\.at\[0\] is an instance of Vector, which is not listed\. Add it to the game's classes/,
     );
   });
 });

@@ -1,11 +1,11 @@
 import { RollroomError } from "../../../core/errors.ts";
 import type { Game } from "../../../core/game.ts";
 import type { AnyInput } from "../../../core/input-layout.ts";
-import { mirrorState } from "../../../core/state/index.ts";
 import { judgeMove } from "../../../core/turn-rules.ts";
 import type { MoveMessage, RoomMessage } from "../../../core/wire/messages.ts";
 import type { DownRecord } from "../../../core/wire/records.ts";
 import type { World } from "../../../core/world.ts";
+import { copyState } from "../../../core/world-save.ts";
 import type { Stats } from "../../stats.ts";
 import type { Driver } from "../driver.ts";
 import type { Link } from "../link.ts";
@@ -128,7 +128,7 @@ export class TurnDriver implements Driver {
     const { frame } = world;
     if (this.#shown?.world !== world || this.#shown.frame !== frame) {
       this.#shown = { world, frame, reported: false };
-      this.state = this.#game.rules.snapshot ? world.state : mirrorState(world.state, undefined);
+      this.state = this.#game.rules.snapshot ? world.state : copyState(world);
       this.#turns.key = world.turn;
       this.#events.changed();
     }

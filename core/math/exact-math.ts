@@ -1,0 +1,23 @@
+import * as math from "./index.ts";
+
+type Table = Record<string, unknown>;
+
+const EXACT = /* @__PURE__ */ Object.entries(math);
+
+/**
+ * Runs `work` with `math`'s functions in place of `Math`'s, and with `random`, if given, as `Math.random`.
+ * What it puts back is whatever it found, which may be a tool's or a test's stand-in.
+ */
+export function withExactMath<T>(random: (() => number) | undefined, work: () => T): T {
+  const global = Math as unknown as Table;
+  const found = EXACT.map(([name]) => global[name]);
+  const foundRandom = Math.random;
+  try {
+    for (const [name, exact] of EXACT) global[name] = exact;
+    if (random) Math.random = random;
+    return work();
+  } finally {
+    Math.random = foundRandom;
+    for (let index = 0; index < EXACT.length; index++) global[EXACT[index][0]] = found[index];
+  }
+}

@@ -1,0 +1,61 @@
+import { RollroomError } from "../../core/errors.ts";
+import { constants } from "../../core/state/constant.ts";
+import { ARRAY, isObject, kindOf, TYPED } from "../../core/state/containers.ts";
+import { type Place, pathOf, walk } from "../../core/state/walk.ts";
+
+/** NaN spreads, so later ones are most often caused by the first. */
+const MAX_NAN_PLACES = 5;
+const NAN_CURE = "Look for a misspelt or missing field, or for 0 / 0, in what it is computed from.";
+const FILL_CURE =
+  "fill() puts one object in every place: use Array.from({ length }, () => ({})), or constant() if it never changes";
+
+/** Looks at the state after each frame, for the slips that every client makes alike. */
+export class StateWatch {
+  readonly #met = new WeakSet<object>();
+  readonly #nanPlaces = new Set<string>();
+
+  /** Throws for an array that was filled with one new object. */
+  checkFills(state: unknown): void {
+    const references = new Map<unknown, Place[]>();
+    for (const place of walk(state, isConstant)) {
+      const places = references.get(place.value) ?? [];
+      references.set(place.value, places);
+      places.push(place);
+    }
+    for (const [value, [first, ...others]] of references) {
+      if (!isObject(value) || this.#met.has(value)) continue;
+      this.#met.add(value);
+      // An object that is held elsewhere too, such as the target of every enemy, is shared on purpose.
+      const array = first.parent?.value;
+      const fills = Array.isArray(array) && others.length > 0 && others.every(({ parent }) => parent === first.parent);
+      if (fills && others.length + 1 === array.length) {
+        throw new RollroomError(
+          "bad_state",
+          `${pathOf(others[0])} is the same object as ${pathOf(first)}. ${FILL_CURE}.`,
+        );
+      }
+    }
+  }
+
+  /** Describes each NaN that is in a new kind of place: one for `state.bullets[3].x` stands for every bullet's. */
+  findNaNs(state: unknown): string[] {
+    const found: string[] = [];
+    if (this.#nanPlaces.size >= MAX_NAN_PLACES) return found;
+    for (const parent of [...walk(state, isConstant)]) {
+      const kind = parent.items && kindOf(parent.value as object);
+      if (kind === undefined) continue;
+      const items = (kind < TYPED ? parent.items : parent.value) as unknown[];
+      for (let index = 0; index < items.length && this.#nanPlaces.size < MAX_NAN_PLACES; index++) {
+        if (!Number.isNaN(items[index])) continue;
+        const path = pathOf({ value: NaN, parent, index });
+        const place = path.replace(/\d+/g, "");
+        if (!this.#nanPlaces.has(place)) found.push(`${path} became NaN. ${NAN_CURE}`);
+        this.#nanPlaces.add(place);
+        if (kind >= ARRAY) break;
+      }
+    }
+    return found;
+  }
+}
+
+const isConstant = (container: object) => constants.has(container);
