@@ -4,6 +4,8 @@ export const MAX_SEATS = 16;
 export const MAX_NAME_LENGTH = 64;
 export const MAX_TICK_RATE = 120;
 export const MAX_TURN_SECONDS = 30 * 24 * 3600;
+/** In one match of a turn game, where commands, joins and leaves are frames too. */
+export const MAX_TURN_FRAMES = 1_000_000;
 export const MAX_DELAY = 60;
 export const MAX_ROLLBACK = 120;
 

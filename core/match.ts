@@ -57,6 +57,8 @@ export interface MatchEnd<Result = unknown> {
   result?: Result;
   /** Whether the server ran the game itself. If not, the result is the players' word. */
   refereed: boolean;
+  /** Which of the server's limits ended the match, if its size or its referee's speed did. */
+  problem?: { code: "too_large" | "too_slow"; message: string };
 }
 
 export function sameTurn(a: TurnKey, b: TurnKey): boolean {

@@ -1,5 +1,7 @@
 import * as v from "valibot";
 import { messageOf, RollroomError } from "./errors.ts";
+import { lengthOf, type Pieces } from "./pieces.ts";
+import { hashPieces } from "./state/hash-pieces.ts";
 import { hashState } from "./state/index.ts";
 
 // A replay file is this signature, one byte of format version, the body's length and checksum, and the body.
@@ -15,15 +17,19 @@ const MAX_FILE_BYTES = 64 << 20;
 
 const bad = (message: string) => new RollroomError("bad_replay", message);
 
-export function seal(body: Uint8Array): Uint8Array<ArrayBuffer> {
-  const file = new Uint8Array(BODY_AT + body.length);
-  const view = new DataView(file.buffer);
-  file.set(Array.from(SIGNATURE, (letter) => letter.charCodeAt(0)));
-  file[FORMAT_AT] = FORMAT;
-  view.setUint32(LENGTH_AT, body.length);
-  view.setUint32(CHECKSUM_AT, hashState(body));
-  file.set(body, BODY_AT);
-  return file;
+/** Wraps a body as a file. It reads the body three times, because its length and checksum come before it. */
+export function seal(body: Pieces): Pieces {
+  return function* () {
+    const head = new Uint8Array(BODY_AT);
+    const view = new DataView(head.buffer);
+    const length = lengthOf(body());
+    head.set(Array.from(SIGNATURE, (letter) => letter.charCodeAt(0)));
+    head[FORMAT_AT] = FORMAT;
+    view.setUint32(LENGTH_AT, length);
+    view.setUint32(CHECKSUM_AT, hashPieces(length, body()));
+    yield head;
+    yield* body();
+  };
 }
 
 /** The body of a file that is whole and is ours. */

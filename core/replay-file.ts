@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { ByteReader, ByteWriter } from "./bytes.ts";
 import { MAX_SEATS } from "./limits.ts";
 import type { MatchEnd, MatchHeader } from "./match.ts";
+import { join, lengthOf, type Pieces } from "./pieces.ts";
 import { checked, readingReplay, seal, unseal } from "./replay-envelope.ts";
 import { gameIdentity, payload, whole } from "./schemas.ts";
 
@@ -34,22 +35,34 @@ const summary = v.object({
       frame: whole(),
       result: payload(Number.POSITIVE_INFINITY),
       refereed: v.boolean(),
+      problem: v.optional(v.object({ code: v.picklist(["too_large", "too_slow"]), message: v.string() })),
     }),
   ),
   desync: v.optional(v.object({ frame: whole(), labels: v.pipe(v.array(v.string()), v.maxLength(MAX_SEATS)) })),
 });
 
-export function writeReplayFile({ header, end, log, desync, recording }: ReplayContents): Uint8Array<ArrayBuffer> {
+export function writeReplayFile({ log, ...contents }: ReplayContents): Uint8Array<ArrayBuffer> {
+  return join(streamReplayFile(contents, () => [log]));
+}
+
+/** The same file, for a log that may be too large to hold in memory. */
+export function streamReplayFile({ header, end, desync, recording }: Omit<ReplayContents, "log">, log: Pieces): Pieces {
   const writer = new ByteWriter();
   writer.json({
     header,
     end,
     desync: desync && { frame: desync.frame, labels: desync.sides.map((side) => side.label) },
   });
-  writer.bytes(log);
+  writer.uint(lengthOf(log()));
+  const before = writer.finish();
   for (const side of desync?.sides ?? []) writer.bytes(side.world);
   if (recording) writer.bytes(recording);
-  return seal(writer.finish());
+  const after = writer.finish();
+  return seal(function* () {
+    yield before;
+    yield* log();
+    yield after;
+  });
 }
 
 /** Throws `bad_replay` or `unknown_format`, with the cause. The log is checked when it is read: see `readReplayLog`. */

@@ -3,6 +3,7 @@ import { RollroomError } from "./errors.ts";
 import type { Game } from "./game.ts";
 import { describeMismatch, type GameIdentity } from "./identity.ts";
 import { countInputs } from "./input-layout.ts";
+import { MAX_TURN_FRAMES } from "./limits.ts";
 import { MatchLog } from "./log.ts";
 import type { LogEvent } from "./match.ts";
 import { checked, readingReplay } from "./replay-envelope.ts";
@@ -12,8 +13,6 @@ import { logCodec } from "./wire/records.ts";
 
 /** No room can be set to run a match for longer. */
 const MAX_SECONDS = 24 * 3600;
-/** For a turn game, where commands, arrivals and departures are frames too. */
-const MAX_TURN_FRAMES = 1_000_000;
 
 /** What a file may say of a match of this game. */
 export function logSchemas({ seats, tickRate, input }: GameIdentity) {

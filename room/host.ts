@@ -3,7 +3,7 @@ import type { MatchEnd } from "../core/match.ts";
 import type { WireData } from "../core/wire/messages.ts";
 import type { RoomSettings } from "./settings.ts";
 
-/** All that a room's logic needs from the world. The Durable Object and the simulator each provide it. */
+/** All that a room's logic needs from the world. The Durable Object, the simulator and offline play provide it. */
 export interface RoomHost {
   settings: RoomSettings;
   storage: RoomStorage;
@@ -15,14 +15,23 @@ export interface RoomHost {
   entropy(): number;
   /** Called after the writes that the notice reports. */
   notify(notice: RoomNotice): void;
+  /** Asks for a call of `wake` at once. The room uses it between events, when storage has answered. */
+  requestWake(): void;
+}
+
+/** The time of the event that the room is handling, in milliseconds since 1970. */
+export interface Clock {
+  readonly now: number;
 }
 
 export interface RoomStorage {
   get(key: string): Uint8Array | undefined;
-  /** Nothing that is sent after this leaves until it is durable. The commits of one event are atomic. */
-  commit(key: string, value: Uint8Array): void;
-  /** Holds nothing up. */
-  write(key: string, value: Uint8Array, onDurable?: () => void): void;
+  /**
+   * Stores all of the rows or none, and calls `done` with the error if storage refuses them.
+   * With `holdSends`, the platform holds back every later send until the rows are durable, so `done` is due as soon as
+   * storage has accepted them. Otherwise it is due when they are durable.
+   */
+  put(rows: ReadonlyMap<string, Uint8Array>, holdSends: boolean, done: (refusal?: unknown) => void): void;
   delete(key: string): void;
   clear(): void;
 }
@@ -69,16 +78,18 @@ export interface TurnNotice extends AboutMatch {
 export type RoomNotice =
   | { type: "matchEnd"; notice: MatchEndNotice }
   | { type: "turn"; notice: TurnNotice }
-  /** The referee's game threw, or the room itself did. For the server's log, never for a client. */
+  /** The game threw, storage refused a write, or the room has a bug. It is for the server's log, not for clients. */
   | { type: "error"; error: unknown };
 
 /** When the room must next be woken. */
 export interface Deadlines {
-  /** Soon, and it needs the room's memory: a timer. */
+  /** For work that is due soon and needs the room's memory. A pending timer keeps the room awake. */
   timer: number;
-  /** It holds through hibernation and restarts: an alarm. */
+  /** For work that must be done even after hibernation or a restart. */
   alarm: number;
 }
 
 /** A deadline that never comes. */
 export const NEVER = Number.POSITIVE_INFINITY;
+
+export const NO_DEADLINES: Deadlines = { timer: NEVER, alarm: NEVER };

@@ -1,17 +1,22 @@
 import { RollroomError } from "../core/errors.ts";
+import { join, type Pieces } from "../core/pieces.ts";
 import type { Hello, WireData } from "../core/wire/messages.ts";
 import { uplink } from "../core/wire/records.ts";
-import { foundRoom } from "./admission.ts";
-import { describeRoom, exportMatch, type RoomStatus } from "./archive.ts";
-import { Gathering } from "./gathering.ts";
-import { type Attachment, type Deadlines, NEVER, type RoomHost, type RoomSocket } from "./host.ts";
-import { parseMessage } from "./parse-message.ts";
-import type { Peer } from "./peer.ts";
-import { Peers } from "./peers.ts";
-import { loadRoomRecord, STORAGE_FORMAT } from "./room-record.ts";
+import { type Attachment, type Deadlines, NEVER, type RoomHost, type RoomNotice, type RoomSocket } from "./host.ts";
+import { LiveRoom } from "./live-room.ts";
+import type { MatchFileKind } from "./match/archive.ts";
+import { requireMayCreate } from "./membership/admission.ts";
+import { parseMessage } from "./peers/parse-message.ts";
+import type { Peer } from "./peers/peer.ts";
+import { Peers } from "./peers/peers.ts";
+import type { RoomStatus } from "./status.ts";
+import { ATTACHMENT_FORMAT, KEYS, readRoomFields } from "./storage/format.ts";
+import { Store } from "./storage/store.ts";
 
 const HELLO_TIMEOUT_MS = 5000;
 const MAX_STRANGERS = 256;
+/** After storage has refused a write, a room that nobody calls tries again this much later. */
+const RELOAD_MS = 30_000;
 
 /** A socket that was open when the room's memory was lost. One that never said hello has no attachment. */
 export interface Survivor {
@@ -22,53 +27,56 @@ export interface Survivor {
 /**
  * A room's logic. It does no I/O and reads no clock: its host tells it what happened and when, and after each call
  * reads `deadlines` to learn when to call `wake`. Waking it early or twice is harmless.
+ *
+ * Every event goes the same way: it is routed to a part, the parts do what is due, what they decided is stored, and
+ * only then is anything sent.
  */
 export class RoomLogic {
   readonly #host: RoomHost;
   readonly #peers = new Peers();
-  #gathering: Gathering | undefined;
+  readonly #clock = { now: 0 };
+  #store: Store;
+  #room: LiveRoom | undefined;
+  #notices: RoomNotice[] = [];
+  /** Set while the room is out of memory because storage refused a write. */
+  #reloadAt: number | undefined;
 
   /** Throws `unknown_format`, and touches nothing, if a newer version stored this room. */
   constructor(host: RoomHost, now: number, survivors: Survivor[] = []) {
     this.#host = host;
-    const record = loadRoomRecord(host.storage);
-    for (const { socket, attachment } of survivors) {
-      const peer = this.#peers.add(socket, attachment?.user, now);
-      const member = record?.members.find(({ id }) => id === attachment?.member);
-      const known = record && attachment?.format === STORAGE_FORMAT && (member || attachment.member === undefined);
-      if (known) this.#peers.greet(peer, member);
-      else peer.bounce();
-    }
-    if (record) this.#gathering = new Gathering(host, this.#peers, record, now);
-    this.#settle(now);
+    this.#clock.now = now;
+    this.#store = this.#openStore();
+    this.#load(survivors);
+    this.#settle();
   }
 
   get deadlines(): Deadlines {
-    const { timer, alarm } = this.#gathering?.deadlines ?? { timer: NEVER, alarm: NEVER };
+    const { timer, alarm } = this.#room?.deadlines ?? { timer: NEVER, alarm: this.#reloadAt ?? NEVER };
     const [oldest] = this.#peers.strangers;
     return { timer: Math.min(timer, oldest ? oldest.openedAt + HELLO_TIMEOUT_MS : NEVER), alarm };
   }
 
   /** Whether there is anything worth keeping in storage. */
   get exists(): boolean {
-    return this.#gathering !== undefined;
+    return this.#room !== undefined || this.#reloadAt !== undefined;
   }
 
   open(socket: RoomSocket, user: string | undefined, now: number): void {
+    this.#clock.now = now;
+    this.#reload();
     const [oldest] = this.#peers.strangers;
     if (this.#peers.strangers.size >= MAX_STRANGERS) oldest.bounce();
     this.#peers.add(socket, user, now);
-    this.#settle(now);
+    this.#settle();
   }
 
   receive(socket: RoomSocket, data: WireData, now: number): void {
     const peer = this.#peers.at(socket);
-    if (!peer) return;
-    if (this.#gathering) this.#gathering.now = now;
+    if (!peer || peer.closing) return;
+    this.#clock.now = now;
     try {
       peer.admit(data, now, this.#host.settings.messagesPerSecond);
-      this.#dispatch(peer, data, now);
-      if (this.#gathering && peer.member) this.#gathering.room.activeAt = now;
+      this.#route(peer, data);
     } catch (error) {
       if (error instanceof RollroomError) peer.refuse(error);
       else {
@@ -76,85 +84,132 @@ export class RoomLogic {
         peer.refuse({ code: "internal", message: "The room could not handle a message. The server's log says why." });
       }
     }
-    this.#settle(now);
+    this.#settle();
   }
 
   close(socket: RoomSocket, now: number): void {
+    this.#clock.now = now;
     this.#peers.at(socket)?.bounce();
-    this.#settle(now);
+    this.#settle();
   }
 
   wake(now: number): void {
+    this.#clock.now = now;
+    if (now >= (this.#reloadAt ?? NEVER)) this.#reload();
     for (const peer of this.#peers.strangers) if (now >= peer.openedAt + HELLO_TIMEOUT_MS) peer.bounce();
-    if (this.#gathering) {
-      this.#gathering.now = now;
-      this.#gathering.match?.wake();
-    }
-    this.#settle(now);
+    this.#room?.wake();
+    this.#settle();
   }
 
   status(): RoomStatus | undefined {
-    return this.#gathering && describeRoom(this.#gathering, this.#gathering.match);
+    this.#reload();
+    return this.#room?.status();
   }
 
-  /** The replay file of a match, by default the latest. */
+  /** A file of a match, by default the latest, to be read a piece at a time. */
+  exportMatch(kind: MatchFileKind, match?: number): Pieces | undefined {
+    this.#reload();
+    return this.#room?.exportMatch(kind, match);
+  }
+
   replay(match?: number): Uint8Array<ArrayBuffer> | undefined {
-    return this.#export(match, false);
+    const file = this.exportMatch("replay", match);
+    return file && join(file);
   }
 
   desyncReport(match?: number): Uint8Array<ArrayBuffer> | undefined {
-    return this.#export(match, true);
+    const file = this.exportMatch("desync", match);
+    return file && join(file);
   }
 
-  #export(match: number | undefined, withReport: boolean): Uint8Array<ArrayBuffer> | undefined {
-    const gathering = this.#gathering;
-    return gathering && exportMatch(this.#host.storage, match ?? gathering.room.match, gathering.match, withReport);
-  }
-
-  #dispatch(peer: Peer, data: WireData, now: number): void {
-    const gathering = peer.greeted ? this.#gathering : undefined;
+  #route(peer: Peer, data: WireData): void {
+    const room = peer.greeted ? this.#room : undefined;
     const message = typeof data === "string" ? parseMessage(data) : undefined;
-    if (message?.type === "hello" && !gathering) this.#greet(peer, message, now);
-    else if (message?.type === "hello" || !gathering) {
+    if (message?.type === "hello" && !room) this.#greet(peer, message);
+    else if (message?.type === "hello" || !room) {
       throw new RollroomError("bad_message", "A connection starts with one hello.");
-    } else if (message) gathering.receiveMessage(peer, message);
-    else for (const record of uplink.decode(data as Uint8Array)) gathering.receiveRecord(peer, record);
+    } else if (message) room.receiveMessage(peer, message);
+    else room.receiveRecords(peer, uplink.decode(data as Uint8Array));
   }
 
   /** A hello that is refused creates nothing. */
-  #greet(peer: Peer, hello: Hello, now: number): void {
-    const gathering = this.#gathering ?? new Gathering(this.#host, this.#peers, foundRoom(this.#host, hello, now), now);
-    gathering.greet(peer, hello);
-    this.#gathering = gathering;
+  #greet(peer: Peer, hello: Hello): void {
+    if (!this.#room) requireMayCreate(this.#host, hello);
+    const room = this.#room ?? this.#build({ creator: hello });
+    room.greet(peer, hello);
+    this.#room = room;
   }
 
-  /** A socket that turns out to be closed changes the room again, so this goes round until all is still. */
-  #settle(now: number): void {
+  /** Stores, then sends. A socket that turns out to be closed changes the room again, so this may go round. */
+  #settle(): void {
     let closed: Peer[];
     do {
-      const gathering = this.#gathering;
-      if (gathering) {
-        gathering.now = now;
-        gathering.settle();
-        if (this.#isOver(gathering)) this.#dissolve(gathering);
-      }
+      this.#room?.advance();
+      if (this.#room?.isOver) this.#dissolve(this.#room);
+      if (this.#store.refusal === undefined) this.#store.flush();
+      if (this.#store.refusal !== undefined) this.#unload();
+      if (this.#store.committing) return;
+
+      while (this.#notices.length > 0) this.#host.notify(this.#notices.shift() as RoomNotice);
       closed = this.#peers.flush();
       for (const peer of closed) {
         this.#peers.remove(peer);
-        this.#gathering?.disconnect(peer);
+        this.#room?.disconnect(peer);
       }
     } while (closed.length > 0);
   }
 
-  #isOver({ room, now, expiresAt }: Gathering): boolean {
-    return now >= expiresAt || (room.members.length === 0 && room.match === 0 && this.#peers.spectatorCount === 0);
+  #dissolve(room: LiveRoom): void {
+    room.abandon();
+    for (const peer of this.#peers.greeted()) peer.refuse({ code: "room_expired", message: "This room has expired." });
+    this.#room = undefined;
+    this.#store.clear();
   }
 
-  #dissolve(gathering: Gathering): void {
-    gathering.match?.end("abandoned");
-    gathering.settle();
-    for (const peer of this.#peers.greeted()) peer.refuse({ code: "room_expired", message: "This room has expired." });
-    this.#gathering = undefined;
-    this.#host.storage.clear();
+  /**
+   * After a refused write, memory holds what storage does not. The room forgets it, as in a crash, and tells nobody
+   * of it. Clients keep all that is not durable, so they bring it back when they reconnect.
+   */
+  #unload(): void {
+    const error = new Error("Storage refused a write, so the room is restarting.", { cause: this.#store.refusal });
+    this.#notices = [{ type: "error", error }];
+    for (const peer of this.#peers.all()) peer.reset();
+    this.#room?.dispose();
+    this.#room = undefined;
+    this.#store = this.#openStore();
+    if (this.#store.get(KEYS.room)) this.#reloadAt = this.#clock.now + RELOAD_MS;
+  }
+
+  #reload(): void {
+    if (this.#reloadAt === undefined) return;
+    this.#reloadAt = undefined;
+    this.#load([]);
+  }
+
+  #load(survivors: Survivor[]): void {
+    const stored = readRoomFields(this.#store);
+    const room = stored && this.#build({ stored });
+    for (const { socket, attachment } of survivors) {
+      const peer = this.#peers.add(socket, attachment?.user, this.#clock.now);
+      const known = attachment?.format === ATTACHMENT_FORMAT && room?.recognizes(attachment.member);
+      if (known) this.#peers.greet(peer, attachment.member);
+      else peer.bounce();
+    }
+    room?.resume();
+    this.#room = room;
+  }
+
+  #build(origin: ConstructorParameters<typeof LiveRoom>[1]): LiveRoom {
+    const notify = (notice: RoomNotice) => void this.#notices.push(notice);
+    const { settings, games } = this.#host;
+    const entropy = () => this.#host.entropy();
+    return new LiveRoom(
+      { settings, games, entropy, notify, store: this.#store, peers: this.#peers, clock: this.#clock },
+      origin,
+    );
+  }
+
+  #openStore(): Store {
+    return new Store(this.#host.storage, () => this.#host.requestWake());
   }
 }

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { RollroomError } from "../core/errors.ts";
+import { MIN_MESSAGES_PER_SECOND } from "../core/limits.ts";
 
 const DAY = 24 * 3600;
 
@@ -50,9 +51,15 @@ const schema = v.strictObject({
   maxSpectators: whole(0, 1000, 100),
   maxMatchSeconds: between(1, DAY, 4 * 3600),
   maxTurns: whole(1, 100_000, 10_000),
+  /** From one seat, in one match of a turn game. */
+  maxCommands: whole(0, 100_000, 10_000),
+  /** Of one match's log. The most leaves room for the rest of a file that `openReplay` accepts. */
+  maxMatchBytes: whole(1 << 16, 56 << 20, 56 << 20),
+  /** Of the referee's state, encoded. It keeps a few copies, in an isolate that other rooms share. */
+  maxStateBytes: whole(1 << 10, 64 << 20, 16 << 20),
   maxSnapshotBytes: whole(0, 32 << 20, 4 << 20),
   /** For one connection. Text counts as one more message for every 32 characters. */
-  messagesPerSecond: between(150, 10_000, 240),
+  messagesPerSecond: between(MIN_MESSAGES_PER_SECOND, 10_000, 240),
 });
 
 export type RoomSettings = v.InferOutput<typeof schema>;

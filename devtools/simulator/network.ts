@@ -18,6 +18,8 @@ export interface NetworkConditions {
   lossStallMs?: number;
   /** The stream is held, and then arrives in a burst. */
   stall?: Periodic;
+  /** Bytes a second. A large message holds up all behind it. */
+  bandwidth?: number;
 }
 
 /** When the period that `time` falls in is over, or `time` itself if it falls in none. */
@@ -33,6 +35,7 @@ export class Pipe {
   readonly #random: Random;
   readonly #conditions: NetworkConditions;
   #lastArrival = 0;
+  #freeAt = 0;
 
   constructor(timeline: Timeline, random: Random, conditions: NetworkConditions) {
     this.#timeline = timeline;
@@ -40,10 +43,11 @@ export class Pipe {
     this.#conditions = conditions;
   }
 
-  carry(arrive: () => void): void {
-    const { latency = 0, jitter = 0, loss = 0, lossStallMs = 200, stall } = this.#conditions;
+  carry(bytes: number, arrive: () => void): void {
+    const { latency = 0, jitter = 0, loss = 0, lossStallMs = 200, stall, bandwidth } = this.#conditions;
+    this.#freeAt = Math.max(this.#freeAt, this.#timeline.now) + (bandwidth ? (1000 * bytes) / bandwidth : 0);
     const resent = this.#random.chance(loss) ? lossStallMs : 0;
-    const arrival = afterPeriodic(this.#timeline.now + latency + this.#random.float(0, jitter) + resent, stall);
+    const arrival = afterPeriodic(this.#freeAt + latency + this.#random.float(0, jitter) + resent, stall);
     this.#lastArrival = Math.max(this.#lastArrival, arrival);
     this.#timeline.at(this.#lastArrival, arrive);
   }

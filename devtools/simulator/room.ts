@@ -4,6 +4,7 @@ import { KEEP_ALIVE } from "../../core/wire/messages.ts";
 import type { Attachment, RoomHost, RoomNotice, RoomSocket } from "../../room/host.ts";
 import { RoomLogic } from "../../room/room.ts";
 import { type RoomSettings, resolveSettings } from "../../room/settings.ts";
+import { Alarm } from "../../room/storage/alarm.ts";
 import type { SocketEnd } from "./socket.ts";
 import { SimulatedStorage } from "./storage.ts";
 import { type Timeline, Timer } from "./timeline.ts";
@@ -39,10 +40,13 @@ export class SimulatedRoom {
   readonly #conditions: RoomConditions;
   readonly #sockets = new Map<RoomSocket, { end: SocketEnd; attachment?: Attachment }>();
   readonly #timer: Timer;
-  readonly #alarm: Timer;
+  readonly #alarm: Alarm;
+  readonly #storedAlarm: Timer;
   readonly #sleep: Timer;
   #logic: RoomLogic | undefined;
-  #alarmAt = Number.POSITIVE_INFINITY;
+  /** Events that arrived while the room was running heavy code. */
+  readonly #backlog: (() => void)[] = [];
+  #blockedUntil = 0;
   #busyAt = 0;
   #downUntil = 0;
   #crashes = 0;
@@ -57,11 +61,20 @@ export class SimulatedRoom {
       games: conditions.referee ? [game] : [],
       entropy: () => random.int(0, 2 ** 32 - 1),
       notify: (notice) => this.notices.push(notice),
+      requestWake: () => this.#wake(),
     };
-    this.#timer = new Timer(timeline, () => this.#handle((logic, now) => logic.wake(now)));
-    this.#alarm = new Timer(timeline, () => {
-      this.#alarmAt = Number.POSITIVE_INFINITY;
-      this.#handle((logic, now) => logic.wake(now));
+    this.#timer = new Timer(timeline, () => this.#wake());
+    this.#storedAlarm = new Timer(timeline, () => {
+      this.#alarm.forget();
+      this.#wake();
+    });
+    this.#alarm = new Alarm({
+      set: (time, onRefused) => {
+        if (this.storage.refusing) return timeline.after(0, onRefused);
+        this.usage.alarmsSet++;
+        this.#storedAlarm.set(timeline.now + Math.max(1, time - this.#clock));
+      },
+      wakeAfter: (ms) => timeline.after(ms, () => this.#wake()),
     });
     this.#sleep = new Timer(timeline, () => this.#hibernateIfIdle());
   }
@@ -93,15 +106,20 @@ export class SimulatedRoom {
       message: (data) => {
         if (data === KEEP_ALIVE.request) return end.send(KEEP_ALIVE.response);
         this.usage.messages++;
-        this.#handle((logic, now) => logic.receive(socket, data, now));
+        this.#deliver((logic, now) => logic.receive(socket, data, now));
       },
-      close: () => this.#handle((logic, now) => logic.close(socket, now)),
+      close: () => this.#deliver((logic, now) => logic.close(socket, now)),
     };
     this.#handle((logic, now) => {
       this.#sockets.set(socket, entry);
       logic.open(socket, user, now);
     });
     return true;
+  }
+
+  /** Says that the code which the room is running takes this long. Other events wait, as in a busy isolate. */
+  spend(ms: number): void {
+    this.#blockedUntil = Math.max(this.#blockedUntil, this.#timeline.now) + ms;
   }
 
   /** The room's own handle on a socket, for a test to break. */
@@ -125,6 +143,22 @@ export class SimulatedRoom {
     return EPOCH_MS + Math.floor((this.#timeline.now * (1 + clockDrift) + this.clockOffset) / clockStep) * clockStep;
   }
 
+  #wake(): void {
+    this.#deliver((logic, now) => logic.wake(now));
+  }
+
+  #deliver(event: (logic: RoomLogic, now: number) => void): void {
+    if (this.#backlog.push(() => this.#handle(event)) === 1) this.#drainBacklog();
+  }
+
+  #drainBacklog(): void {
+    while (this.#backlog.length > 0 && this.#timeline.now >= this.#blockedUntil) {
+      this.#backlog[0]();
+      this.#backlog.shift();
+    }
+    if (this.#backlog.length > 0) this.#timeline.at(this.#blockedUntil, () => this.#drainBacklog());
+  }
+
   #handle<T>(event: (logic: RoomLogic, now: number) => T): T {
     const now = this.#clock;
     const trueNow = this.#timeline.now;
@@ -140,11 +174,7 @@ export class SimulatedRoom {
     const { timer, alarm } = this.#logic.deadlines;
     const dueAt = (deadline: number) => trueNow + Math.max(1, deadline - now);
     if (!Number.isFinite(timer) || dueAt(timer) < this.#timer.dueAt) this.#timer.set(dueAt(timer));
-    if (alarm < this.#alarmAt) {
-      this.usage.alarmsSet++;
-      this.#alarmAt = alarm;
-      this.#alarm.set(dueAt(alarm));
-    }
+    this.#alarm.wakeBy(alarm, now);
     if (!Number.isFinite(this.#sleep.dueAt)) this.#sleep.set(trueNow + HIBERNATE_AFTER_MS);
     return result;
   }

@@ -3,7 +3,7 @@ import type { Stats } from "../../client-sdk/stats.ts";
 import { type RollroomError, requireInteger, requireOneOf } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
-import type { RoomStatus } from "../../room/archive.ts";
+import type { RoomStatus } from "../../room/status.ts";
 import { requireKnownConditions } from "./known-conditions.ts";
 import { type Disagreement, Simulation, type SimulationOptions } from "./simulation.ts";
 
@@ -11,6 +11,7 @@ import { type Disagreement, Simulation, type SimulationOptions } from "./simulat
 export type Fault = { at: number; ms: number } & (
   | { type: "hide" | "freeze" | "cut" | "vanish"; player: number }
   | { type: "restart" }
+  | { type: "refuse" }
 );
 
 export interface SimulateOptions<T extends GameTypes = GameTypes> extends SimulationOptions<T> {
@@ -33,8 +34,15 @@ export interface PlayerReport<T extends GameTypes = GameTypes> {
 }
 
 export interface SimulationReport<T extends GameTypes = GameTypes> {
-  /** Every frame that any client treated as final is what a plain run of the room's log gives. */
+  /**
+   * The match was completed, and every frame that any client treated as final is what a plain run of the room's log
+   * gives. It is false if no frame was compared, as with `verifyEvery: 0`.
+   */
   agreed: boolean;
+  /** The match reached `frames`, or the game ended it. */
+  completed: boolean;
+  /** Why `agreed` is false, in a sentence. */
+  problem: string | undefined;
   disagreement: Disagreement | undefined;
   /** The match stood still for a minute, with no fault to excuse it. */
   hung: boolean;
@@ -49,6 +57,7 @@ export interface SimulationReport<T extends GameTypes = GameTypes> {
 }
 
 const SAMPLE_MS = 100;
+const LAST_WORDS_MS = 2000;
 const HUNG_MS = 60_000;
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value / values.length, 0);
@@ -109,21 +118,44 @@ export async function simulate<T extends GameTypes>(
     const speed = tickRate && frame / (seconds() * tickRate);
     return { status, error: client.getSnapshot().error, state, frame, confirmedFrame, speed, stats, ...counts[index] };
   });
-  const disagreement = simulation.findDisagreement();
+  const played = seconds();
+  // What the last clients said as they closed is still on its way to the room.
+  if (clients.every(({ status }) => status === "closed")) simulation.run(LAST_WORDS_MS);
+  const { compared, disagreement } = simulation.compare();
   const room = simulation.room.ask((logic) => logic.status());
   const replay = simulation.room.ask((logic) => logic.replay());
   const end = room?.match?.end as MatchEnd<T["result"]> | undefined;
   const hung = slowest() < frames;
-  return { agreed: !disagreement, disagreement, hung, end, seconds: seconds(), players, samples, room, replay };
+  const reached = running().length > 0 ? !hung : clients.some((client) => client.confirmedFrame >= frames);
+  const completed = room !== undefined && (reached || end?.reason === "finished");
+  const findings = { completed, disagreement, hung, end, players, room };
+  const problem = findProblem(findings, compared);
+  return { agreed: problem === undefined, problem, ...findings, seconds: played, samples, replay };
+}
+
+function findProblem(
+  findings: Pick<SimulationReport, "completed" | "disagreement" | "hung" | "end" | "players" | "room">,
+  compared: number,
+): string | undefined {
+  const { completed, disagreement, hung, end, players, room } = findings;
+  if (disagreement)
+    return `After ${disagreement.frame} frames, client ${disagreement.player} differs from a straight run.`;
+  if (completed) return compared > 0 ? undefined : "No frame was compared. Lower verifyEvery, or play more frames.";
+  if (!room) return "The room was deleted before the match was over.";
+  if (end) return `The match ended with ${end.reason}.`;
+  const clients = players.map(
+    ({ status, error, confirmedFrame }) => `${error?.code ?? status} at frame ${confirmedFrame}`,
+  );
+  return `The match ${hung ? "stood still" : "lost all its players"}, with its clients ${clients.join(", ")}.`;
 }
 
 function schedule(simulation: Simulation, fault: Fault): void {
-  requireOneOf("bad_option", "A fault's type", fault.type, ["hide", "freeze", "cut", "vanish", "restart"]);
-  if (fault.type === "restart") {
-    simulation.after(fault.at, () => simulation.crashRoom(fault.ms));
+  requireOneOf("bad_option", "A fault's type", fault.type, ["hide", "freeze", "cut", "vanish", "restart", "refuse"]);
+  const { at, ms, type } = fault;
+  if (type === "restart" || type === "refuse") {
+    simulation.after(at, () => (type === "restart" ? simulation.crashRoom(ms) : simulation.refuseWrites(ms)));
     return;
   }
-  const { at, ms, type } = fault;
   const { device } =
     simulation.players[
       requireInteger("bad_option", "A fault's player", fault.player, 0, simulation.players.length - 1)

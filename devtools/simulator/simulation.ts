@@ -84,27 +84,47 @@ export class Simulation<T extends GameTypes = GameTypes> {
 
   /** Kills the room, which is then unreachable for a while. */
   crashRoom(downMs = 0): void {
+    this.#doubtWhatIsNotDurable();
+    this.room.crash(downMs);
+  }
+
+  /** The room's storage refuses every write for a while. */
+  refuseWrites(ms: number): void {
+    const { storage } = this.room;
+    storage.refusingUntil = Math.max(storage.refusingUntil, this.now + ms);
+    storage.onRefusal = () => this.#doubtWhatIsNotDurable();
+  }
+
+  #doubtWhatIsNotDurable(): void {
     for (const player of this.players) {
       const { durable } = player.session.driver.match;
       player.doubt = { from: Math.min(durable, player.doubt?.from ?? durable), socket: player.device.socketsOpened };
     }
-    this.room.crash(downMs);
   }
 
   /** The first frame that some client treated as final, and that a plain run of the room's log does not give. */
   findDisagreement(): Disagreement | undefined {
+    return this.compare().disagreement;
+  }
+
+  /** Compares what the clients treated as final with a plain run of the room's log, and counts the comparisons. */
+  compare(): { compared: number; disagreement?: Disagreement } {
+    let compared = 0;
     const replay = this.room.ask((logic) => logic.replay());
     const match = this.room.ask((logic) => logic.status())?.match;
-    if (!replay || this.stage.verifyEvery === 0) return undefined;
+    if (!replay || this.stage.verifyEvery === 0) return { compared };
     const truth = runningGame(() => plainRun(this.game, replay, this.stage.verifyEvery));
     for (const [player, { witness, doubt, session }] of this.players.entries()) {
       if (match && session.driver.match.number !== match.number) continue;
-      if (witness.fork !== undefined) return { player, frame: witness.fork };
+      if (witness.fork !== undefined) return { compared, disagreement: { player, frame: witness.fork } };
       // Frames after the end are not in the replay, and those in doubt have not been put to the client yet.
       const last = Math.min(match?.end?.frame ?? Infinity, doubt?.from ?? Infinity);
-      for (const [frame, hash] of witness.hashes)
-        if (frame <= last && truth.get(frame) !== hash) return { player, frame };
+      for (const [frame, hash] of witness.hashes) {
+        if (frame > last) continue;
+        compared++;
+        if (truth.get(frame) !== hash) return { compared, disagreement: { player, frame } };
+      }
     }
-    return undefined;
+    return { compared };
   }
 }

@@ -23,7 +23,7 @@ export class SocketEnd {
 
   send(data: WireData): void {
     if (this.closed) return;
-    this.#pipe.carry(() => {
+    this.#pipe.carry(data.length, () => {
       if (!this.severed && !this.peer.closed) this.peer.listener?.message(data);
     });
   }
@@ -31,7 +31,7 @@ export class SocketEnd {
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    this.#pipe.carry(() => this.severed || this.peer.fail());
+    this.#pipe.carry(0, () => this.severed || this.peer.fail());
   }
 
   /** This end finds the connection closed. */

@@ -46,7 +46,7 @@ export function planMatch(game: Game, script: SoakScript, seed: number, frames: 
     storageDelay: random.pick([5, 10, 80]),
     settings: { hashEvery: random.pick([0, 7, 30]), segmentSeconds: random.pick([1, 6]) },
   };
-  return { seed, frames, players, faults, room, verifyEvery: tickRate ? 10 : 1 };
+  return { seed, frames, players, faults, room, verifyEvery: tickRate ? Math.min(10, frames) : 1 };
 }
 
 function drawDevice(random: Random): PlayerConditions {
@@ -74,9 +74,11 @@ function drawNetcode(random: Random): PlayerConditions {
 }
 
 function drawFault(random: Random, players: number, duration: number): Fault {
-  const type = random.pick(["hide", "freeze", "cut", "vanish", "restart"] as const);
+  const type = random.pick(["hide", "freeze", "cut", "vanish", "restart", "refuse"] as const);
   const time = { at: random.int(0, Math.floor(0.8 * duration)), ms: random.pick([0, 100, 500, 1500, 3000]) };
-  return type === "restart" ? { type, ...time } : { type, ...time, player: random.int(0, players - 1) };
+  return type === "restart" || type === "refuse"
+    ? { type, ...time }
+    : { type, ...time, player: random.int(0, players - 1) };
 }
 
 function mover(game: Game, script: SoakScript, random: Random): PlayerConditions["move"] {

@@ -68,17 +68,13 @@ export async function soak<T extends GameTypes>(
 }
 
 /** No fault lasts long enough to excuse a lost seat, or any end but the game's own. */
-function judge({ disagreement, hung, end, players }: SimulationReport): Omit<SoakFailure, "seed"> | undefined {
+function judge(report: SimulationReport): Omit<SoakFailure, "seed"> | undefined {
+  const { disagreement, completed, hung, end, players, problem = "" } = report;
   const failed = players.findIndex(({ error }) => error);
   const { error } = players[failed] ?? {};
-  if (disagreement) {
-    const { player, frame } = disagreement;
-    return { kind: "desync", message: `After ${frame} frames, client ${player} differs from a straight run.` };
-  }
+  if (disagreement) return { kind: "desync", message: problem };
   if (players.some(({ desyncs }) => desyncs > 0)) return { kind: "desync", message: "The room reported a desync." };
   if (error) return { kind: "error", message: `Client ${failed} closed with ${error.code}: ${error.message}` };
   if (end && end.reason !== "finished") return { kind: "error", message: `The match ended with ${end.reason}.` };
-  if (!hung) return undefined;
-  const clients = players.map(({ status, confirmedFrame }) => `${status} at frame ${confirmedFrame}`);
-  return { kind: "hang", message: `The match stood still, with its clients ${clients.join(", ")}.` };
+  return completed ? undefined : { kind: hung ? "hang" : "error", message: problem };
 }

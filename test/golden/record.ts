@@ -4,7 +4,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { PROTOCOL } from "../../core/wire/messages.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
-import { STORAGE_FORMAT } from "../../room/room-record.ts";
+import { STORAGE_FORMAT } from "../../room/storage/format.ts";
 import { bids, drift, pack } from "./games.ts";
 
 function write(name, contents) {

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { int, RollroomError } from "../../client-sdk/index.ts";
 import { downlink, logCodec, uplink } from "../../core/wire/records.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
-import { parseMessage } from "../../room/parse-message.ts";
+import { parseMessage } from "../../room/peers/parse-message.ts";
 import { digitsGame, tally, tallyGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, matchWithRaw, NEAR, rawClient, startMatch, statusOf } from "../support/netcode.ts";
 

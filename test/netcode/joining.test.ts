@@ -77,12 +77,14 @@ test("a snapshot that does not match the agreed hash is not used", () => {
   expectAgreement(simulation, 2550);
 });
 
-test("a large snapshot goes in paced chunks, once for a crowd, and its donor is never filled", () => {
+test("a large snapshot goes up a thin link once for a crowd, and its donor is never filled", () => {
   const game = tallyGame({
     init: (ctx) => ({ ...tally.rules.init(ctx), terrain: Uint8Array.from({ length: 200_000 }, (_, index) => index) }),
     step: tallyStep,
   });
-  const simulation = startMatch([NEAR, NEAR], { game, verifyEvery: 120 });
+  // Sent all at once, the snapshot would hold up its donor's inputs for two seconds.
+  const phone = { ...NEAR, bandwidth: 100_000 };
+  const simulation = startMatch([phone, phone], { game, verifyEvery: 120 });
   simulation.run(35_000);
   const chunksAt = [];
   for (const { device } of simulation.players) {
@@ -91,7 +93,7 @@ test("a large snapshot goes in paced chunks, once for a crowd, and its donor is 
   const spectators = [1, 2, 3].map(() => simulation.join({ ...NEAR, spectate: true }));
   simulation.run(5000);
   expect(chunksAt).toHaveLength(25);
-  expect(Math.min(...chunksAt.slice(1).map((at, index) => at - chunksAt[index]))).toBeGreaterThan(49);
+  expect(chunksAt.at(-1) - chunksAt[0]).toBeGreaterThan(1500);
   expect(spectators[2].client.state.awayFrames).toEqual([0, 0, 0, 0]);
   expectAgreement(simulation, 2300);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
+import { STORAGE_FORMAT } from "../../room/storage/format.ts";
 import { tally, tallyGame } from "../support/games.ts";
 import {
   clientsOf,
@@ -255,7 +256,7 @@ test("a result that one player has claimed still stands after a crash that neith
 
 test("a room stored by a newer version is refused, and left as it is", () => {
   const simulation = new Simulation(tally, { players: [NEAR] });
-  const newer = new TextEncoder().encode(JSON.stringify({ format: 2 }));
+  const newer = new TextEncoder().encode(JSON.stringify({ format: STORAGE_FORMAT + 1 }));
   simulation.run(2000);
   simulation.room.storage.commit("room", newer);
   simulation.run(100);

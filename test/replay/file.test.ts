@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { button, defineGame, openReplay, RollroomError } from "../../client-sdk/index.ts";
+import { join } from "../../core/pieces.ts";
 import { SeededRandom } from "../../core/random.ts";
 import { seal, unseal } from "../../core/replay-envelope.ts";
 import { readReplayFile } from "../../core/replay-file.ts";
@@ -114,7 +115,7 @@ test.each([
       damaged[random.int(0, body.length - 1)] = random.pick([0, 1, 49, 127, 255, random.int(0, 255)]);
     }
     try {
-      const match = readMatchFile(game, seal(damaged));
+      const match = readMatchFile(game, join(seal(() => [damaged])));
       const findings = match.history ? await explainRecording(async () => game, match, match) : verify(game, match);
       seen.add(findings.problem ? "finding" : "harmless");
     } catch (error) {

@@ -4,12 +4,12 @@ import { Hono } from "hono";
 import { defineGame } from "rollroom";
 import { createServer } from "rollroom/worker";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { CLOSE_REFUSED, KEEP_ALIVE } from "../../core/wire/messages.ts";
+import { CLOSE_RECONNECT, CLOSE_REFUSED, KEEP_ALIVE } from "../../core/wire/messages.ts";
 import { NEVER } from "../../room/host.ts";
 import { RoomLogic } from "../../room/room.ts";
 import { resolveServerSettings } from "../../worker/cloudflare/server-settings.ts";
-import { roomStorage } from "../../worker/cloudflare/storage.ts";
-import { Alarm, Timer } from "../../worker/cloudflare/wakers.ts";
+import { roomAlarm, roomStorage } from "../../worker/cloudflare/storage.ts";
+import { Timer } from "../../worker/cloudflare/timer.ts";
 import { hastyStory, story, walk } from "../sockets/games.ts";
 import { call, greet, hangUpAll, inRoom, move, NOTHING, request, startStory, storedIn, until } from "./caller.ts";
 import app, { games, hooks } from "./server.ts";
@@ -39,11 +39,12 @@ describe("storage", () => {
     inRoom("bare", async (_, ctx) => {
       const storage = roomStorage(ctx.storage);
       const buffer = Uint8Array.from({ length: 1000 }, (_, index) => index);
-      const durable = new Promise((resolve) => storage.write("written", buffer.subarray(1, 3), resolve));
-      storage.commit("committed", buffer.subarray(3, 5));
+      const put = (key, value, holdSends) =>
+        new Promise((done) => storage.put(new Map([[key, value]]), holdSends, done));
+      const answers = [put("written", buffer.subarray(1, 3), false), put("committed", buffer.subarray(3, 5), true)];
       expect([...storage.get("written"), ...storage.get("committed")]).toEqual([1, 2, 3, 4]);
       expect(storage.get("written").buffer.byteLength + storage.get("committed").buffer.byteLength).toBe(4);
-      await durable;
+      expect(await Promise.all(answers)).toEqual([undefined, undefined]);
       storage.delete("written");
       expect(storage.get("written")).toBeUndefined();
       storage.clear();
@@ -81,6 +82,31 @@ describe("storage", () => {
     expect((await statusOf("crash")).match.end.result).toEqual(["once", "end"]);
   });
 
+  test("a move whose write is refused is not acknowledged, and can be made again", async () => {
+    const log = quietLog();
+    const [ann] = await startStory("quota");
+    const put = await inRoom("quota", (_, { storage }) =>
+      vi.spyOn(storage, "put").mockRejectedValue(new Error("Quota")),
+    );
+    ann.tell({ type: "move", id: 1, seat: 0, frame: 0, opened: 0, seats: [0], data: "once" });
+    expect(await until(() => ann.closeCode)).toBe(CLOSE_RECONNECT);
+    expect(ann.heard.filter(({ type }) => type === "done")).toEqual([]);
+    expect(log.mock.calls[0][1].cause.message).toBe("Quota");
+    expect((await statusOf("quota")).match.confirmedFrame).toBe(0);
+
+    put.mockRestore();
+    const back = await greet("/rooms/quota", { token: ann.token, returning: true });
+    expect(await back.next("welcome")).toMatchObject({ lastMove: 0 });
+    await move(back, 0, 0, "once");
+    expect((await statusOf("quota")).match.confirmedFrame).toBe(1);
+  });
+
+  test("a write is not called durable because sync resolves", async () => {
+    const refusal = new Error("Quota");
+    const storage = roomStorage({ put: () => Promise.reject(refusal), sync: () => Promise.resolve() });
+    expect(await new Promise((done) => storage.put(new Map([["a", new Uint8Array(1)]]), false, done))).toBe(refusal);
+  });
+
   test("a room from a newer version is refused, and left as it is", async () => {
     const record = new TextEncoder().encode(JSON.stringify({ format: 999 }));
     await inRoom("future", (_, { storage }) => storage.kv.put("room", record));
@@ -99,11 +125,20 @@ describe("waking", () => {
   });
 
   test("an alarm is written only for an earlier deadline, even after hibernation, and holds up no send", async () => {
-    const setAlarm = vi.fn();
-    const alarm = new Alarm({ getAlarm: async () => 500, setAlarm });
-    await alarm.recall();
-    for (const deadline of [500, 600, NEVER, 399.5, 400]) alarm.wakeBy(deadline);
+    const setAlarm = vi.fn(async () => {});
+    const alarm = await roomAlarm({ getAlarm: async () => 500, setAlarm }, () => {});
+    for (const deadline of [500, 600, NEVER, 399.5, 400]) alarm.wakeBy(deadline, 0);
     expect(setAlarm.mock.calls).toEqual([[400, { allowUnconfirmed: true }]]);
+  });
+
+  test("an alarm that is refused is tried again from a timer", async () => {
+    quietLog();
+    const setAlarm = vi.fn().mockRejectedValueOnce(new Error("Quota")).mockResolvedValue(undefined);
+    const alarm = await roomAlarm({ getAlarm: async () => null, setAlarm }, () => alarm.wakeBy(9000, 1000));
+    alarm.wakeBy(9000, 0);
+    await until(() => setAlarm.mock.calls.length === 2);
+    alarm.wakeBy(9000, 2000);
+    expect(setAlarm.mock.calls.map(([time]) => time)).toEqual([9000, 9000]);
   });
 
   test("an alarm that comes early is set again", async () => {

@@ -4,7 +4,7 @@ import { Pool } from "../../room/matchmaking/pool.ts";
 import type { Ticket } from "../../room/matchmaking/ticket.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { type CreationCounter, countCreation } from "./creation-limit.ts";
-import { Driver } from "./driver.ts";
+import { EventLoop } from "./event-loop.ts";
 import { refusal } from "./refusal.ts";
 import { resolveServerSettings } from "./server-settings.ts";
 import { Sockets } from "./sockets.ts";
@@ -13,14 +13,14 @@ import { roomStorage } from "./storage.ts";
 /** One for each game and region. It stores nothing: those who wait carry their tickets on their sockets. */
 export abstract class MatchmakerObject<Env extends RoomBindings> extends DurableObject<Env> implements CreationCounter {
   protected abstract readonly config: ServerConfig<Env>;
-  #started: Driver<Ticket> | undefined;
+  #started: EventLoop<Ticket> | undefined;
 
   override fetch(request: Request): Response {
     try {
-      const driver = this.#driver;
+      const loop = this.#loop;
       const { 0: client, 1: server } = new WebSocketPair();
       this.ctx.acceptWebSocket(server);
-      driver.open(server);
+      loop.open(server);
       return new Response(null, { status: 101, webSocket: client });
     } catch (error) {
       return refusal(request, error);
@@ -28,15 +28,15 @@ export abstract class MatchmakerObject<Env extends RoomBindings> extends Durable
   }
 
   override webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): void {
-    this.#driver.receive(socket, message);
+    this.#loop.receive(socket, message);
   }
 
   override webSocketClose(socket: WebSocket): void {
-    this.#driver.close(socket);
+    this.#loop.close(socket);
   }
 
   override webSocketError(socket: WebSocket): void {
-    this.#driver.close(socket);
+    this.#loop.close(socket);
   }
 
   countCreation(limit: number): Promise<boolean> {
@@ -47,12 +47,12 @@ export abstract class MatchmakerObject<Env extends RoomBindings> extends Durable
     roomStorage(this.ctx.storage).clear();
   }
 
-  get #driver(): Driver<Ticket> {
+  get #loop(): EventLoop<Ticket> {
     this.#started ??= this.#start();
     return this.#started;
   }
 
-  #start(): Driver<Ticket> {
+  #start(): EventLoop<Ticket> {
     const settings = resolveServerSettings(this.config.settings, this.env.ROLLROOM_SETTINGS);
     const sockets = new Sockets<Ticket>(this.ctx, settings.silenceSeconds);
     const survivors = this.ctx
@@ -60,6 +60,6 @@ export abstract class MatchmakerObject<Env extends RoomBindings> extends Durable
       .filter(({ readyState }) => readyState === WebSocket.OPEN)
       .map((raw) => sockets.add(raw))
       .map((socket) => ({ socket, ticket: socket.attachment }));
-    return new Driver(this.ctx, sockets, new Pool({ ...settings, mintRoomCode }, Date.now(), survivors));
+    return new EventLoop(this.ctx, sockets, new Pool({ ...settings, mintRoomCode }, Date.now(), survivors));
   }
 }

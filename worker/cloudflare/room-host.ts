@@ -9,6 +9,7 @@ export function roomHost<Env>(
   ctx: DurableObjectState,
   env: Env,
   room: string,
+  requestWake: () => void,
 ): RoomHost {
   /** A hook runs after the players have been told, and hears only of what is durable. */
   async function callHook(notice: Exclude<RoomNotice, { type: "error" }>): Promise<void> {
@@ -23,6 +24,7 @@ export function roomHost<Env>(
 
   return {
     settings,
+    requestWake,
     storage: roomStorage(ctx.storage),
     games: config.games ?? [],
     allowGames: config.allowGames,

@@ -1,32 +1,37 @@
 import { type Connection, type ConnectionContext, Server } from "partyserver";
 import { setUp } from "../../core/game.ts";
-import { roomNotFound } from "../../room/admission.ts";
 import type { Attachment } from "../../room/host.ts";
+import { roomNotFound } from "../../room/membership/admission.ts";
 import { RoomLogic } from "../../room/room.ts";
-import { KEYS } from "../../room/room-record.ts";
+import type { Alarm } from "../../room/storage/alarm.ts";
+import { KEYS } from "../../room/storage/format.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { chargeCreation } from "./creation-limit.ts";
-import { Driver } from "./driver.ts";
+import { EventLoop } from "./event-loop.ts";
 import { refusal, wantsSocket } from "./refusal.ts";
 import { roomHost } from "./room-host.ts";
 import { readRoom } from "./room-reads.ts";
 import { resolveServerSettings } from "./server-settings.ts";
 import { Sockets } from "./sockets.ts";
-import { roomStorage } from "./storage.ts";
-import { Alarm } from "./wakers.ts";
+import { roomAlarm, roomStorage } from "./storage.ts";
 
 /** Where partyserver stores an object's name as it starts, for the wake-ups that come without one. */
 const NAME_KEY = "__ps_name";
 /** A room that cannot start tries again, so that it still expires once a deploy has mended it. */
 const RETRY_MS = 3_600_000;
 
+interface Running {
+  logic: RoomLogic;
+  loop: EventLoop<Attachment>;
+  alarm: Alarm;
+}
+
 /** Only the routes call it, with requests of their own making: no client's header or query gets here. */
 export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & Cloudflare.Env> {
   static override options = { hibernate: true };
   protected abstract readonly config: ServerConfig<Env>;
 
-  readonly #alarm = new Alarm(this.ctx.storage);
-  #running: { logic: RoomLogic; driver: Driver<Attachment> } | undefined;
+  #running: Running | undefined;
   #existed: boolean | undefined;
 
   /** Whatever can fail does so here, since partyserver would answer with the stack. */
@@ -38,8 +43,8 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
       }
       await this.__unsafe_ensureInitialized();
       if (wantsSocket(request)) return await super.fetch(request);
-      const { logic, driver } = this.#running as { logic: RoomLogic; driver: Driver<Attachment> };
-      driver.wake();
+      const { logic, loop } = this.#running as Running;
+      loop.wake();
       return readRoom(logic, new URL(request.url));
     } catch (error) {
       return refusal(request, error);
@@ -50,18 +55,19 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
     const { ctx, config } = this;
     try {
       const settings = this.#settings;
-      await Promise.all([this.#alarm.recall(), ...(config.games ?? []).map(setUp)]);
+      const wake = () => this.#running?.loop.wake();
+      const [alarm] = await Promise.all([roomAlarm(ctx.storage, wake), ...(config.games ?? []).map(setUp)]);
       const sockets = new Sockets<Attachment>(ctx, settings.silenceSeconds);
       const survivors = Array.from(this.getConnections(), (connection) => {
         const socket = sockets.add(connection);
         return { socket, attachment: socket.attachment };
       });
-      const logic = new RoomLogic(roomHost(config, settings, ctx, this.env, this.name), Date.now(), survivors);
-      const driver = new Driver(ctx, sockets, logic, ({ alarm }) => {
-        this.#noteExistence(logic.exists);
-        this.#alarm.wakeBy(alarm);
+      const logic = new RoomLogic(roomHost(config, settings, ctx, this.env, this.name, wake), Date.now(), survivors);
+      const loop = new EventLoop(ctx, sockets, logic, (deadlines) => {
+        if (this.#noteExistence(logic.exists)) alarm.forget();
+        alarm.wakeBy(deadlines.alarm, Date.now());
       });
-      this.#running = { logic, driver };
+      this.#running = { logic, loop, alarm };
     } catch (error) {
       // They come back, and are told why.
       for (const connection of this.getConnections()) connection.close(1012, "restart");
@@ -72,15 +78,15 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
   }
 
   override onConnect(connection: Connection, { request }: ConnectionContext): void {
-    this.#running?.driver.open(connection, new URL(request.url).searchParams.get("user") ?? undefined);
+    this.#running?.loop.open(connection, new URL(request.url).searchParams.get("user") ?? undefined);
   }
 
   override onMessage(connection: Connection, message: string | ArrayBuffer): void {
-    this.#running?.driver.receive(connection, message);
+    this.#running?.loop.receive(connection, message);
   }
 
   override onClose(connection: Connection): void {
-    this.#running?.driver.close(connection);
+    this.#running?.loop.close(connection);
   }
 
   /** partyserver keeps quiet about a connection that was lost, which is just what a room must know. */
@@ -89,21 +95,20 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
   }
 
   override onAlarm(): void {
-    this.#alarm.forget();
-    this.#running?.driver.wake();
+    this.#running?.alarm.forget();
+    this.#running?.loop.wake();
   }
 
   get #settings() {
     return resolveServerSettings(this.config.settings, this.env.ROLLROOM_SETTINGS);
   }
 
-  /** Even a name is billed as storage, so it is kept only for as long as there is a room. */
-  #noteExistence(exists: boolean): void {
+  /** Even a name is billed as storage, so it is kept only while there is a room. Returns whether it cleared storage. */
+  #noteExistence(exists: boolean): boolean {
+    const gone = !exists && this.#existed !== false;
     if (exists && this.#existed === false) this.ctx.storage.kv.put(NAME_KEY, this.name);
-    if (!exists && this.#existed !== false) {
-      roomStorage(this.ctx.storage).clear();
-      this.#alarm.forget();
-    }
+    if (gone) roomStorage(this.ctx.storage).clear();
     this.#existed = exists;
+    return gone;
   }
 }

@@ -1,5 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
-import { roomNotFound } from "../../room/admission.ts";
+import { roomNotFound } from "../../room/membership/admission.ts";
 import type { RoomLogic } from "../../room/room.ts";
 
 /** Answers `/status`, `/replay` and `/desync`. */
@@ -10,7 +10,7 @@ export function readRoom(logic: RoomLogic, { pathname, searchParams }: URL): Res
 
   const match = searchParams.has("match") ? Number(searchParams.get("match")) : undefined;
   const kind = pathname === "/replay" ? "replay" : "desync";
-  const file = kind === "replay" ? logic.replay(match) : logic.desyncReport(match);
+  const file = logic.exportMatch(kind, match);
   if (!file) {
     const what = kind === "replay" ? "replay" : "desync report";
     throw new RollroomError(
@@ -18,10 +18,22 @@ export function readRoom(logic: RoomLogic, { pathname, searchParams }: URL): Res
       `This room has no ${what} of ${match ? `match ${match}` : "its last match"}.`,
     );
   }
-  return new Response(file, {
+  return new Response(streamOf(file()), {
     headers: {
       "Content-Type": "application/octet-stream",
       "Content-Disposition": `attachment; filename="${kind}-${match ?? status.match?.number ?? "last"}.rollroom"`,
+    },
+  });
+}
+
+/** Reads the next piece only when the last has been taken, so a large file is never whole in memory. */
+function streamOf(pieces: Iterable<Uint8Array>): ReadableStream<Uint8Array> {
+  const iterator = pieces[Symbol.iterator]();
+  return new ReadableStream({
+    pull(controller) {
+      const next = iterator.next();
+      if (next.done) controller.close();
+      else controller.enqueue(next.value);
     },
   });
 }

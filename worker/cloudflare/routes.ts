@@ -3,7 +3,7 @@ import { cors } from "hono/cors";
 import { RollroomError } from "../../core/errors.ts";
 import { MAX_NAME_LENGTH } from "../../core/limits.ts";
 import { roomKey } from "../../core/room-code.ts";
-import { requireAllowedGame } from "../../room/admission.ts";
+import { requireAllowedGame } from "../../room/membership/admission.ts";
 import { normalizeOrigins, requireAuthorized, requireOrigin } from "./access.ts";
 import { namespaceOf, type RoomBindings, type ServerConfig } from "./config.ts";
 import { answerIceServers } from "./ice-servers.ts";

@@ -1,0 +1,148 @@
+import type { LatePolicy } from "../../core/definition.ts";
+import type { Game } from "../../core/game.ts";
+import { type GameIdentity, isTurnGame } from "../../core/identity.ts";
+import type { MatchHeader } from "../../core/match.ts";
+import type { Clock, RoomNotice } from "../host.ts";
+import { type Expel, type Member, type Roster, usersOf } from "../membership/members.ts";
+import type { Receipts } from "../membership/receipts.ts";
+import type { Peers } from "../peers/peers.ts";
+import type { RoomSettings } from "../settings.ts";
+import { KEYS } from "../storage/format.ts";
+import { decodeJson } from "../storage/json.ts";
+import { Row } from "../storage/row.ts";
+import type { Store } from "../storage/store.ts";
+import type { Authority } from "./authority/authority.ts";
+import { Desyncs } from "./authority/desyncs.ts";
+import { Jury } from "./authority/jury.ts";
+import { Referee } from "./authority/referee.ts";
+import { CommandLimits } from "./command-limits.ts";
+import { CrashReports } from "./crash-reports.ts";
+import { Delivery } from "./delivery/delivery.ts";
+import { Uploads } from "./delivery/uploads.ts";
+import { LogStore } from "./log-store.ts";
+import { Match } from "./match.ts";
+import { Requests } from "./requests.ts";
+import { Scoresheet } from "./scoresheet.ts";
+import type { Sequencer } from "./sequencer/sequencer.ts";
+import { TickSequencer } from "./sequencer/ticks/tick-sequencer.ts";
+import { TurnSequencer } from "./sequencer/turns/turn-sequencer.ts";
+import { Telemetry } from "./telemetry.ts";
+
+// The one place that asks which kind of game a match is, and whether it has a referee. It hands each part what it uses.
+
+const TURNS_PER_SEGMENT = 16;
+const MAX_START_DELAY_MS = 2000;
+
+/** What a new match is to be. */
+export interface MatchPlan {
+  game: GameIdentity;
+  options: unknown;
+}
+
+interface Supplies {
+  settings: RoomSettings;
+  store: Store;
+  peers: Peers;
+  clock: Clock;
+  /** The game itself, if the server referees it. */
+  rules: Game | undefined;
+  late: LatePolicy;
+  roster: Roster;
+  receipts: Receipts;
+  expel: Expel;
+  entropy(): number;
+  notify(notice: RoomNotice): void;
+  onEnd(): void;
+}
+
+/** Starts a match from a plan, or without one reads it from storage. */
+export function assembleMatch(number: number, plan: MatchPlan | undefined, supplies: Supplies): Match {
+  const { settings, store, peers, clock, rules, late, roster, receipts, expel, entropy, notify, onEnd } = supplies;
+  const row = new Row(store, KEYS.match(number), plan ? undefined : decodeJson(store.get(KEYS.match(number))));
+  const { header, segmentFrames } = row.claim({
+    header: (plan && writeHeader(plan, roster.all, entropy(), settings)) as MatchHeader,
+    segmentFrames: settings.segmentSeconds * (plan?.game.tickRate ?? 0) || TURNS_PER_SEGMENT,
+  }).value;
+  const { game } = header;
+  const startAt = plan && clock.now + startDelay(roster.all, settings);
+
+  const log = new LogStore(store, number, header, segmentFrames);
+  const ending = new Scoresheet(row, { number, header, log, peers, notify, onEnd }, roster.all, rules !== undefined);
+  const telemetry = new Telemetry(row, game.seats.max);
+  const uploads = new Uploads({ peers, clock, settings });
+  const desyncs = new Desyncs(row, {
+    number,
+    header,
+    store,
+    log,
+    roster,
+    peers,
+    uploads,
+    telemetry,
+    ending,
+    expel,
+    settings,
+  });
+  const isPresent = (member: Member) => sequencer.isPresent(member);
+
+  const authority: Authority =
+    rules && ending.refereed && !ending.end
+      ? new Referee(rules, { number, header, store, log, clock, ending, notify, settings })
+      : new Jury(row, { header, log, clock, roster, peers, uploads, desyncs, ending, isPresent });
+
+  const announceTurn = ending.announceTurn.bind(ending);
+  const sequencer: Sequencer = isTurnGame(game)
+    ? new TurnSequencer(row, { game, log, clock, roster, peers, authority, ending, entropy, announceTurn, settings })
+    : new TickSequencer({ game, late, log, clock, roster, peers, telemetry, ending, expel, settings }, startAt);
+
+  const delivery = new Delivery({
+    number,
+    header,
+    startAt,
+    log,
+    clock,
+    uploads,
+    authority,
+    sequencer,
+    ending,
+    settings,
+  });
+  const limits = new CommandLimits(row, log, {
+    // In a turn game each command is a frame. In a tick game it only adds bytes to one.
+    count: isTurnGame(game) ? settings.maxCommands : Number.POSITIVE_INFINITY,
+    bytes: settings.maxMatchBytes / (2 * game.seats.max),
+  });
+  const requests = new Requests({ receipts, limits, sequencer, authority, ending });
+  const crashes = new CrashReports(row, { roster, log, ending, isPresent, notify });
+  return new Match(
+    number,
+    {
+      clock,
+      roster,
+      row,
+      log,
+      scoresheet: ending,
+      sequencer,
+      authority,
+      delivery,
+      requests,
+      desyncs,
+      crashes,
+      telemetry,
+    },
+    settings.maxMatchBytes,
+  );
+}
+
+function writeHeader(plan: MatchPlan, members: readonly Member[], seed: number, settings: RoomSettings): MatchHeader {
+  const { game, options } = plan;
+  const roster = members.flatMap(usersOf).map(({ seat, player }) => ({ seat, player }));
+  const hashEvery = isTurnGame(game) ? 1 : settings.hashEvery || game.tickRate;
+  return { game, seed, options, roster: roster.sort((a, b) => a.seat - b.seat), hashEvery };
+}
+
+/** Word of the start must reach the farthest member before frame 0 is due. */
+function startDelay(members: readonly Member[], { countdownMs }: RoomSettings): number {
+  const slowestTrip = Math.max(...members.map(({ link }) => link?.rtt ?? 0));
+  return Math.max(countdownMs, Math.min(slowestTrip, MAX_START_DELAY_MS));
+}

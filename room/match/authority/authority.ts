@@ -1,0 +1,47 @@
+import type { Outcome, TurnKey } from "../../../core/match.ts";
+import type { Member } from "../../membership/members.ts";
+
+/** A whole world, encoded, for a client that starts part-way through a match. */
+export interface Snapshot {
+  frame: number;
+  bytes: Uint8Array;
+  /** The agreed hash, for the receiver to check. The referee's own snapshot needs none. */
+  hash?: number;
+}
+
+/** One side of a desync report. */
+export interface Witness {
+  label: string;
+  /** Gets its world at a checkpoint, if it still has it. */
+  fetchWorld(frame: number, done: (world: Uint8Array | undefined) => void): void;
+}
+
+/** Whose word counts on a match's state and result: a jury of the members, or a referee that runs the game. */
+export interface Authority {
+  readonly timer: number;
+  readonly alarm: number;
+
+  /** A member's hash of a checkpoint. */
+  vote(member: Member, frame: number, hash: number): void;
+  /** A member says that the game has ended. */
+  claim(member: Member, outcome: Outcome): void;
+  /** The member has left or replaced its state, so what it said of the old one no longer counts. */
+  retract(member: Member): void;
+
+  /** The turn that a turn game is waiting for. Undefined if the members' reports of it have to do. */
+  currentTurn(): TurnKey | undefined;
+  /** Why the rules forbid this move now, if the authority can tell that they do. */
+  objectToMove(seat: number, move: unknown): string | undefined;
+  objectToCommand(command: unknown): string | undefined;
+
+  /** Gets a recent world, from anyone but the member that it is for. `done` gets nothing if there is none to be had. */
+  fetchSnapshot(forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void;
+  /** Who has the agreed state, to set beside this member's. */
+  witnessAgainst(member: Member): Witness | undefined;
+
+  /** Does what is due. It is called after every event, so it must be quick. */
+  advance(): void;
+  /** Does heavier work, from a timer. */
+  wake(): void;
+  dispose(): void;
+}

@@ -1,0 +1,37 @@
+import type { RoomSettings } from "../../settings.ts";
+import type { Authority, Snapshot } from "../authority/authority.ts";
+
+type Recipient = (snapshot: Snapshot | undefined) => void;
+
+/** Keeps the latest snapshot, so that a crowd of late arrivals costs the authority only one. */
+export class Snapshots {
+  readonly #authority: Pick<Authority, "fetchSnapshot">;
+  readonly #settings: Pick<RoomSettings, "maxSnapshotBytes">;
+  #latest: Snapshot | undefined;
+  #waiting: Recipient[] = [];
+
+  constructor(authority: Pick<Authority, "fetchSnapshot">, settings: Pick<RoomSettings, "maxSnapshotBytes">) {
+    this.#authority = authority;
+    this.#settings = settings;
+  }
+
+  /** Any snapshot from the frame `oldest` on will do. The recipient gets nothing if there is none to be had. */
+  request(forMemberId: number | undefined, oldest: number, recipient: Recipient): void {
+    if (this.#latest && this.#latest.frame >= oldest) recipient(this.#latest);
+    else if (this.#waiting.push(recipient) === 1) {
+      this.#authority.fetchSnapshot(forMemberId, (snapshot) => this.#deliver(snapshot));
+    }
+  }
+
+  /** A client found that the latest does not match its hash. */
+  distrust(): void {
+    this.#latest = undefined;
+  }
+
+  #deliver(snapshot: Snapshot | undefined): void {
+    const waiting = this.#waiting;
+    this.#waiting = [];
+    this.#latest = snapshot && snapshot.bytes.length <= this.#settings.maxSnapshotBytes ? snapshot : undefined;
+    for (const recipient of waiting) recipient(this.#latest);
+  }
+}

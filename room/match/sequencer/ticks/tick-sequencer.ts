@@ -1,0 +1,266 @@
+import type { LatePolicy } from "../../../../core/definition.ts";
+import { RollroomError } from "../../../../core/errors.ts";
+import type { GameIdentity } from "../../../../core/identity.ts";
+import { countInputs } from "../../../../core/input-layout.ts";
+import { type Clock, NEVER } from "../../../host.ts";
+import { countSeats, type Expel, type Member, type Roster } from "../../../membership/members.ts";
+import type { Peers } from "../../../peers/peers.ts";
+import type { RoomSettings } from "../../../settings.ts";
+import type { LogStore, Presence } from "../../log-store.ts";
+import type { Ending } from "../../scoresheet.ts";
+import type { Telemetry } from "../../telemetry.ts";
+import type { PlayRecord, Sequencer } from "../sequencer.ts";
+import { CatchUpGrace } from "./catch-up-grace.ts";
+import type { InputQueue } from "./input-queue.ts";
+import { type LaneDependencies, LaneWriter } from "./lane-writer.ts";
+import { Lateness } from "./lateness.ts";
+import { Pacing } from "./pacing.ts";
+import { SpeedLimit } from "./speed-limit.ts";
+
+/** No honest client gets this far past the watermark, even one that resends after a crash. */
+const FUTURE_SECONDS = 60;
+/** Added to that for low tick rates: the widest window and delay, with room to spare. */
+const FUTURE_FRAMES = 512;
+
+interface Dependencies {
+  game: GameIdentity;
+  late: LatePolicy;
+  log: LaneDependencies["log"] & Pick<LogStore, "presence" | "confirm">;
+  clock: Clock;
+  roster: Roster;
+  peers: Pick<Peers, "of">;
+  telemetry: Telemetry;
+  ending: Ending;
+  expel: Expel;
+  settings: RoomSettings;
+}
+
+/** Makes confirmed frames of the seats' inputs. It has no tick: everything happens as a message arrives. */
+export class TickSequencer implements Sequencer {
+  readonly alarm = NEVER;
+  readonly storeWithinMs = 3000;
+
+  readonly #deps: Dependencies;
+  /** By member id. */
+  readonly #writers = new Map<number, LaneWriter>();
+  readonly #inputCount: number;
+  readonly #grace: CatchUpGrace;
+  #lateness!: Lateness;
+  #pacing!: Pacing<InputQueue>;
+  #speedLimit!: SpeedLimit<InputQueue>;
+  /** After a restart: those yet to bring their inputs back, and when the wait for them ends. */
+  #recovery: { missing: Set<LaneWriter>; until: number } | undefined;
+
+  /** Without `startAt`, the match is being picked up from storage. */
+  constructor(deps: Dependencies, startAt: number | undefined) {
+    const { game, log, clock, roster, settings } = deps;
+    const { presence } = log;
+    this.#deps = deps;
+    this.#inputCount = countInputs(game.input);
+    this.#grace = new CatchUpGrace(1000 * settings.awaySeconds);
+    for (const member of roster.all) this.#addWriter(member, presence[member.seats[0]]);
+    if (startAt === undefined) this.#recovery = { missing: new Set(this.#playing()), until: NEVER };
+    this.#startClocks(startAt ?? clock.now);
+  }
+
+  get recovering(): boolean {
+    return this.#recovery !== undefined;
+  }
+
+  get timer(): number {
+    return this.#recovery?.until ?? NEVER;
+  }
+
+  isPresent(member: Member): boolean {
+    return this.#writers.get(member.id)?.status === "playing";
+  }
+
+  connect(member: Member | undefined): number | undefined {
+    const { log, clock, settings } = this.#deps;
+    // The wait after a restart counts from the first client to come back.
+    if (this.#recovery?.until === NEVER) this.#recovery.until = clock.now + settings.recoveryMs;
+    if (!member) return undefined;
+    const { queue, head } = this.#writerOf(member);
+    queue.restart(head);
+    if (log.confirmed > 0) this.#pacing.reconnect(queue);
+    else this.#pacing.forget(queue);
+    return head;
+  }
+
+  noteCatchingUp(memberId: number, busyMs: number): void {
+    this.#grace.extend(memberId, this.#deps.clock.now, busyMs);
+  }
+
+  greet(): void {}
+
+  join(member: Member): void {
+    this.#addWriter(member, { status: "empty", frame: 0 });
+  }
+
+  leave(member: Member): void {
+    const writer = this.#writerOf(member);
+    writer.markLeft();
+    this.#writers.delete(member.id);
+    this.#grace.end(member.id);
+    this.#pacing.forget(writer.queue);
+    this.#speedLimit.forget(writer.queue);
+    this.#recovery?.missing.delete(writer);
+  }
+
+  receive(member: Member, record: PlayRecord): void {
+    const { game, log, clock, telemetry } = this.#deps;
+    const writer = this.#writerOf(member);
+    const { queue } = writer;
+    if (record.type === "ping") queue.noteRoundTrip(record.rtt);
+    else if (record.type === "report") {
+      const { rollbacks, meanDepth: meanRollbackDepth, maxDepth: maxRollbackDepth, pausedMs } = record;
+      telemetry.report(member.seats, { rollbacks, meanRollbackDepth, maxRollbackDepth, pausedMs });
+    } else if (record.type === "position") {
+      const { lead, shift, paused } = record;
+      queue.noteLead(lead);
+      this.#lateness.hear(queue, clock.now);
+      if (paused) this.#hearPaused(writer);
+      const absent = writer.status !== "playing";
+      this.#pacing.stamp(queue, { position: queue.cursor - lead, shift, paused, absent }, clock.now);
+    } else {
+      queue.push(record, this.#inputCount, log.confirmed + FUTURE_SECONDS * game.tickRate + FUTURE_FRAMES);
+      this.#recovery?.missing.delete(writer);
+      this.#lateness.hear(queue, clock.now);
+      if (writer.status === "playing") this.#speedLimit.observe(queue, clock.now);
+      if (writer.status === "playing" && record.type !== "seek") this.#grace.end(member.id);
+    }
+  }
+
+  move(): void {
+    throw new RollroomError("not_allowed", "Only a turn game has moves.");
+  }
+
+  /** It goes on the sender's next frame, which nobody can have confirmed. A fill of that frame leaves it in place. */
+  command(member: Member, seat: number, data: unknown): void {
+    const writer = this.#writerOf(member);
+    const frame = writer.head;
+    // A game must hear of a player before it hears from them.
+    if (writer.status === "joining") writer.markPlaying(frame);
+    this.#deps.log.addEvents(frame, { type: "command", seat, data });
+  }
+
+  reportTurn(): void {}
+
+  advance(): void {
+    const { log, clock } = this.#deps;
+    const horizon = this.#recovery ? NEVER : this.#speedLimit.horizon(log.confirmed, clock.now);
+    for (const writer of this.#writers.values()) {
+      if (writer.status !== "playing") this.#readmit(writer, horizon);
+      if (writer.status === "playing") writer.writeInputs(horizon);
+    }
+    if (this.#recovery) this.#finishRecoveryIfDue(this.#recovery);
+    else {
+      this.#dealWithLate();
+      this.#pace();
+    }
+    this.#moveWatermark();
+  }
+
+  #addWriter(member: Member, presence: Presence): void {
+    this.#writers.set(member.id, new LaneWriter(member, presence, this.#deps));
+  }
+
+  #writerOf({ id }: Member): LaneWriter {
+    return this.#writers.get(id) as LaneWriter;
+  }
+
+  #playing(): LaneWriter[] {
+    return [...this.#writers.values()].filter((writer) => writer.status === "playing");
+  }
+
+  #startClocks(startAt: number): void {
+    const { game, log, settings } = this.#deps;
+    this.#lateness = new Lateness(settings, game.tickRate, startAt);
+    this.#pacing = new Pacing(settings, game.tickRate, startAt);
+    this.#speedLimit = new SpeedLimit(settings, game.tickRate, startAt, log.confirmed);
+  }
+
+  /** A newcomer whose lane is ahead of the watermark can pause before it has sent an input, so a pause lets it in. */
+  #hearPaused(writer: LaneWriter): void {
+    const { head, status } = writer;
+    if (status === "joining" && head > this.#deps.log.confirmed && !this.#recovery) writer.markPlaying(head);
+    this.#lateness.hearPaused(writer.queue);
+  }
+
+  /** A member whose inputs come within half the deadline of the watermark is worth waiting for again. */
+  #readmit(writer: LaneWriter, horizon: number): void {
+    const { game, clock, settings } = this.#deps;
+    const { queue, head } = writer;
+    if (this.#recovery || !queue.next) return;
+    const frame = Math.max(head, queue.next.from);
+    const tolerance = Math.ceil((settings.deadlineMs / 2000) * game.tickRate);
+    // Inputs that are too late are dropped. Early ones must wait, because a client that has paused sends no more.
+    if (queue.cursor + tolerance < head) queue.clear();
+    else if (frame < horizon) {
+      this.#speedLimit.allowJumpTo(head, clock.now);
+      writer.markPlaying(frame);
+    }
+  }
+
+  #finishRecoveryIfDue({ missing, until }: { missing: Set<LaneWriter>; until: number }): void {
+    const { late, clock } = this.#deps;
+    if (missing.size > 0 && clock.now < until) return;
+    this.#recovery = undefined;
+    if (late === "fill") for (const writer of missing) writer.markAway();
+    this.#moveWatermark();
+    this.#startClocks(clock.now);
+  }
+
+  #dealWithLate(): void {
+    const { game, late, roster, ending, settings } = this.#deps;
+    const deadlineMs = late === "wait" ? settings.waitSeconds * 1000 : settings.deadlineMs;
+    const owed = (queue: InputQueue) => Math.max(queue.cursor, this.#writerOf(queue.member).head);
+    const playing = this.#playing().map(({ queue }) => queue);
+    for (const { member } of this.#lateness.findLate(playing, owed, deadlineMs)) {
+      if (late === "fill") this.#writerOf(member).markAway();
+      else if (this.#expire(member, `The others waited ${settings.waitSeconds} s for this seat.`)) {
+        if (countSeats(roster.all) < game.seats.min) ending.declareEnd("abandoned");
+      }
+    }
+  }
+
+  #pace(): void {
+    const { clock, peers, telemetry, expel, settings } = this.#deps;
+    for (const { member } of this.#speedLimit.findSpeeding(clock.now)) {
+      expel(member.id, { code: "too_fast", message: `This client ran too fast for ${settings.fastSeconds} s.` });
+    }
+    for (const { sender, shift, advantage } of this.#pacing.advise(clock.now)) {
+      const { id, seats } = sender.member;
+      const { filledFrames } = telemetry.bySeat[seats[0]];
+      peers.of(id)?.sendRecords({ type: "pace", shift, advantage, filledFrames });
+      telemetry.report(seats, { frameAdvantage: advantage });
+    }
+  }
+
+  /** Confirms the frames that every playing seat has delivered, and fills them for the seats that are away. */
+  #moveWatermark(): void {
+    const { game, log, ending, settings } = this.#deps;
+    const { awaySeconds, maxMatchSeconds } = settings;
+    let watermark = NEVER;
+    for (const writer of this.#writers.values()) {
+      if (writer.status === "playing") watermark = Math.min(watermark, writer.head);
+    }
+    if (watermark === NEVER || ending.end) return;
+    for (const writer of this.#writers.values()) if (writer.status === "away") writer.fill(watermark);
+    log.confirm(watermark);
+
+    if (this.#recovery) return;
+    for (const { member, status, absentSince } of this.#writers.values()) {
+      const expired = status !== "playing" && watermark - absentSince > awaySeconds * game.tickRate;
+      if (expired) this.#expire(member, `This seat was away for more than ${awaySeconds} s.`);
+    }
+    if (watermark >= maxMatchSeconds * game.tickRate) ending.declareEnd("too_long");
+  }
+
+  /** Returns false if the member keeps its seats, because it is catching up. */
+  #expire({ id }: Member, message: string): boolean {
+    if (this.#grace.covers(id, this.#deps.clock.now)) return false;
+    this.#deps.expel(id, { code: "seat_expired", message });
+    return true;
+  }
+}

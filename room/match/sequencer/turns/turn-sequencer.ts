@@ -1,0 +1,194 @@
+import { RollroomError } from "../../../../core/errors.ts";
+import type { GameIdentity } from "../../../../core/identity.ts";
+import { MAX_TURN_FRAMES } from "../../../../core/limits.ts";
+import type { LogEvent, TurnKey } from "../../../../core/match.ts";
+import { range } from "../../../../core/numbers.ts";
+import type { MoveMessage, RoomMessage } from "../../../../core/wire/messages.ts";
+import { type Clock, NEVER } from "../../../host.ts";
+import { type Member, type Roster, usersOf } from "../../../membership/members.ts";
+import type { Peer } from "../../../peers/peer.ts";
+import type { Peers } from "../../../peers/peers.ts";
+import type { RoomSettings } from "../../../settings.ts";
+import type { Row, Stored } from "../../../storage/row.ts";
+import type { Authority } from "../../authority/authority.ts";
+import type { LogStore } from "../../log-store.ts";
+import type { Ending } from "../../scoresheet.ts";
+import type { PlayRecord, Sequencer } from "../sequencer.ts";
+import { type OpenTurn, OpenTurns } from "./open-turns.ts";
+
+/** Stands for the authority among a turn's backers. No member has this id. */
+const AUTHORITY = 0;
+
+interface Dependencies {
+  game: GameIdentity;
+  log: Pick<LogStore, "confirmed" | "addEvents" | "confirm">;
+  clock: Clock;
+  roster: Roster;
+  peers: Pick<Peers, "of" | "broadcast">;
+  authority: Pick<Authority, "currentTurn" | "objectToMove">;
+  ending: Ending;
+  entropy(): number;
+  announceTurn(seats: readonly number[], deadline: number | undefined): void;
+  settings: Pick<RoomSettings, "maxTurns">;
+}
+
+/**
+ * Makes a frame of each completed turn, command, join and leave. If the authority cannot say whose turn it is, the
+ * members' reports decide. A false turn is then logged like a true one, and every honest client treats it as void.
+ */
+export class TurnSequencer implements Sequencer {
+  readonly timer = NEVER;
+  readonly recovering = false;
+  /** The next message may come tomorrow, and a timer would keep the room awake. */
+  readonly storeWithinMs = 0;
+
+  readonly #deps: Dependencies;
+  readonly #open: OpenTurns;
+  readonly #state: Stored<{ turnsPlayed: number }>;
+  /** What the authority said of the turn, and after how many frames. */
+  #ruling: { frame: number; turn: TurnKey | undefined } | undefined;
+  /** The open turns as the peers last saw them. */
+  #shown: OpenTurns["state"];
+
+  constructor(row: Row, deps: Dependencies) {
+    const { game, log, clock, roster, announceTurn } = deps;
+    this.#deps = deps;
+    this.#open = new OpenTurns(row, { turnSeconds: game.turnSeconds, clock, roster, announceTurn });
+    // Room format 1 kept no count, and took every frame for a turn.
+    this.#state = row.claim({ turnsPlayed: log.confirmed });
+    this.#shown = this.#open.state;
+  }
+
+  get alarm(): number {
+    return this.#open.alarm;
+  }
+
+  isPresent(member: Member): boolean {
+    return this.#deps.peers.of(member.id) !== undefined;
+  }
+
+  connect(): undefined {}
+
+  noteCatchingUp(): void {}
+
+  greet(peer: Peer): void {
+    peer.tell(this.#view());
+  }
+
+  join(member: Member): void {
+    this.#logFrame(usersOf(member).map(({ seat, player }) => ({ type: "join", seat, player })));
+  }
+
+  leave({ id, seats }: Member): void {
+    this.#open.withdraw(id, seats);
+    this.#logFrame(seats.map((seat) => ({ type: "leave", seat })));
+  }
+
+  receive(_member: Member, record: PlayRecord): void {
+    if (record.type !== "ping") throw new RollroomError("bad_message", "A turn game takes moves, not inputs.");
+  }
+
+  command(_member: Member, seat: number, data: unknown): void {
+    this.#logFrame([{ type: "command", seat, data }]);
+  }
+
+  reportTurn(member: Member, frame: number, { opened, seats }: TurnKey): void {
+    this.#requireSeats(seats);
+    const isCurrent = frame === this.#deps.log.confirmed && opened <= frame;
+    if (isCurrent && !this.#ruledTurn()) this.#open.back(member.id, { opened, seats }, member.seats);
+  }
+
+  move(member: Member, message: MoveMessage): void {
+    const { authority, ending } = this.#deps;
+    const { seat, data } = message;
+    this.#requireSeats(message.seats);
+    // A move that arrives after the deadline loses to the timeout, even if the alarm is late.
+    this.advance();
+    const key = this.#turnOf(message);
+    if (ending.end || !key) throw new RollroomError("out_of_turn", "That turn is over.");
+    if (!key.seats.includes(seat)) throw new RollroomError("out_of_turn", "It is not this seat's turn.");
+    if (this.#open.movesFor(key).some((move) => move.seat === seat)) {
+      throw new RollroomError("out_of_turn", "This seat has already moved in this turn.");
+    }
+    const objection = authority.objectToMove(seat, data);
+    if (objection !== undefined) throw new RollroomError("illegal_move", objection);
+
+    if (!this.#open.find(key)) this.#open.back(member.id, key, member.seats);
+    this.#open.addMove({ ...key, seat, data });
+  }
+
+  advance(): void {
+    const { peers, ending } = this.#deps;
+    for (let due = this.#findDue(); due; due = this.#findDue()) this.#closeTurn(due);
+    if (this.#shown !== this.#open.state && !ending.end) peers.broadcast(this.#view());
+    this.#shown = this.#open.state;
+  }
+
+  /** Shows who has moved, and never what they played. */
+  #view(): RoomMessage {
+    const turns = this.#open.state.turns.map((turn) => ({
+      opened: turn.opened,
+      seats: turn.seats,
+      moved: this.#open.movesFor(turn).map((move) => move.seat),
+      remaining: turn.deadline && turn.deadline - this.#deps.clock.now,
+    }));
+    return { type: "turn", turns };
+  }
+
+  /** A false turn is logged too, so it must at least be one that a replay can hold. */
+  #requireSeats(seats: number[]): void {
+    const { max } = this.#deps.game.seats;
+    if (seats.every((seat, index) => seat < (seats[index + 1] ?? max))) return;
+    throw new RollroomError("bad_message", `A turn's seats must be in rising order, and below ${max}.`);
+  }
+
+  /** The turn that a move is for, if that is still open. A move has crossed a frame if one was logged on its way. */
+  #turnOf({ opened, seats, seat, frame }: MoveMessage): TurnKey | undefined {
+    const key = { opened, seats };
+    const crossed = frame !== this.#deps.log.confirmed;
+    const ruled = this.#ruledTurn();
+    // A command that the move crossed may have changed the seats.
+    if (ruled) return (crossed ? ruled.opened === opened : this.#open.find(key)) ? ruled : undefined;
+    // Only its sender can tell whether the move is still legal, and it sends the move again if so.
+    if (crossed) this.#open.allowResend(opened, seat);
+    return crossed || opened > frame ? undefined : key;
+  }
+
+  /** Asks the authority once after each frame, and opens the turn that it names. */
+  #ruledTurn(): TurnKey | undefined {
+    const { game, log, authority, ending } = this.#deps;
+    if (this.#ruling?.frame === log.confirmed) return this.#ruling.turn;
+    const turn = authority.currentTurn();
+    this.#ruling = { frame: log.confirmed, turn };
+    if (!turn || ending.end) return turn;
+    // A command can make a waiting move illegal. That seat moves again, and the others' moves stand.
+    const dropped = this.#open.dropMoves(({ seat, data }) => authority.objectToMove(seat, data) !== undefined);
+    const unchanged = this.#open.find(turn);
+    if (unchanged && dropped) this.#open.announce(unchanged);
+    this.#open.back(AUTHORITY, turn, range(game.seats.max));
+    return turn;
+  }
+
+  #findDue(): OpenTurn | undefined {
+    this.#ruledTurn();
+    return this.#deps.ending.end ? undefined : this.#open.due;
+  }
+
+  #closeTurn(turn: OpenTurn): void {
+    const { ending, settings } = this.#deps;
+    const turnsPlayed = this.#state.value.turnsPlayed + 1;
+    this.#state.set({ turnsPlayed });
+    this.#logFrame([this.#open.close(turn)]);
+    if (turnsPlayed >= settings.maxTurns) ending.declareEnd("too_long");
+  }
+
+  /** Each frame draws fresh randomness, so nobody can know a roll before the moves are in. */
+  #logFrame(events: LogEvent[]): void {
+    const { log, ending, entropy } = this.#deps;
+    const frame = log.confirmed;
+    this.#open.doubt();
+    log.addEvents(frame, { type: "entropy", value: entropy() }, ...events);
+    log.confirm(frame + 1);
+    if (frame + 1 >= MAX_TURN_FRAMES) ending.declareEnd("too_long");
+  }
+}

@@ -1,0 +1,97 @@
+import type { Problem } from "../../core/wire/messages.ts";
+import type { SeatedUser } from "../host.ts";
+import type { Row, Stored } from "../storage/row.ts";
+
+/** The holder of a token, with one seat or several. It is replaced on each change, so compare members by `id`. */
+export interface Member {
+  /** Public, unlike the token. */
+  readonly id: number;
+  readonly token: string;
+  /** What `authorize` returned. */
+  readonly user?: string;
+  readonly seats: readonly number[];
+  /** The data of each of `seats`. JSON turns an absent one into null. */
+  readonly players: readonly unknown[];
+  readonly ready: boolean;
+  /** The last round of loading that it finished. */
+  readonly loaded: number;
+  /** The last match that it was in. */
+  readonly match: number;
+  readonly maxRollback: number;
+  readonly link?: { rtt: number; jitter: number };
+  readonly offlineSince?: number;
+}
+
+/** The members, for a part that may read them and not change them. */
+export interface Roster {
+  /** The longest seated come first. */
+  readonly all: readonly Member[];
+}
+
+/** Takes a member's seats away, and tells it why. */
+export type Expel = (memberId: number, problem: Problem) => void;
+
+export const isOnline = (member: Member): boolean => member.offlineSince === undefined;
+
+export const countSeats = (members: readonly Member[]): number =>
+  members.reduce((count, { seats }) => count + seats.length, 0);
+
+export const usersOf = ({ seats, user, players }: Member): SeatedUser[] =>
+  seats.map((seat, index) => ({ seat, user, player: players[index] ?? undefined }));
+
+const REMOVALS_REMEMBERED = 32;
+
+interface State {
+  nextMember: number;
+  members: readonly Member[];
+  /** Recently removed members, so that one that comes back can be told why. */
+  removed: readonly { token: string; problem: Problem }[];
+}
+
+/** Who holds the room's seats. */
+export class Members implements Roster {
+  readonly #state: Stored<State>;
+
+  constructor(row: Row) {
+    this.#state = row.claim<State>({ nextMember: 1, members: [], removed: [] });
+  }
+
+  get all(): readonly Member[] {
+    return this.#state.value.members;
+  }
+
+  /** Whether nobody has ever taken a seat. */
+  get untouched(): boolean {
+    return this.#state.value.nextMember === 1;
+  }
+
+  get(id: number | undefined): Member | undefined {
+    return this.all.find((member) => member.id === id);
+  }
+
+  /** Why the holder of this token lost its seats, if it did so lately. */
+  removalOf(token: string): Problem | undefined {
+    return this.#state.value.removed.find((removed) => removed.token === token)?.problem;
+  }
+
+  add(newcomer: Omit<Member, "id">): Member {
+    const member = { id: this.#state.value.nextMember, ...newcomer };
+    this.#state.set({ nextMember: member.id + 1, members: [...this.all, member] });
+    return member;
+  }
+
+  update(id: number, change: Partial<Member>): void {
+    this.#state.set({ members: this.all.map((member) => (member.id === id ? { ...member, ...change } : member)) });
+  }
+
+  updateAll(change: Partial<Member>): void {
+    this.#state.set({ members: this.all.map((member) => ({ ...member, ...change })) });
+  }
+
+  remove({ id, token }: Member, problem: Problem): void {
+    this.#state.set({
+      members: this.all.filter((member) => member.id !== id),
+      removed: [...this.#state.value.removed, { token, problem }].slice(-REMOVALS_REMEMBERED),
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import * as v from "valibot";
+import { RollroomError } from "../../core/errors.ts";
+import { MAX_COMMAND_BYTES, MAX_CRASH_MESSAGE_LENGTH, MAX_ROLLBACK, MAX_SEATS } from "../../core/limits.ts";
+import { gameIdentity, payload, whole } from "../../core/schemas.ts";
+import { type ClientMessage, PROTOCOL } from "../../core/wire/messages.ts";
+
+/** A WebRTC description is larger than any payload. */
+const MAX_SIGNAL_BYTES = 8192;
+
+const seat = whole(0, MAX_SEATS - 1);
+const millis = whole(0, 600_000);
+const turnKey = { opened: whole(), seats: v.pipe(v.array(seat), v.maxLength(MAX_SEATS)) };
+
+const message = <const Type extends string, Entries extends v.ObjectEntries>(type: Type, entries: Entries) =>
+  v.object({ type: v.literal(type), ...entries });
+
+const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type", [
+  message("hello", {
+    protocol: whole(),
+    game: gameIdentity,
+    token: v.pipe(v.string(), v.maxLength(256)),
+    returning: v.boolean(),
+    create: v.boolean(),
+    localSeats: whole(0, MAX_SEATS),
+    ready: v.boolean(),
+    player: payload(),
+    maxRollback: v.optional(whole(0, MAX_ROLLBACK)),
+    options: payload(),
+    late: v.optional(v.picklist(["fill", "wait"])),
+    gather: v.optional(whole(1, MAX_SEATS)),
+    resume: v.optional(v.object({ match: whole(), from: whole(), confirmed: whole() })),
+  }),
+  message("ready", { ready: v.boolean() }),
+  message("player", { index: seat, data: payload() }),
+  message("options", { data: payload() }),
+  message("link", { rtt: millis, jitter: millis }),
+  message("loaded", { round: whole() }),
+  message("leave", {}),
+  message("signal", { to: whole(), data: payload(MAX_SIGNAL_BYTES) }),
+  message("command", { id: whole(1), seat, data: payload(MAX_COMMAND_BYTES) }),
+  message("move", { id: whole(1), seat, data: payload(), frame: whole(), ...turnKey }),
+  message("active", { frame: whole(), ...turnKey }),
+  message("outcome", { outcome: v.object({ frame: whole(1), result: payload() }) }),
+  message("diverged", { frame: whole() }),
+  message("rebuilt", {}),
+  message("crashed", { frame: whole(), message: v.pipe(v.string(), v.maxLength(MAX_CRASH_MESSAGE_LENGTH)) }),
+  message("sync", { snapshot: v.boolean() }),
+]);
+
+/** A hello of another protocol may have any shape, so that is checked first. */
+const foreignHello = v.object({ type: v.literal("hello"), protocol: v.pipe(v.number(), v.notValue(PROTOCOL)) });
+
+export function parseMessage(text: string): ClientMessage {
+  const json = v.safeParse(v.pipe(v.string(), v.parseJson()), text);
+  if (!json.success) throw new RollroomError("bad_message", "A text message must be JSON.");
+  if (v.is(foreignHello, json.output)) {
+    throw new RollroomError(
+      "protocol_mismatch",
+      `The server speaks protocol ${PROTOCOL}, not ${json.output.protocol}. Reload the page, or deploy both together.`,
+    );
+  }
+  const result = v.safeParse(clientMessage, json.output, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const where = v.getDotPath(issue) ?? "the top";
+  throw new RollroomError("bad_message", `Invalid message at ${where}: ${issue.message.slice(0, 200)}`);
+}

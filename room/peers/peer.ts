@@ -1,0 +1,125 @@
+import { RollroomError } from "../../core/errors.ts";
+import { BURST_SECONDS, CHARACTERS_PER_MESSAGE, MAX_MESSAGE_BYTES } from "../../core/limits.ts";
+import {
+  CLOSE_RECONNECT,
+  CLOSE_REFUSED,
+  type Problem,
+  type RoomMessage,
+  type WireData,
+} from "../../core/wire/messages.ts";
+import { type DownRecord, downlink } from "../../core/wire/records.ts";
+import type { RoomSocket } from "../host.ts";
+
+/** One socket. What is sent to it waits for `flush`, so that the room can store its decisions first. */
+export class Peer {
+  readonly socket: RoomSocket;
+  readonly user: string | undefined;
+  readonly openedAt: number;
+
+  #greeting: { memberId: number | undefined } | undefined;
+  #closing: { code: number; reason: string } | undefined;
+  readonly #unflushed: Set<Peer>;
+  #queue: WireData[] = [];
+  #spent = 0;
+  #spentAt: number;
+
+  constructor(socket: RoomSocket, user: string | undefined, now: number, unflushed: Set<Peer>) {
+    this.socket = socket;
+    this.user = user;
+    this.openedAt = this.#spentAt = now;
+    this.#unflushed = unflushed;
+  }
+
+  /** Whether its hello was accepted. */
+  get greeted(): boolean {
+    return this.#greeting !== undefined;
+  }
+
+  /** Undefined for a spectator. */
+  get memberId(): number | undefined {
+    return this.#greeting?.memberId;
+  }
+
+  /** Whether the room has decided to hang up. */
+  get closing(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  greet(memberId: number | undefined): void {
+    this.#greeting = { memberId };
+  }
+
+  /** Throws if the message is over the limits on size and rate. */
+  admit(data: WireData, now: number, perSecond: number): void {
+    if (data.length > MAX_MESSAGE_BYTES) {
+      throw new RollroomError("too_large", `A message may be ${MAX_MESSAGE_BYTES} bytes at most.`);
+    }
+    const refund = (Math.max(0, now - this.#spentAt) / 1000) * perSecond;
+    const cost = 1 + (typeof data === "string" ? data.length / CHARACTERS_PER_MESSAGE : 0);
+    this.#spent = Math.max(0, this.#spent - refund) + cost;
+    this.#spentAt = now;
+    if (this.#spent > perSecond * BURST_SECONDS) {
+      throw new RollroomError("rate_limited", `A connection may send ${perSecond} messages a second.`);
+    }
+  }
+
+  /** Takes a binary message that the room itself asked for off the rate limit. */
+  refund(): void {
+    this.#spent = Math.max(0, this.#spent - 1);
+  }
+
+  tell(message: RoomMessage): void {
+    this.send(JSON.stringify(message));
+  }
+
+  sendRecords(...records: DownRecord[]): void {
+    this.send(downlink.encode(records));
+  }
+
+  send(data: WireData): void {
+    if (this.#closing) return;
+    this.#queue.push(data);
+    this.#unflushed.add(this);
+  }
+
+  /** Hangs up for good. */
+  refuse({ code, message }: Problem): void {
+    this.tell({ type: "error", problem: { code, message } });
+    this.#hangUp(CLOSE_REFUSED, code);
+  }
+
+  /** Hangs up in the way that makes a client come back. */
+  bounce(): void {
+    this.#hangUp(CLOSE_RECONNECT, "reconnect");
+  }
+
+  /** Drops all that is waiting to be sent, even a refusal, and has the client come back. */
+  reset(): void {
+    this.#queue = [];
+    this.#closing = undefined;
+    this.bounce();
+  }
+
+  /** Returns whether the socket is still open. */
+  flush(): boolean {
+    const queue = this.#queue;
+    this.#queue = [];
+    try {
+      for (const data of queue) this.socket.send(data);
+    } catch {
+      this.#closing ??= { code: CLOSE_RECONNECT, reason: "reconnect" };
+    }
+    if (!this.#closing) return true;
+    try {
+      this.socket.close(this.#closing.code, this.#closing.reason);
+    } catch {
+      // It was closed already.
+    }
+    return false;
+  }
+
+  #hangUp(code: number, reason: string): void {
+    this.#closing ??= { code, reason };
+    this.#unflushed.add(this);
+  }
+}

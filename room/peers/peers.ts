@@ -1,0 +1,72 @@
+import type { RoomMessage } from "../../core/wire/messages.ts";
+import type { RoomSocket } from "../host.ts";
+import { Peer } from "./peer.ts";
+
+/** The room's sockets. */
+export class Peers {
+  readonly #bySocket = new Map<RoomSocket, Peer>();
+  readonly #byMember = new Map<number, Peer>();
+  readonly #strangers = new Set<Peer>();
+  readonly #unflushed = new Set<Peer>();
+
+  /** Those that have not said hello, oldest first. */
+  get strangers(): ReadonlySet<Peer> {
+    return this.#strangers;
+  }
+
+  get spectatorCount(): number {
+    return this.#bySocket.size - this.#byMember.size - this.#strangers.size;
+  }
+
+  all(): Peer[] {
+    return [...this.#bySocket.values()];
+  }
+
+  greeted(): Peer[] {
+    return this.all().filter((peer) => peer.greeted);
+  }
+
+  at(socket: RoomSocket): Peer | undefined {
+    return this.#bySocket.get(socket);
+  }
+
+  of(memberId: number): Peer | undefined {
+    return this.#byMember.get(memberId);
+  }
+
+  add(socket: RoomSocket, user: string | undefined, now: number): Peer {
+    const peer = new Peer(socket, user, now, this.#unflushed);
+    this.#bySocket.set(socket, peer);
+    this.#strangers.add(peer);
+    return peer;
+  }
+
+  /** A member has one socket: the newest. */
+  greet(peer: Peer, memberId: number | undefined): void {
+    this.#strangers.delete(peer);
+    peer.greet(memberId);
+    if (memberId === undefined) return;
+    this.of(memberId)?.refuse({ code: "replaced", message: "This seat was taken up in another tab or window." });
+    this.#byMember.set(memberId, peer);
+  }
+
+  remove(peer: Peer): void {
+    this.#bySocket.delete(peer.socket);
+    this.#strangers.delete(peer);
+    this.#unflushed.delete(peer);
+    if (peer.memberId !== undefined && this.of(peer.memberId) === peer) this.#byMember.delete(peer.memberId);
+  }
+
+  broadcast(message: RoomMessage): void {
+    const text = JSON.stringify(message);
+    for (const peer of this.greeted()) peer.send(text);
+  }
+
+  /** Sends all that is waiting, and returns the peers that are now closed. */
+  flush(): Peer[] {
+    const closed: Peer[] = [];
+    for (const peer of this.#unflushed) if (!peer.flush()) closed.push(peer);
+    this.#unflushed.clear();
+    return closed;
+  }
+}

@@ -1,0 +1,43 @@
+import { RollroomError } from "../../core/errors.ts";
+import { decodeJson } from "./json.ts";
+import type { Store } from "./store.ts";
+
+/** The version of everything that a room stores. */
+export const STORAGE_FORMAT = 2;
+/** The version of what a socket keeps through hibernation. */
+export const ATTACHMENT_FORMAT = 1;
+
+export const KEYS = {
+  room: "room",
+  match: (match: number) => `match:${match}`,
+  segment: (match: number, index: number) => `log:${match}:${index}`,
+  logBase: (match: number) => `log:${match}:base`,
+  referee: (match: number) => `referee:${match}`,
+  desync: (match: number, side: number) => `desync:${match}:${side}`,
+};
+
+interface RoomFields {
+  format: number;
+}
+
+interface FormatOne extends RoomFields {
+  members: { id: number; lastCommand: number; lastMove: number }[];
+}
+
+/** The fields of the room's row, in today's format. Throws `unknown_format` if a newer version stored them. */
+export function readRoomFields(store: Pick<Store, "get">): object | undefined {
+  const fields = decodeJson<RoomFields>(store.get(KEYS.room));
+  if (!fields || fields.format === STORAGE_FORMAT) return fields;
+  if (fields.format === 1) return fromFormatOne(fields as FormatOne);
+  throw new RollroomError(
+    "unknown_format",
+    `This room was stored in format ${fields.format}, and this server reads ${STORAGE_FORMAT}. Deploy a newer Rollroom.`,
+  );
+}
+
+/** Format 1 kept the request counters in the members. Each field that it lacks starts from its part's initial value. */
+function fromFormatOne(fields: FormatOne): object {
+  const receipts = fields.members.map(({ id, lastCommand, lastMove }) => [id, { lastCommand, lastMove, refused: [] }]);
+  const members = fields.members.map(({ lastCommand: _command, lastMove: _move, ...member }) => member);
+  return { ...fields, format: STORAGE_FORMAT, members, receipts: Object.fromEntries(receipts) };
+}

@@ -1,0 +1,27 @@
+import { ByteWriter } from "../../core/bytes.ts";
+import type { Store } from "./store.ts";
+
+/** The platform stores 2 MB under one key, so a larger value is split. The first part that is shorter is the last. */
+const PART_BYTES = 1_900_000;
+
+const partKey = (key: string, part: number) => (part === 0 ? key : `${key}:${part}`);
+
+export function writeLarge(store: Pick<Store, "write">, key: string, value: Uint8Array): void {
+  for (let part = 0; part * PART_BYTES <= value.length; part++) {
+    store.write(partKey(key, part), value.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
+  }
+}
+
+export function readLarge(store: Pick<Store, "get">, key: string): Uint8Array | undefined {
+  const value = new ByteWriter();
+  for (let part = 0; value.length === part * PART_BYTES; part++) {
+    const bytes = store.get(partKey(key, part));
+    if (bytes) value.raw(bytes);
+    else if (part === 0) return undefined;
+  }
+  return value.finish();
+}
+
+export function deleteLarge(store: Pick<Store, "get" | "delete">, key: string): void {
+  for (let part = 0; store.get(partKey(key, part)); part++) store.delete(partKey(key, part));
+}
