@@ -158,16 +158,13 @@ test("a large state's hash is spread over updates, and still agrees", () => {
     },
   });
   const player = { ...pilot, displayRate: 60 };
+  const delays = [];
   const simulation = startMatch([player, { ...player, forceRollback: 4 }], { game, verifyEvery: 60 });
   const desyncs = clientsOf(simulation).map((client) => heard(client, "desync"));
-  const delays = [];
-  let queue;
-  simulation.players[0].session.options.taps.push({
-    settled(settled) {
-      queue = simulation.players[0].session.follower.play.engine.checkpoints;
-      if (queue[0] <= settled) delays.push(settled - queue[0]);
-    },
-  });
+  simulation.players[0].onFrame = () => {
+    const { checkpoints, settled } = simulation.players[0].session.driver.match.runner.engine;
+    if (checkpoints[0] <= settled) delays.push(settled - checkpoints[0]);
+  };
   simulation.run(4500);
   expect(Math.max(...delays)).toBeGreaterThan(3);
   expect(Math.max(...delays)).toBeLessThanOrEqual(16);
