@@ -1,14 +1,16 @@
-import { requireInteger } from "../../core/errors.ts";
+import { RollroomError, requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import { MAX_TIMER_MS } from "../../core/numbers.ts";
 import { SeededRandom } from "../../core/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
+import type { RoomSocket } from "../../room/host.ts";
+import { RoomLogic } from "../../room/room.ts";
 import type { Client, PlayOptions } from "../client.ts";
 import type { SessionOptions } from "../session/options.ts";
 import { Session } from "../session/session.ts";
 import { SessionClient } from "../session/session-client.ts";
 import { whenSeated } from "../session/when-seated.ts";
-import { LocalRoom } from "./local-room.ts";
+import { memoryHost, UNLIMITED } from "./memory-host.ts";
 
 export interface LocalOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
   /** Makes the match repeatable. */
@@ -20,6 +22,8 @@ export interface LocalClient<T extends GameTypes = GameTypes> extends Client<T> 
   /** Stops the clock, a turn's included. */
   pause(): void;
   resume(): void;
+  /** The latest match so far, as a file for `openReplay`. Throws `not_allowed` until a match has started. */
+  replay(): Uint8Array<ArrayBuffer>;
 }
 
 /** The same client with no network. It has every seat that the game needs, unless `localSeats` asks for more. */
@@ -39,22 +43,40 @@ export async function connectLocal<T extends GameTypes>(
 
   // Replies wait until the session has finished what it is doing, as they would on a network.
   const replies: WireData[] = [];
+  const socket: RoomSocket = {
+    send: (data) => replies.push(data) === 1 && queueMicrotask(deliver),
+    close() {},
+    attach() {},
+  };
+  const room = new RoomLogic(
+    memoryHost(() => random.uint32()),
+    now(),
+  );
+  const nextWake = () => Math.min(room.deadlines.timer, room.deadlines.alarm);
   let timer: ReturnType<typeof setTimeout> | undefined;
-  function deliver() {
-    room.wake();
-    while (replies.length > 0) session.receive(replies.shift() as WireData);
-    clearTimeout(timer);
-    const timed = Number.isFinite(room.deadline) && pausedAt === undefined && session.status !== "closed";
-    if (timed) timer = setTimeout(deliver, Math.min(room.deadline - now(), MAX_TIMER_MS));
-  }
-  const reply = (data: WireData) => replies.push(data) === 1 && queueMicrotask(deliver);
 
-  const room = new LocalRoom(game.identity, reply, () => random.uint32(), now);
+  function deliver() {
+    if (session.status === "closed") return;
+    if (now() >= nextWake()) room.wake(now());
+    while (replies.length > 0) session.receive(replies.shift() as WireData);
+    // A game that the page updates wakes its room then, and needs no timer.
+    if (!session.driver.needsUpdates) setTimer();
+  }
+
+  function setTimer() {
+    clearTimeout(timer);
+    const wait = nextWake() - now();
+    // A timer for the room's expiry, which never comes, would keep a Node process from exiting.
+    const due = wait < UNLIMITED && pausedAt === undefined && session.status !== "closed";
+    if (due) timer = setTimeout(deliver, Math.min(wait, MAX_TIMER_MS));
+  }
+
   // The game's own `netcode` is for a network.
-  const offline = { delay: 0, maxRollback: 8, ...options, localSeats, room: "local", token: "", now };
+  const netcode = { delay: options.delay ?? 0, maxRollback: options.maxRollback ?? 8 };
+  const offline = { ...options, ...netcode, localSeats, room: "local", token: "the-only-local-client", now };
   const session = new Session(game, offline as SessionOptions, {
-    messagesPerSecond: 1e9,
-    send: (data) => room.receive(data),
+    messagesPerSecond: UNLIMITED,
+    send: (data) => room.receive(socket, data, now()),
     close: () => clearTimeout(timer),
     reconnect() {},
     wakeAt() {},
@@ -71,9 +93,16 @@ export async function connectLocal<T extends GameTypes>(
     }
 
     resume() {
-      pausedFor += clock() - (pausedAt ?? clock());
+      const time = clock();
+      pausedFor += time - (pausedAt ?? time);
       pausedAt = undefined;
       deliver();
+    }
+
+    replay() {
+      const file = room.replay();
+      if (!file) throw new RollroomError("not_allowed", "There is no replay until a match has started.");
+      return file;
     }
 
     override update() {
@@ -84,6 +113,7 @@ export async function connectLocal<T extends GameTypes>(
   }
 
   const seated = whenSeated(session);
+  room.open(socket, undefined, now());
   session.opened();
   await seated;
   if (session.error) throw session.error;

@@ -41,7 +41,7 @@ export class Link {
   /** Whether the records are only waiting for the budget. */
   #recordsDue = false;
   /** Messages that are waiting for the budget, oldest first. A newer one replaces one with the same key. */
-  readonly #waiting = { protocol: new Map<unknown, ClientMessage>(), author: new Map<unknown, ClientMessage>() };
+  readonly #waiting = { urgent: new Map<unknown, ClientMessage>(), ordinary: new Map<unknown, ClientMessage>() };
   #retryAt = NEVER;
   #sentAt = 0;
   #heardAt = 0;
@@ -79,8 +79,8 @@ export class Link {
     this.stage = "down";
     this.#records = [];
     this.#recordsDue = false;
-    this.#waiting.protocol.clear();
-    this.#waiting.author.clear();
+    this.#waiting.urgent.clear();
+    this.#waiting.ordinary.clear();
     this.#answerBy = this.#retryAt = NEVER;
   }
 
@@ -104,14 +104,14 @@ export class Link {
     this.#sendWaiting();
   }
 
-  /** Sends a message of the protocol's own. If it has to wait, a later one of its type replaces it. */
+  /** Sends one of the protocol's rare messages, ahead of any requests. If it has to wait, a later one of its type replaces it. */
   tell(message: ClientMessage): void {
-    this.#enqueue("protocol", message.type, message);
+    this.#enqueue("urgent", message.type, message);
   }
 
-  /** Sends what the author's code asked for, in order. If it has to wait, a later message with its key replaces it. */
+  /** Sends a message that may come in floods, in order. If it has to wait, a later message with its key replaces it. */
   request(message: ClientMessage, key: unknown = message): void {
-    this.#enqueue("author", key, message);
+    this.#enqueue("ordinary", key, message);
   }
 
   /** Sends the last message of a client that is about to close, so it cannot wait. It may follow the hello at once. */
@@ -186,8 +186,7 @@ export class Link {
   #sendWaiting(): void {
     if (this.stage !== "ready") return;
     this.#retryAt = NEVER;
-    if (this.#recordsDue && this.#maySend("protocol")) this.flushNow();
-    for (const priority of ["protocol", "author"] as const) {
+    for (const priority of ["urgent", "ordinary"] as const) {
       const waiting = this.#waiting[priority];
       for (const [key, message] of waiting) {
         if (!this.#maySend(priority)) break;
@@ -196,6 +195,7 @@ export class Link {
         this.#send(JSON.stringify(message));
       }
     }
+    if (this.#recordsDue && this.#maySend("ordinary")) this.flushNow();
     if (this.#budget.needsPing) this.#ping();
     if (this.#retryAt !== NEVER) this.#arm();
   }

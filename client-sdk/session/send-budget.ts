@@ -3,10 +3,10 @@ import type { WireData } from "../../core/wire/messages.ts";
 
 /**
  * The share of the room's burst allowance that each kind of message may use. The room can see twice that share at
- * once (see below), and the rest is left for inputs and for one long message. The protocol's share is the larger, so
- * that an author's flood never holds up a hash or a result.
+ * once (see below), and the rest is left for inputs and for one long message. The urgent share is the larger, so
+ * that a flood of commands never holds up a result or a repair.
  */
-const SHARES = { protocol: 0.36, author: 0.25 };
+const SHARES = { urgent: 0.36, ordinary: 0.25 };
 /** The two ends' clocks differ, so the client counts on a little less than the room's rate. */
 const RATE_MARGIN = 0.95;
 
@@ -27,7 +27,7 @@ export class SendBudget {
 
   /** Whether to ping now, so that the answer is back before any message has to wait for it. */
   get needsPing(): boolean {
-    return !this.#ping && this.#inFlight > this.#allowance("author") / 2;
+    return !this.#ping && this.#inFlight > this.#allowance("ordinary") / 2;
   }
 
   setLimit(perSecond = MIN_MESSAGES_PER_SECOND): void {

@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { connectLocal } from "../../client-sdk/index.ts";
+import { connectLocal, openReplay } from "../../client-sdk/index.ts";
+import * as hosts from "../../client-sdk/local/memory-host.ts";
 import { digitsGame, tally, tallyGame, tallyStep } from "../support/games.ts";
 import { heard } from "../support/netcode.ts";
 
@@ -164,4 +165,59 @@ test("a listener that throws is reported as uncaught, and stops neither the game
   await client.play(2);
   expect([(await end).result, new Set(uncaught)]).toEqual([{ turns: 2 }, new Set(["listener"])]);
   await new Promise(setImmediate);
+});
+
+test("a seed gives the numbers that it gave in the first release", async () => {
+  const client = await connectLocal(digitsGame(), { seed: 7 });
+  await client.play(1);
+  client.command("hi");
+  await new Promise(setImmediate);
+  await client.play(2);
+  expect(client.state.turns.map(({ roll }) => roll)).toEqual([167347169, 481213572]);
+  expect((await offline(tally, { seed: 7 })).client.state.mix).toBe(408);
+});
+
+test("the latest match is exported as a replay, while it runs and after the client has closed", async () => {
+  const { client, tick } = await offline(tally, { ready: false, options: { endAt: 199 } });
+  expect(() => client.replay()).toThrow(expect.objectContaining({ code: "not_allowed" }));
+  client.setReady(true);
+  client.setInput({ move: 1, jump: true });
+  tick(100);
+  expect((await openReplay(tally, client.replay())).length).toBe(client.frame);
+  tick(110);
+  client.close();
+  const replay = await openReplay(tally, client.replay());
+  replay.seek(replay.length);
+  expect([replay.length, replay.state]).toEqual([200, client.state]);
+  expect(client.getSnapshot().end).toMatchObject({ reason: "finished", refereed: false });
+});
+
+test("no limit of a server's stops an offline game, and an idle one keeps no timer", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  const counter = digitsGame({ init: () => ({ count: 0 }), active: () => [0], step: (state) => void state.count++ });
+  const { client, clock } = await offline(counter);
+  clock.now += 400 * 24 * 3600_000;
+  for (let turn = 0; turn < 10_001; turn++) await client.play(1);
+  vi.runOnlyPendingTimers();
+  expect([client.status, client.state.count, vi.getTimerCount()]).toEqual(["playing", 10_001, 0]);
+
+  const slow = await offline(tallyGame({ tickRate: 1 }));
+  for (let second = 0; second <= 5 * 3600; second++, slow.clock.now += 1000) slow.client.update();
+  expect([slow.client.status, slow.client.frame]).toEqual(["playing", 5 * 3600 + 1]);
+});
+
+test("rematches leave no rows behind", async () => {
+  const made = vi.spyOn(hosts, "memoryHost");
+  const { client, tick } = await offline(tally, { options: { endAt: 99 } });
+  const { storage } = made.mock.results[0].value;
+  const [sets, keys] = [vi.spyOn(Map.prototype, "set"), new Set()];
+  const rows = [];
+  for (let match = 0; match < 6; match++) {
+    tick(110);
+    for (const [key] of sets.mock.calls) keys.add(key);
+    rows.push([...keys].filter((key) => storage.get(key)).length);
+    client.rematch();
+  }
+  expect(rows[1]).toBeGreaterThan(2);
+  expect(rows[5]).toBe(rows[1]);
 });

@@ -135,7 +135,8 @@ export class TurnDriver implements Driver {
     const { key } = this.#turns;
     if (this.#shown.reported || !key || !this.match.live || !this.#roster.isSeated) return;
     this.#shown.reported = true;
-    this.#link.tell({ type: "active", frame, ...key });
+    // Other players decide how often this is sent, so it must not go ahead of this player's own moves.
+    this.#link.request({ type: "active", frame, ...key }, "active");
   }
 
   /** The move as the room wants it, for the first of these seats that may move, or else the reason to refuse it. */
