@@ -75,7 +75,6 @@ export async function connectLocal<T extends GameTypes>(
   const netcode = { delay: options.delay ?? 0, maxRollback: options.maxRollback ?? 8 };
   const offline = { ...options, ...netcode, localSeats, room: "local", token: "the-only-local-client", now };
   const session = new Session(game, offline as SessionOptions, {
-    messagesPerSecond: UNLIMITED,
     send: (data) => room.receive(socket, data, now()),
     close: () => clearTimeout(timer),
     reconnect() {},

@@ -1,7 +1,7 @@
 import type { RoomHost } from "../../room/host.ts";
 import { resolveSettings } from "../../room/settings.ts";
 
-/** More seconds, turns or messages than any game will reach. The room's arithmetic needs a finite number. */
+/** More seconds, turns, bytes or messages than any game will reach. The room's arithmetic needs a finite number. */
 export const UNLIMITED = 1e12;
 
 /** What the room needs in order to run in a page: rows in a map, and none of the limits that protect a server. */
@@ -19,14 +19,15 @@ export function memoryHost(entropy: () => number): RoomHost {
       turnIdleSeconds: UNLIMITED,
       maxMatchSeconds: UNLIMITED,
       maxTurns: UNLIMITED,
+      maxCommands: UNLIMITED,
+      maxMatchBytes: UNLIMITED,
       messagesPerSecond: UNLIMITED,
     },
     storage: {
       get: (key) => rows.get(key),
-      commit: (key, value) => rows.set(key, value),
-      write(key, value, onDurable) {
-        rows.set(key, value);
-        onDurable?.();
+      put(changed, _holdSends, done) {
+        for (const [key, value] of changed) rows.set(key, value);
+        done();
       },
       delete: (key) => rows.delete(key),
       clear: () => rows.clear(),
@@ -34,6 +35,8 @@ export function memoryHost(entropy: () => number): RoomHost {
     // A referee would run the game a second time, to check the only client that there is.
     games: [],
     entropy,
+    // This storage answers within the event that writes, so the room has nothing to be woken for.
+    requestWake() {},
     notify(notice) {
       if (notice.type === "error") console.error(notice.error);
     },

@@ -7,8 +7,6 @@ import { type Priority, SendBudget } from "./send-budget.ts";
 
 /** A session's way to the room. A browser, the simulator and offline play each provide one. */
 export interface Transport {
-  /** The room's rate limit, if the transport knows it better than the room's welcome does. */
-  readonly messagesPerSecond?: number;
   send(data: WireData): void;
   /** Gives up the current socket, if any, and opens another. */
   reconnect(): void;
@@ -70,7 +68,7 @@ export class Link {
 
   welcomed(messagesPerSecond: number | undefined): void {
     this.stage = "ready";
-    this.#budget.setLimit(this.#transport.messagesPerSecond ?? messagesPerSecond);
+    this.#budget.setLimit(messagesPerSecond);
     if (!this.measured) this.#ping();
     this.#arm();
   }

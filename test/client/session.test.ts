@@ -6,7 +6,7 @@ import { range } from "../../core/numbers.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
 import { World } from "../../core/world.ts";
 import { decodeImage, encodeWorld, hashWorld } from "../../core/world-save.ts";
-import { parseMessage } from "../../room/parse-message.ts";
+import { parseMessage } from "../../room/peers/parse-message.ts";
 import { digitsGame, tally, tallyGame, tallyStep } from "../support/games.ts";
 import { heard } from "../support/netcode.ts";
 

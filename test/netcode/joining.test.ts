@@ -285,13 +285,7 @@ describe("commands", () => {
     const [waiting] = clientsOf(new Simulation(tally, { players: [NEAR] }));
     expect(() => waiting.command("early")).toThrow(code("not_allowed"));
     // Only under a generous rate limit can commands reach the room fast enough for it to refuse them.
-    const simulation = new Simulation(tally, {
-      players: [NEAR, NEAR],
-      room: { settings: { messagesPerSecond: 2000 } },
-    });
-    simulation.players[0].device.messagesPerSecond = 2000;
-    simulation.players[0].device.reconnect();
-    simulation.run(2000);
+    const simulation = startMatch([NEAR, NEAR], { room: { settings: { messagesPerSecond: 2000 } } });
     const [client] = clientsOf(simulation);
     const errors = heard(client, "error");
     expect(() => client.command("x".repeat(1024))).toThrow(code("too_large"));

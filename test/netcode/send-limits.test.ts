@@ -35,7 +35,7 @@ test("a resend longer than the room's limit on a message goes in parts", () => {
   const sizes = [];
   simulation.players[0].device.onTraffic = (direction, data) => direction === "up" && sizes.push(data.length);
   simulation.crashRoom(100);
-  simulation.run(3000);
+  simulation.run(6000);
   const parts = sizes.filter((size) => size > 4000);
   expect(parts.reduce((sum, size) => sum + size)).toBeGreaterThan(16_384);
   expect(Math.max(...parts)).toBeLessThanOrEqual(16_384);
@@ -73,7 +73,7 @@ describe("a client is never removed for its rate", () => {
     device.send = (data) => held.push(data);
     // The other player's changes keep the downlink busy, so the socket does not look dead.
     player.onFrame = () => client.setPlayer(LONG);
-    simulation.players[1].onFrame = () => clientsOf(simulation)[1].setPlayer(1);
+    simulation.players[1].onFrame = () => clientsOf(simulation)[1].setPlayer(simulation.now);
     simulation.run(14_000);
     device.send = send;
     for (const data of held) send(data);
