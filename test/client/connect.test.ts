@@ -160,6 +160,7 @@ test("a turn game that is under way has its state on arrival, and its start can 
 
 test.each([
   ["https://game.example/", "wss://game.example/rooms/kitchen"],
+  ["game.example", "wss://game.example/rooms/kitchen"],
   ["http://localhost:8787", "ws://localhost:8787/rooms/kitchen"],
   ["ws://localhost:8787/games/net//", "ws://localhost:8787/games/net/rooms/kitchen"],
   [new URL("wss://game.example/?room=other#top"), "wss://game.example/rooms/kitchen"],
@@ -179,7 +180,7 @@ test("auth stays text in the query, and a function is asked again for each socke
 });
 
 test.each([
-  ["bad_option", { url: "game.example" }],
+  ["bad_option", { url: "/rooms-on-no-page" }],
   ["bad_option", { url: "ftp://game.example" }],
   ["bad_option", { delay: -1 }],
   ["bad_option", { maxRollback: 1.5 }],
