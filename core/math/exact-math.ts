@@ -2,7 +2,8 @@ import * as math from "./index.ts";
 
 type Table = Record<string, unknown>;
 
-const EXACT = /* @__PURE__ */ Object.entries(math);
+/** `Math.sqrt` is exact already, and `math.sqrt` calls it. */
+const EXACT = /* @__PURE__ */ (() => Object.entries(math).filter(([name]) => name !== "sqrt"))();
 
 /**
  * Runs `work` with `math`'s functions in place of `Math`'s, and with `random`, if given, as `Math.random`.

@@ -198,6 +198,11 @@ describe("exactMath", () => {
     expect({ sin: Math.sin, random: Math.random }).toEqual(native);
   });
 
+  test("gives every function of Math the result that math's has", () => {
+    const results = (from) => Object.keys(math).map((name) => [0.7, 2.5, 1e7].map((x) => from[name](x, 0.3)));
+    expect(gameWith(() => results(Math)).rules.step({}, [], {})).toEqual(results(math));
+  });
+
   test("puts the globals back after a throw", () => {
     const game = gameWith(() => {
       throw new Error(`${Math.sin === math.sin}`);
