@@ -21,9 +21,18 @@ export type Bindings<Input, Name = string> = {
 /** How far each named key, button or side of a stick is pushed, from 0 to 1. */
 export type Levels = (name: string) => number;
 
+/** The fields that a device sets from a position. A position is never at rest, so it gives way to whatever is pushed. */
+export interface Pointer {
+  readonly fields: readonly string[];
+  /** Undefined until the pointer moves, at first and after `cede`. */
+  read(field: string): number | undefined;
+  cede(field: string): void;
+}
+
 export interface Device<Input> {
   readonly bindings: Bindings<Input>;
   poll(): Levels;
+  readonly pointer?: Pointer;
   dispose(): void;
 }
 
@@ -44,12 +53,17 @@ export function bindControls<T extends GameTypes>(
   };
   const bound = devices.map(({ bindings }) => entriesOf(bindings));
   const resting: Record<string, unknown> = {};
-  for (const [name, binding] of bound.flat()) {
+  const pointers = devices.flatMap(({ pointer }) => pointer?.fields.map((name) => [name, pointer] as const) ?? []);
+  const check = (name: string, binding?: Binding) => {
     const problem = Object.hasOwn(fields, name) ? checkBinding(fields[name], binding) : "is not in the game's input";
     if (problem) {
       dispose();
       throw new RollroomError("bad_option", `The bound field "${name}" ${problem}.`);
     }
+  };
+  for (const [name] of pointers) check(name);
+  for (const [name, binding] of bound.flat()) {
+    check(name, binding);
     // An angle or a choice is left out instead, so that a field which holds its last value can.
     if (isNames(binding) || "minus" in binding) resting[name] = fields[name].decode(0);
   }
@@ -64,6 +78,10 @@ export function bindControls<T extends GameTypes>(
           if (value !== undefined) active[name] ??= value;
         }
       });
+      for (const [name, pointer] of pointers) {
+        const value = name in active ? void pointer.cede(name) : pointer.read(name);
+        if (value !== undefined) active[name] = value;
+      }
       return { ...resting, ...active } as Partial<T["input"]>;
     },
     dispose,
@@ -85,8 +103,11 @@ function isNames(binding: Binding): binding is Names<string> {
   return typeof binding === "string" || Array.isArray(binding);
 }
 
-function checkBinding({ kind }: Field, binding: Binding): string | undefined {
-  if (kind === "button") return isNames(binding) ? undefined : "is a button: give it a name or a list of names";
+/** A pointer's field has no binding. */
+function checkBinding({ kind }: Field, binding?: Binding): string | undefined {
+  if (kind === "button")
+    return binding !== undefined && isNames(binding) ? undefined : "is a button: give it a name or a list of names";
+  if (binding === undefined) return undefined;
   const keys = isNames(binding) ? "" : Object.keys(binding).sort().join();
   if (kind === "angle") return keys === "down,left,right,up" ? undefined : "needs { left, right, up, down }";
   return /^(minus,plus|[-\d.,]+)$/.test(keys) ? undefined : "needs { minus, plus }, or a name for each value";

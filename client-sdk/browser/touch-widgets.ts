@@ -1,18 +1,21 @@
 import { addElement } from "./element.ts";
 import type { Switches } from "./switches.ts";
 
-export const STICK_SIDES = ["left", "right", "up", "down"];
+export type Side = "left" | "right";
+
+/** Of the area in which a thumb takes the right stick, in pixels. */
+export const STICK_HEIGHT = 164;
 
 const STICK_TRAVEL = 40;
 const STICK_DEAD_ZONE = 8;
-const BUTTON_PITCH = 64;
-const BUTTONS_PER_ROW = 3;
+const BUTTON_SIZE = 60;
 const IDLE = "#14102866";
 const PRESSED = "#ffffff77";
 
 const disc = (size: number) => `position:absolute;box-sizing:border-box;width:${size}px;height:${size}px;
   border-radius:50%;border:2px solid #fff8;background:${IDLE};display:grid;place-items:center;`;
-const inset = (side: string, pixels: number) => `${side}:calc(${pixels}px + env(safe-area-inset-${side}, 0px));`;
+/** A distance from an edge of the screen that clears a notch. */
+export const inset = (side: string, pixels: number) => `calc(${pixels}px + env(safe-area-inset-${side}, 0px))`;
 
 /** Follows one finger from when it lands on `element` until it lifts. Returns a way to let go of it early. */
 function followFinger(element: HTMLElement, on: Record<"down" | "move", (at: PointerEvent) => void> & { up(): void }) {
@@ -34,13 +37,14 @@ function followFinger(element: HTMLElement, on: Record<"down" | "move", (at: Poi
   return release;
 }
 
-/** A stick that centres itself wherever the thumb lands in the lower left. */
-export function addStick(layer: HTMLElement) {
-  const zone = addElement(layer, "div", "position:absolute;left:0;bottom:0;width:42%;height:min(65%, 300px)");
+/** A stick that centres itself wherever the thumb lands in a lower corner. `names` are for left, right, up and down. */
+export function addStick(layer: HTMLElement, side: Side, names: readonly string[]) {
+  const height = side === "left" ? "min(65%, 300px)" : inset("bottom", STICK_HEIGHT);
+  const zone = addElement(layer, "div", `position:absolute;${side}:0;bottom:0;width:42%;height:${height}`);
   zone.dataset.control = "stick";
   // On the narrowest phones it moves to the edge, clear of the buttons.
-  const clear = "margin-left:min(0px, 100vw - 344px)";
-  const base = addElement(zone, "div", disc(116) + inset("left", 24) + inset("bottom", 32) + clear);
+  const place = `${side}:${inset(side, 24)};bottom:${inset("bottom", 32)};margin-${side}:min(0px, 100vw - 344px)`;
+  const base = addElement(zone, "div", disc(116) + place);
   const knob = addElement(base, "div", `${disc(52)}background:#fff5`);
   let origin = { x: 0, y: 0 };
   let levels = [0, 0, 0, 0];
@@ -64,15 +68,12 @@ export function addStick(layer: HTMLElement) {
       base.style.translate = knob.style.translate = "";
     },
   });
-  return { release, level: (name: string) => Math.max(0, levels[STICK_SIDES.indexOf(name)] ?? 0) };
+  return { release, level: (name: string) => Math.max(0, levels[names.indexOf(name)] ?? 0) };
 }
 
-/** Rows rise toward the right, along the sweep of a thumb. */
-export function addButton(layer: HTMLElement, label: string, index: number, switches: Switches) {
-  const column = index % BUTTONS_PER_ROW;
-  const row = Math.floor(index / BUTTONS_PER_ROW);
-  const place = inset("right", 12 + column * BUTTON_PITCH) + inset("bottom", 48 + row * BUTTON_PITCH - column * 16);
-  const button = addElement(layer, "div", disc(BUTTON_PITCH - 4) + place, label);
+/** A `TouchLayout` gives it its place. */
+export function addButton(layer: HTMLElement, label: string, switches: Switches) {
+  const button = addElement(layer, "div", disc(BUTTON_SIZE), label);
   button.setAttribute("role", "button");
   const release = followFinger(button, {
     down() {
@@ -85,5 +86,5 @@ export function addButton(layer: HTMLElement, label: string, index: number, swit
       button.style.background = IDLE;
     },
   });
-  return { release };
+  return { release, element: button };
 }

@@ -1,7 +1,8 @@
 import { type Bindings, type Device, namesIn } from "./controls.ts";
 import { addElement } from "./element.ts";
 import { onFocusLost, Switches } from "./switches.ts";
-import { addButton, addStick, STICK_SIDES } from "./touch-widgets.ts";
+import { layoutOf } from "./touch-layout.ts";
+import { addButton, addStick, type Side } from "./touch-widgets.ts";
 
 export interface TouchOptions {
   /** A positioned element for the controls to cover. By default they cover the viewport. */
@@ -10,12 +11,16 @@ export interface TouchOptions {
   alwaysShow?: boolean;
 }
 
+const STICK = ["left", "right", "up", "down"];
+const RIGHT_STICK = ["RightStickLeft", "RightStickRight", "RightStickUp", "RightStickDown"];
+
 const LAYER = `inset:0;z-index:10;pointer-events:none;touch-action:none;user-select:none;-webkit-user-select:none;
   -webkit-touch-callout:none;-webkit-tap-highlight-color:transparent;color:#fff;font:700 12px system-ui,sans-serif`;
 
 /**
- * Puts a stick and buttons on the screen. The names "left", "right", "up" and "down" are the stick. Any other name
- * makes a button with that label, the first nearest to the right thumb.
+ * Puts sticks and buttons on the screen. The names "left", "right", "up" and "down" are a stick, which is on the left
+ * unless another device has one there. "RightStickLeft" and its kin are one on the right. Any other name makes a button
+ * with that label, the first nearest to the right thumb.
  */
 export function touch<Input>(bindings: Bindings<NoInfer<Input>>, options: TouchOptions = {}): Device<Input> {
   const { parent, alwaysShow = false } = options;
@@ -28,13 +33,22 @@ export function touch<Input>(bindings: Bindings<NoInfer<Input>>, options: TouchO
   window.addEventListener("pointerdown", ({ pointerType }) => (layer.hidden &&= pointerType !== "touch"), { signal });
 
   const names = namesIn(bindings);
-  const labels = names.filter((name) => !STICK_SIDES.includes(name));
+  const layout = layoutOf(parent ?? document.body);
+  const sides = new Map<Side, string[]>();
+  const uses = (stick: string[]) => names.some((name) => stick.includes(name));
+  if (uses(STICK)) sides.set(layout.has("left") && !uses(RIGHT_STICK) ? "right" : "left", STICK);
+  if (uses(RIGHT_STICK)) sides.set("right", RIGHT_STICK);
+  const sticks = [...sides].map(([side, stick]) => addStick(layer, side, stick));
   const switches = new Switches();
-  const stick = labels.length < names.length ? addStick(layer) : undefined;
-  const buttons = labels.map((label, index) => addButton(layer, label, index, switches));
+  const labels = names.filter((name) => !STICK.includes(name) && !RIGHT_STICK.includes(name));
+  const buttons = labels.map((label) => addButton(layer, label, switches));
+  const leaveLayout = layout.add(
+    [...sides.keys()],
+    buttons.map(({ element }) => element),
+  );
 
   function releaseAll(): void {
-    for (const widget of [stick, ...buttons]) widget?.release();
+    for (const widget of [...sticks, ...buttons]) widget.release();
     switches.releaseAll();
   }
   onFocusLost(releaseAll, signal);
@@ -43,12 +57,13 @@ export function touch<Input>(bindings: Bindings<NoInfer<Input>>, options: TouchO
     bindings,
     poll() {
       const pressed = switches.poll();
-      return (name) => stick?.level(name) || pressed(name);
+      return (name) => Math.max(pressed(name), ...sticks.map((stick) => stick.level(name)));
     },
     dispose() {
       listeners.abort();
       releaseAll();
       layer.remove();
+      leaveLayout();
     },
   };
 }
