@@ -6,6 +6,7 @@ import { brawler } from "../../demo/brawler/rules/index.ts";
 import { bundleProgram, bundleRerun } from "../../devtools/engines/bundle.ts";
 import { runOn } from "../../devtools/engines/run.ts";
 import { syncTest } from "../../devtools/index.ts";
+import { game as shooter } from "../../docs/porting/after/game.ts";
 import { findTool } from "../support/tools.ts";
 
 const FRAMES = 10_000;
@@ -119,5 +120,26 @@ describe("a brawler log of 10,000 frames", () => {
     const { divergence } = await runInNode(await rerunOf([match]));
     expect(divergence.frames).toBeGreaterThan(500);
     expect(divergence.frames).toBeLessThanOrEqual(560);
+  });
+});
+
+describe("a game of classes that calls Math, with exactMath", () => {
+  const path = resolve("docs/porting/after/game.ts");
+  let matches = [];
+
+  beforeAll(async () => {
+    ({ matches } = await syncTest(shooter, { frames: 1500, rollback: 1, absences: false }));
+  });
+
+  test.for(ENGINES)("has the same hash on every frame in $name", async ({ run }, { skip }) => {
+    skip(!run);
+    expect(await run(await bundleRerun(path, "game", matches))).toEqual({ agreed: 1501 });
+  });
+
+  test("has other hashes with the engine's own sines", async () => {
+    const program = await bundleRerun(path, "game", matches);
+    const native = program.replace("global[name] = exact", "void 0");
+    expect(native).not.toBe(program);
+    expect((await runInNode(native)).divergence).toBeDefined();
   });
 });
