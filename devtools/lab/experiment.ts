@@ -1,5 +1,7 @@
 import { hybrid } from "../../client-sdk/hybrid/hybrid.ts";
 import { randomInputs } from "../random-input.ts";
+import { differingFields } from "../replay/diagnose.ts";
+import { readMatchFile } from "../replay/match-file.ts";
 import type { DirectConditions } from "../simulator/direct.ts";
 import type { PlayerConditions, SimulatedPlayer } from "../simulator/player.ts";
 import { Simulation } from "../simulator/simulation.ts";
@@ -21,11 +23,20 @@ export interface Note {
   text: string;
 }
 
+/** The first desync of a match, which is the one that a room keeps a report of. */
+export interface CaughtDesync {
+  frame: number;
+  /** A line for each field that differs, with A's value and then B's. */
+  fields: string[];
+  report: Uint8Array<ArrayBuffer>;
+}
+
 const SLEEP_MS = 3000;
 /** Virtual time in which a match must get past its skipped frames, however slow the settings make it. */
 const START_MS = 600_000;
 /** Long enough for A to have made its head start, which would otherwise show on the graphs as speed. */
 const JUMP_MS = 50;
+const REPORT_MS = 5000;
 const KEPT_NOTES = 16;
 /** A visitor may plant desyncs far more often than a real room would put up with. */
 const MAX_REPAIRS = 100;
@@ -40,6 +51,7 @@ export class Experiment {
   readonly notes: Note[] = [];
   /** Plays A in place of its bot. */
   pilot: (() => object) | undefined;
+  desync: CaughtDesync | undefined;
   readonly #saboteur: Saboteur;
   readonly #directLink: DirectConditions = {};
 
@@ -157,7 +169,21 @@ export class Experiment {
     b.on("desync", ({ frame }) => {
       this.#saboteur.frame = undefined;
       this.note(`Desync: the hashes of frame ${frame} differ. Both rebuild from the log.`);
+      this.#collectReport(this.simulation.now + REPORT_MS);
     });
+  }
+
+  /** The report is whole only once both states have crossed the simulated network. */
+  #collectReport(giveUpAt: number): void {
+    const { simulation } = this;
+    if (this.desync) return;
+    const report = simulation.room.ask((logic) => logic.desyncReport());
+    const file = report && readMatchFile(simulation.game, report);
+    const fields = file && differingFields(file);
+    if (!fields && simulation.now < giveUpAt) simulation.after(SAMPLE_MS, () => this.#collectReport(giveUpAt));
+    else if (report && file?.desync) {
+      this.desync = { frame: file.desync.frame, fields: fields ?? ["The states were too large to keep."], report };
+    }
   }
 
   #sample(): void {

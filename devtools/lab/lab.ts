@@ -1,6 +1,6 @@
 import { RollroomError, requireInteger, requireOneOf } from "../../core/errors.ts";
 import { clamp } from "../../core/numbers.ts";
-import { Experiment } from "./experiment.ts";
+import { type CaughtDesync, Experiment } from "./experiment.ts";
 import type { LabSubject } from "./options.ts";
 import { PRESETS, type Preset } from "./presets.ts";
 import type { Film } from "./rollback-camera.ts";
@@ -34,6 +34,8 @@ export class Lab {
   /** Milliseconds that have been run, over all matches. */
   clock = 0;
   pilot: Experiment["pilot"];
+  /** It outlasts its match, until it is cleared or another preset is chosen. */
+  desync: CaughtDesync | undefined;
   readonly #subject: LabSubject;
   readonly #verifyEvery: number;
   #seed = 0;
@@ -54,6 +56,7 @@ export class Lab {
     const ids = PRESETS.map((preset) => preset.id);
     this.preset = PRESETS[ids.indexOf(requireOneOf("bad_option", "preset", id, ids))];
     this.altered = false;
+    this.desync = undefined;
     this.#restart();
   }
 
@@ -105,7 +108,9 @@ export class Lab {
   #run(ms: number): void {
     const { experiment } = this;
     experiment.pilot = this.pilot;
+    const caught = experiment.desync;
     experiment.simulation.run(ms);
+    if (experiment.desync !== caught) this.desync = experiment.desync;
     this.clock += ms;
     for (const [side, { camera }] of experiment.sides.entries()) {
       if (!camera.film || !this.armed) continue;
@@ -117,7 +122,7 @@ export class Lab {
     if (this.#lingered < LINGER_MS) return;
     // A game that throws would only throw again.
     const error = experiment.sides.map(({ player }) => player.client.getSnapshot().error).find(Boolean);
-    if (error?.code === "game_error") {
+    if (error && ["game_error", "bad_game", "bad_state"].includes(error.code)) {
       experiment.note(error.message);
       this.pause();
     } else this.#restart();

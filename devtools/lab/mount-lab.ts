@@ -3,6 +3,7 @@ import { RollroomError } from "../../core/errors.ts";
 import { type GameTypes, setUp } from "../../core/game.ts";
 import { Lab } from "./lab.ts";
 import type { LabOptions } from "./options.ts";
+import { desyncCard } from "./page/desync-card.ts";
 import { dials } from "./page/dials.ts";
 import { h } from "./page/dom.ts";
 import { frameStrips } from "./page/frame-strips.ts";
@@ -33,6 +34,7 @@ export async function mountLab<T extends GameTypes>(
   const seat = visitorSeat(lab, pair, options);
   const parts = {
     presets: presetList(lab),
+    desync: desyncCard(lab),
     transport: transport(lab),
     strips: frameStrips(lab),
     graphs: graphs(lab),
@@ -42,6 +44,7 @@ export async function mountLab<T extends GameTypes>(
     "div",
     { className: "bench" },
     pair,
+    parts.desync.element,
     h("section", { className: "card" }, parts.transport.element, parts.strips.element),
     parts.graphs.element,
   );

@@ -36,6 +36,7 @@ export class RollbackCamera implements EngineTap {
   #shots: Shot[] = [];
   #filming: Film | undefined;
   #deepest = 0;
+  #settled = 0;
 
   arm(): void {
     this.discard();
@@ -61,7 +62,13 @@ export class RollbackCamera implements EngineTap {
     this.#filming = undefined;
   }
 
+  settled(frame: number): void {
+    this.#settled = frame;
+  }
+
   rolledBack(world: World, wrong: number, present: number): void {
+    // Only the repair of a desync goes back behind frames that were final. It corrects no guess, so it is no rollback.
+    if (wrong < this.#settled) return;
     if (this.rollbacks.push({ wrong, present }) > KEPT_ROLLBACKS) this.rollbacks.shift();
     this.#deepest = Math.max(this.#deepest, present - wrong);
     if (!this.#armed || this.#filming || this.#shots[0]?.frame !== present || wrong >= present) return;

@@ -1,5 +1,7 @@
+import { readFile } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
-import { PHONE, useDemo } from "../support/browser.ts";
+import { readReplayFile } from "../../core/replay-file.ts";
+import { PHONE, photograph, useDemo } from "../support/browser.ts";
 
 const demo = useDemo("the lab");
 
@@ -76,6 +78,11 @@ describe.skipIf(demo.missing)("the lab", () => {
     expect(await lab.badges()).toEqual(["", "Out of sync, unnoticed"]);
     await lab.run(1000);
     expect([await lab.badges(), await lab.caption()]).toEqual([["", ""], expect.stringContaining("Both rebuild")]);
+    await lab.run(7000);
+    expect(await lab.page.locator(".desync").textContent()).toMatch(/by frame \d+.*fighters\[\d\]\.x is \S+, not \S+/s);
+    const [download] = await Promise.all([lab.page.waitForEvent("download"), lab.page.click(".desync a")]);
+    expect(readReplayFile(await readFile(await download.path())).desync.sides).toHaveLength(2);
+    await photograph(lab.page, "lab-desync");
   });
 
   test("on a phone, it fits, takes the dials and the visitor's keys, and steps through a rollback", async () => {

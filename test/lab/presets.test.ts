@@ -75,6 +75,8 @@ test.each([
   watch(lab, 4);
   expect(notesIn(lab).filter((text) => text.startsWith("Desync"))).toHaveLength(1);
   expect(lab.experiment.isDesynced(1)).toBe(false);
+  // The repair goes back a whole second.
+  expect(Math.max(...lab.experiment.samples.flatMap(({ rollback }) => rollback))).toBeLessThan(30);
   expect(clientsIn(lab).map(({ status }) => status)).toEqual(["playing", "playing"]);
   expect(clientsIn(lab)[1].confirmedFrame).toBeGreaterThan(struck + 240);
   expectAgreement(lab);

@@ -1,7 +1,9 @@
+import { messageOf } from "../../../core/errors.ts";
+import { locate } from "../../sync-test/call-watch.ts";
 import { describeClient } from "../captions.ts";
 import type { Experiment } from "../experiment.ts";
 import type { Lab } from "../lab.ts";
-import type { LabOptions } from "../options.ts";
+import type { LabOptions, LabView } from "../options.ts";
 import { SIDE_NAMES } from "../settings.ts";
 import { h, type Part, setText } from "./dom.ts";
 
@@ -14,21 +16,35 @@ export function screen(lab: Lab, seat: number, options: LabOptions): Screen {
   const canvas = h("canvas", { role: "img", ariaLabel: `The game as ${SIDE_NAMES[seat]} sees it` });
   const badge = h("span", { className: "badge" });
   const facts = h("span", { className: "facts" });
-  const glass = h("div", { className: "glass" }, canvas, badge);
+  const thrown = h("pre", { className: "thrown", role: "alert" });
+  const glass = h("div", { className: "glass" }, canvas, thrown, badge);
   const heading = h("figcaption", {}, h("b", {}, SIDE_NAMES[seat]), facts);
   const element = h("figure", { className: `screen side-${seat}` }, heading, glass);
-  const view = options.view(canvas, { seat, now: () => lab.clock });
+  const view = guard(() => options.view(canvas, { seat, now: () => lab.clock }));
   let shown: Experiment | undefined;
   let rollbacks = 0;
+
+  /** A view that throws shows its first error in place of the game, and the rest of the lab goes on. */
+  function guard<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!thrown.textContent) setText(thrown, `The view threw: ${messageOf(error)}\n  at ${locate(error)}`);
+      return undefined;
+    }
+  }
+
+  const render: LabView["render"] = (state, info) => guard(() => view?.render(state, info));
 
   function follow(experiment: Experiment): void {
     const { client } = experiment.sides[seat].player;
     shown = experiment;
     rollbacks = client.stats.rollbacks;
-    view.reset?.();
-    client.on("effect", (effect) => view.effect?.(effect));
-    client.on("cancel", (effect) => view.cancel?.(effect));
-    client.on("reset", () => view.reset?.());
+    if (view) setText(thrown, "");
+    guard(() => view?.reset?.());
+    client.on("effect", (effect) => guard(() => view?.effect?.(effect)));
+    client.on("cancel", (effect) => guard(() => view?.cancel?.(effect)));
+    client.on("reset", () => guard(() => view?.reset?.()));
   }
 
   function update(): void {
@@ -37,8 +53,8 @@ export function screen(lab: Lab, seat: number, options: LabOptions): Screen {
     const { state, previous, alpha, stats } = client;
     const shot = inspection?.side === seat ? inspection.film.shots[inspection.shot] : undefined;
     if (experiment !== shown) follow(experiment);
-    if (shot) view.render(shot.state, { previous: shot.state, alpha: 1, rolledBack: false });
-    else if (state !== undefined) view.render(state, { previous, alpha, rolledBack: stats.rollbacks > rollbacks });
+    if (shot) render(shot.state, { previous: shot.state, alpha: 1, rolledBack: false });
+    else if (state !== undefined) render(state, { previous, alpha, rolledBack: stats.rollbacks > rollbacks });
     rollbacks = stats.rollbacks;
 
     const stage = ["Wrong present", "Restored"][inspection?.shot ?? 0] ?? "Replaying";
@@ -48,5 +64,5 @@ export function screen(lab: Lab, seat: number, options: LabOptions): Screen {
     setText(facts, describeClient(client, options.game.identity.tickRate).join(" · "));
   }
 
-  return { element, update, dispose: () => view.dispose?.() };
+  return { element, update, dispose: () => guard(() => view?.dispose?.()) };
 }

@@ -19,7 +19,8 @@ export const styleSheet = (): string => `
   font-size: 14px; line-height: 1.4; font-variant-numeric: tabular-nums;
 }
 .bench, .dials, .group, .transport { display: grid; gap: 12px }
-.bench { grid-template-rows: auto auto 1fr }
+.bench { display: flex; flex-direction: column }
+.graphs { flex: 1 }
 .card { padding: 12px 14px; border: 1px solid #ffffff14; border-radius: 12px; background: #221745 }
 .side-0 { --side: ${COLOURS.sides[0]} }
 .side-1 { --side: ${COLOURS.sides[1]} }
@@ -53,7 +54,15 @@ button.primary { width: 72px }
 }
 .facts { padding: 2px 8px 2px 0; color: ${COLOURS.muted}; font-size: 12.5px; line-height: 1.2 }
 .glass { position: relative; aspect-ratio: 16 / 10; background: #000 }
-.glass canvas { position: absolute; height: 100% }
+.glass canvas { position: absolute; height: 100%; object-fit: contain }
+pre, code { font: 13px/1.45 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere }
+.thrown { position: absolute; inset: 0; padding: 12px; overflow: auto; background: #300a16e8; color: #ffc2c9 }
+.thrown:empty { display: none }
+.desync { border-color: ${COLOURS.sides[0]} }
+.desync pre { margin: 6px 0; color: ${COLOURS.predicted} }
+.desync .row { gap: 6px 14px; align-items: center; color: ${COLOURS.muted} }
+.desync a { color: ${COLOURS.sides[1]} }
+.desync button { margin-left: auto }
 .glass[data-mode="asleep"] canvas { filter: grayscale(1) brightness(0.45) }
 .glass[data-mode="inspected"]::after {
   content: ""; position: absolute; inset: 0; border: 3px solid ${COLOURS.replayed}; border-radius: 0 0 12px 12px;
