@@ -1,3 +1,4 @@
+import { RollroomError } from "./errors.ts";
 import type { FieldShape } from "./input-layout.ts";
 
 /** What must be the same for two clients to play one match. It is all that a room knows of a game. */
@@ -34,4 +35,25 @@ export function describeMismatch(theirs: GameIdentity, ours: GameIdentity): stri
     if (value !== actual[index]) return `${trait} ${JSON.stringify(value)}, not ${JSON.stringify(actual[index])}`;
   }
   return undefined;
+}
+
+/** The refusal of a page whose game is not the room's or the server's. It says which side is older, and the cure. */
+export function mismatchError(holder: "room" | "server", theirs: GameIdentity, ours: GameIdentity): RollroomError {
+  const update = holder === "room" ? "Make a new room." : "Deploy the server with this version.";
+  const cure =
+    theirs.name !== ours.name
+      ? "That code is for another game."
+      : theirs.version > ours.version
+        ? "This page is older. Reload it."
+        : theirs.version < ours.version
+          ? `The ${holder} is older. ${update}`
+          : "The game was changed, and its version was not. Raise the version.";
+  return new RollroomError("game_mismatch", `The ${holder} has ${describeMismatch(theirs, ours)}. ${cure}`);
+}
+
+/** Reads the versions back out of that refusal, whose first sentence is the same in every release. */
+export function isOfOlderRoom(error: unknown): boolean {
+  if (!(error instanceof RollroomError) || error.code !== "game_mismatch") return false;
+  const [, theirs, ours] = /^The room has version (\d+), not (\d+)/.exec(error.message) ?? [];
+  return Number(theirs) < Number(ours);
 }

@@ -8,6 +8,7 @@ import type { World } from "../../core/world.ts";
 import { copyState } from "../../core/world-save.ts";
 import type { ClientEvents, RunOptions } from "../client.ts";
 import { Events } from "../events.ts";
+import { makeProxySafe } from "../proxy-safe.ts";
 import { runLoop } from "../run-loop.ts";
 import type { SessionEvents } from "../session/notifier.ts";
 import { Cursor } from "./cursor.ts";
@@ -51,6 +52,7 @@ export class ReplayPlayer implements Replay {
       },
     });
     this.#events.emit("start", undefined);
+    makeProxySafe(this);
   }
 
   /** As on a client, a turn game's state is a fresh copy each turn. */

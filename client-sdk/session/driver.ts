@@ -4,7 +4,7 @@ import type { AnyInput } from "../../core/input-layout.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { Hello, RoomMessage } from "../../core/wire/messages.ts";
 import type { DownRecord } from "../../core/wire/records.ts";
-import type { ClientSnapshot } from "../client.ts";
+import type { ClientSnapshot, RunOptions } from "../client.ts";
 import type { Stats } from "../stats.ts";
 import type { Link } from "./link.ts";
 import type { Roster } from "./lobby/roster.ts";
@@ -67,6 +67,8 @@ export interface Driver {
   readonly predictionStats?: Stats["prediction"];
   update(): void;
   setInput(input: Partial<AnyInput>, localIndex: number): void;
+  /** Wraps a `render` that is given the very state that the rules go on with. */
+  checkRender?(render: NonNullable<RunOptions["render"]>): RunOptions["render"];
   setDelay?(frames: number): void;
   /** Without a seat, the move is for the first local seat that has yet to move. */
   play?(move: unknown, seat: number | undefined): Promise<void>;

@@ -2,6 +2,7 @@ import { RollroomError, requireInteger } from "../../core/errors.ts";
 import type { AnyInput } from "../../core/input-layout.ts";
 import { MAX_DELAY } from "../../core/limits.ts";
 import type { Client, ClientEvents, ClientSnapshot, RunOptions } from "../client.ts";
+import { makeProxySafe } from "../proxy-safe.ts";
 import { runLoop } from "../run-loop.ts";
 import type { Driver } from "./driver.ts";
 import type { Roster } from "./lobby/roster.ts";
@@ -21,6 +22,7 @@ export class SessionClient implements Client {
     this.#session = session;
     this.#driver = session.driver;
     this.#roster = session.roster;
+    makeProxySafe(this);
   }
 
   get room() {
@@ -36,11 +38,11 @@ export class SessionClient implements Client {
   }
 
   get seat() {
-    return this.localSeats[0] ?? -1;
+    return this.#roster.localSeats[0] ?? -1;
   }
 
   get localSeats() {
-    return this.#roster.localSeats;
+    return this.#roster.shownSeats;
   }
 
   get players() {
@@ -88,9 +90,10 @@ export class SessionClient implements Client {
 
   run({ input, render }: RunOptions): () => void {
     const readInput = () => {
-      if (input) for (const index of this.localSeats.keys()) this.setInput(input(index), index);
+      if (input) for (const index of this.#roster.localSeats.keys()) this.setInput(input(index), index);
     };
-    return runLoop(this, { readInput, render, isClosed: () => this.status === "closed" });
+    const checked = (render && this.#driver.checkRender?.(render)) ?? render;
+    return runLoop(this, { readInput, render: checked, isClosed: () => this.status === "closed" });
   }
 
   on<Name extends keyof ClientEvents>(name: Name, listener: (payload: ClientEvents[Name]) => void): () => void {
@@ -109,7 +112,7 @@ export class SessionClient implements Client {
 
   command(given: unknown, localIndex = 0): void {
     const { game, commands, events } = this.#session;
-    const seat = this.localSeats[this.#checkedIndex(localIndex)];
+    const seat = this.#roster.localSeats[this.#checkedIndex(localIndex)];
     const data = checkedPayload(game, "command", given);
     this.#requireRunning();
     if (commands.size >= MAX_PENDING_COMMANDS) {
@@ -126,7 +129,7 @@ export class SessionClient implements Client {
   async play(move: unknown, localIndex?: number): Promise<void> {
     const { game, events, driver } = this.#session;
     if (!driver.play) throw new RollroomError("not_allowed", "Only a turn game has moves. Use setInput or command.");
-    const seat = this.localSeats[this.#checkedIndex(localIndex ?? 0)];
+    const seat = this.#roster.localSeats[this.#checkedIndex(localIndex ?? 0)];
     this.#requireRunning();
     const stored = driver.play(checkedPayload(game, "move", move), localIndex === undefined ? undefined : seat);
     events.deliver();
@@ -191,7 +194,7 @@ export class SessionClient implements Client {
 
   #checkedIndex(localIndex: number): number {
     if (!this.#roster.isSeated) throw new RollroomError("not_allowed", "A spectator has no seat.");
-    return requireInteger("bad_option", "localIndex", localIndex, 0, this.localSeats.length - 1);
+    return requireInteger("bad_option", "localIndex", localIndex, 0, this.#roster.localSeats.length - 1);
   }
 
   #requireRunning(): void {

@@ -1,5 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
-import { describeMismatch, type GameIdentity } from "../../core/identity.ts";
+import { describeMismatch, type GameIdentity, mismatchError } from "../../core/identity.ts";
 import { range } from "../../core/numbers.ts";
 import type { Hello, Phase } from "../../core/wire/messages.ts";
 import type { RoomHost } from "../host.ts";
@@ -22,17 +22,15 @@ export function requireMayCreate({ allowGames, games }: Pick<RoomHost, "allowGam
   if (!hello.create) throw roomNotFound();
   requireAllowedGame(allowGames, game.name);
   // A refereed game must match the server's, or claiming another version would be a way round the referee.
-  const mismatches = games
-    .filter(({ identity }) => identity.name === game.name)
-    .map(({ identity }) => describeMismatch(identity, game));
-  if (mismatches.length > 0 && !mismatches.includes(undefined)) {
-    throw new RollroomError("game_mismatch", `The server has ${mismatches[0]}. Reload the page.`);
+  const known = games.map(({ identity }) => identity).filter(({ name }) => name === game.name);
+  if (known.length > 0 && known.every((identity) => describeMismatch(identity, game))) {
+    const newest = known.reduce((best, identity) => (identity.version > best.version ? identity : best));
+    throw mismatchError("server", newest, game);
   }
 }
 
 export function requireSameGame(game: GameIdentity, hello: Hello): void {
-  const mismatch = describeMismatch(game, hello.game);
-  if (mismatch) throw new RollroomError("game_mismatch", `The room has ${mismatch}. Reload the page.`);
+  if (describeMismatch(game, hello.game)) throw mismatchError("room", game, hello.game);
 }
 
 /** The member that holds the hello's token, or undefined for a newcomer. */

@@ -11,6 +11,8 @@ export class Roster {
   /** This client's id among the members. A spectator has none. */
   member: number | undefined;
   localSeats: readonly number[] = [];
+  /** A copy of `localSeats` for the page, which may sort it or worse. */
+  shownSeats: readonly number[] = [];
   /** These three have been through the game's schemas. */
   seats: Omit<SeatView, "away">[] = [];
   players: unknown[] = [];
@@ -37,6 +39,7 @@ export class Roster {
   welcome({ member, seats }: Welcome): void {
     this.member = member;
     this.localSeats = seats;
+    this.shownSeats = [...seats];
   }
 
   receive(room: RoomView): void {

@@ -2,6 +2,7 @@ import type { Game } from "../../../core/game.ts";
 import type { AnyInput } from "../../../core/input-layout.ts";
 import type { RoomMessage, Welcome } from "../../../core/wire/messages.ts";
 import type { DownRecord } from "../../../core/wire/records.ts";
+import type { RunOptions } from "../../client.ts";
 import type { EngineOptions } from "../../engine/engine.ts";
 import type { Predictor } from "../../predictor.ts";
 import type { Stats } from "../../stats.ts";
@@ -18,6 +19,7 @@ import { InputLatch } from "./input-latch.ts";
 import { InputQueue } from "./input-queue.ts";
 import { InputSender } from "./input-sender.ts";
 import { PlayerPacer } from "./player-pacer.ts";
+import { checkedRender } from "./render-check.ts";
 import { SpectatorPacer } from "./spectator-pacer.ts";
 import type { TickPacer } from "./tick-pacer.ts";
 
@@ -132,6 +134,10 @@ export class TickDriver implements Driver {
 
   setInput(input: Partial<AnyInput>, localIndex: number): void {
     this.#latches[localIndex].set(input);
+  }
+
+  checkRender(render: NonNullable<RunOptions["render"]>): RunOptions["render"] {
+    return checkedRender(render, () => this.match.runner?.engine.world);
   }
 
   setDelay(frames: number): void {

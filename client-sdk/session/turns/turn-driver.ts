@@ -1,6 +1,7 @@
 import { RollroomError } from "../../../core/errors.ts";
 import type { Game } from "../../../core/game.ts";
 import type { AnyInput } from "../../../core/input-layout.ts";
+import { viaJson } from "../../../core/payload.ts";
 import { judgeMove } from "../../../core/turn-rules.ts";
 import type { MoveMessage, RoomMessage } from "../../../core/wire/messages.ts";
 import type { DownRecord } from "../../../core/wire/records.ts";
@@ -118,7 +119,7 @@ export class TurnDriver implements Driver {
     if (move instanceof RollroomError) throw move;
     if (this.#pending) throw new RollroomError("out_of_turn", "The last move is still on its way. Await it first.");
     return new Promise((resolve, reject) => {
-      this.#pending = { data, resolve, reject };
+      this.#pending = { data: viaJson(data, "move"), resolve, reject };
       this.#events.changed();
       this.#sendMove(this.#moves.nextId(), move);
     });
@@ -128,7 +129,7 @@ export class TurnDriver implements Driver {
     const { frame } = world;
     if (this.#shown?.world !== world || this.#shown.frame !== frame) {
       this.#shown = { world, frame, reported: false };
-      this.state = this.#game.rules.snapshot ? world.state : copyState(world);
+      this.state = this.#copyOf(world);
       this.#turns.key = world.turn;
       this.#events.changed();
     }
@@ -139,14 +140,19 @@ export class TurnDriver implements Driver {
     this.#link.request({ type: "active", frame, ...key }, "active");
   }
 
+  #copyOf(world: World): unknown {
+    return this.#game.rules.snapshot ? world.state : copyState(world);
+  }
+
   /** The move as the room wants it, for the first of these seats that may move, or else the reason to refuse it. */
   #judge(data: unknown, seats: readonly number[]): Move | RollroomError {
     const { key } = this.#turns;
     const seat = this.#turns.firstToMove(seats);
     if (seat === undefined || !key || !this.#shown)
       return new RollroomError("out_of_turn", "It is not this player's turn.");
-    const { problem } = judgeMove(this.#game, this.state, seat, data);
-    if (problem !== undefined) return new RollroomError("illegal_move", problem);
+    // The page may have changed its copy, say by sorting a hand, so the move is judged on a fresh one.
+    const { problem, fault } = judgeMove(this.#game, this.#copyOf(this.#shown.world), seat, data);
+    if (problem !== undefined) return new RollroomError("illegal_move", problem, fault && { cause: fault });
     return { seat, data, frame: this.#shown.frame, ...key };
   }
 

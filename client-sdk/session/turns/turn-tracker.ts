@@ -11,7 +11,7 @@ export class TurnTracker {
   get turn(): Turn | undefined {
     const { key } = this;
     const open = key && this.#open.find((turn) => sameTurn(turn, key));
-    return key && { active: key.seats, moved: open?.moved ?? [], deadline: open?.deadline };
+    return key && { active: [...key.seats], moved: [...(open?.moved ?? [])], deadline: open?.deadline };
   }
 
   /** A room without a referee has a turn open for each that some client has reported, so there may be several. */
