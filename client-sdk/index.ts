@@ -16,6 +16,7 @@ export { type DirectOptions, direct } from "./direct/direct.ts";
 export { fetchIceServers } from "./direct/fetch-ice-servers.ts";
 export type { Effect } from "./effects.ts";
 export { type Hybrid, type HybridOptions, hybrid } from "./hybrid/hybrid.ts";
+export { joinByLink, keepSeat, type LinkedClient, type LinkOptions, type SecondTab } from "./link/join-by-link.ts";
 export { connectLocal, type LocalClient } from "./local/connect-local.ts";
 export type { PredictedSeat, PredictionStats, Predictor, SeatPredictor } from "./predictor.ts";
 export { type QuickMatchOptions, quickMatch } from "./quick-match.ts";

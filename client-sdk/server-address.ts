@@ -35,7 +35,7 @@ export function serverUrl(base: string | URL | undefined, route: string, scheme:
 }
 
 /** People leave the scheme out, and "my-game.example" alone would be a path on the page's own host. */
-function withScheme(pasted: string): string {
+export function withScheme(pasted: string): string {
   const address = pasted.replace(/\p{Cf}/gu, "").trim();
   if (/^(localhost|[\d.]{7,}|\[[\da-f:]+\])(:\d+)?(\/|$)/i.test(address)) return `http://${address}`;
   return /^[^/:.][^/:]*\.\p{L}[^/:.]+\.?(:\d+)?(\/|$)/u.test(address) ? `https://${address}` : address;

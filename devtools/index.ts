@@ -1,3 +1,4 @@
+export { showErrors } from "./errors/show-errors.ts";
 export { mountLab } from "./lab/mount-lab.ts";
 export type { LabOptions, LabSubject, LabView } from "./lab/options.ts";
 export { randomInputs } from "./random-input.ts";

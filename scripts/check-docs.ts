@@ -1,7 +1,9 @@
 // Type-checks every `ts` block in the README and docs/ against the built package. Give pages to check only those.
+// With --whole it prints the blocks that need nothing from their context, as JSON, for the check that runs them.
 // test/docs/README.md says where a block finds the names that it does not declare.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import ts from "typescript";
 
 interface Sample {
@@ -14,12 +16,16 @@ interface Sample {
 }
 
 const CONTEXT = resolve("test/docs").replaceAll("\\", "/");
-const ENTRY_POINTS = { browser: ["rollroom", "rollroom/devtools"], worker: ["rollroom/worker", "rollroom"] };
+const ENTRY_POINTS = {
+  browser: ["rollroom", "rollroom/devtools", "rollroom/ui"],
+  worker: ["rollroom/worker", "rollroom"],
+};
 const OPTIONS: ts.CompilerOptions = {
   target: ts.ScriptTarget.ES2022,
   module: ts.ModuleKind.Preserve,
   moduleDetection: ts.ModuleDetectionKind.Force,
   strict: true,
+  jsx: ts.JsxEmit.ReactJSX,
   allowImportingTsExtensions: true,
   skipLibCheck: true,
   noEmit: true,
@@ -31,10 +37,10 @@ const GLOBALS = {
 
 function samplesIn(page: string): Sample[] {
   const text = readFileSync(page, "utf8");
-  return Array.from(text.matchAll(/^[ >]*```(?:ts|typescript)\b.*\n([\s\S]*?)^[ >]*```/gm), (match) => {
+  return Array.from(text.matchAll(/^[ >]*```(tsx?|typescript)\b.*\n([\s\S]*?)^[ >]*```/gm), (match) => {
     const line = text.slice(0, match.index).split("\n").length + 1;
-    const name = match[1].match(/^\/\/ ([\w-]+\.ts)\n/)?.[1] ?? `${line}.ts`;
-    return { page, line, code: match[1], file: `${CONTEXT}/${basename(page)}/${name}` };
+    const name = match[2].match(/^\/\/ ([\w-]+\.tsx?)\n/)?.[1] ?? `${line}.${match[1] === "tsx" ? "tsx" : "ts"}`;
+    return { page, line, code: match[2], file: `${CONTEXT}/${basename(page)}/${name}` };
   });
 }
 
@@ -117,11 +123,27 @@ function problemsIn(samples: Sample[]): string[] {
   ];
 }
 
-const named = process.argv.slice(2);
+/** Those that import something, and compile just as they are written. */
+function wholeSamples(samples: Sample[]) {
+  const sources = new Map(samples.map(({ file, code }) => [file, code]));
+  const programs = { browser: compile("browser", sources), worker: compile("worker", sources) };
+  return samples.flatMap((sample) => {
+    const platform = platformOf(sample);
+    const problems = programs[platform].getSemanticDiagnostics(programs[platform].getSourceFile(sample.file));
+    return problems.length === 0 && / from "/.test(sample.code) ? { ...sample, platform } : [];
+  });
+}
+
+const { values: flags, positionals: named } = parseArgs({
+  options: { whole: { type: "boolean" } },
+  allowPositionals: true,
+});
 const all = ["README.md", ...readdirSync("docs").map((file) => `docs/${file}`)];
-const samples = (named.length > 0 ? named : all.filter((page) => page.endsWith(".md") && existsSync(page))).flatMap(
-  samplesIn,
-);
-const problems = problemsIn(samples);
-console.log([...problems, `${samples.length} samples, ${problems.length} problems`].join("\n"));
-process.exitCode = problems.length > 0 ? 1 : 0;
+const pages = named.length > 0 ? named : all.filter((page) => page.endsWith(".md") && existsSync(page));
+const samples = pages.flatMap(samplesIn);
+if (flags.whole) console.log(JSON.stringify(wholeSamples(samples)));
+else {
+  const problems = problemsIn(samples);
+  console.log([...problems, `${samples.length} samples, ${problems.length} problems`].join("\n"));
+  process.exitCode = problems.length > 0 ? 1 : 0;
+}

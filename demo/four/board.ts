@@ -54,5 +54,5 @@ export function sampleBoard(): HTMLElement {
   const { element, update } = createBoard();
   update({ state: { board: [[], [0], [1, 0, 1], [0, 1, 0, 1], [1, 0, 1], [0], []] } });
   element.inert = true;
-  return element;
+  return h("div", "table", element);
 }

@@ -15,6 +15,7 @@ export const four = defineTurnGame({
   seats: { min: 2, max: 2 },
   turnSeconds: 24 * 3600,
   move: v.object({ column: v.picklist(ALL_COLUMNS) }),
+  player: json<{ name?: string }>(),
   command: v.literal("resign"),
   result: json<{ winner: number | null; reason: "line" | "full" | "resigned" | "left" }>(),
   init: (ctx) => ({

@@ -5,14 +5,19 @@ import { ownPath } from "./own-package.ts";
 export type StarterFiles = Map<string, string | Uint8Array>;
 
 const COPIED = [
-  "public/index.html",
+  "index.html",
+  "lab.html",
+  "public/icon.svg",
   "server/index.ts",
   "server/tsconfig.json",
+  "src/controls.ts",
   "src/draw.ts",
   "src/game.test.ts",
   "src/game.ts",
+  "src/lab.ts",
   "src/page.ts",
   "tsconfig.json",
+  "vite.config.ts",
 ];
 const DEFAULT_NAME = "my-game";
 /** A Worker's name is part of its host name, which must leave room for the prefix of a preview. */

@@ -179,7 +179,7 @@ export class Experiment {
     if (this.desync) return;
     const report = simulation.room.ask((logic) => logic.desyncReport());
     const file = report && readMatchFile(simulation.game, report);
-    const fields = file && differingFields(file);
+    const fields = file && differingFields(simulation.game, file);
     if (!fields && simulation.now < giveUpAt) simulation.after(SAMPLE_MS, () => this.#collectReport(giveUpAt));
     else if (report && file?.desync) {
       this.desync = { frame: file.desync.frame, fields: fields ?? ["The states were too large to keep."], report };

@@ -1,4 +1,5 @@
 import type { Controls } from "../../client-sdk/browser/controls.ts";
+import { addShadow } from "../../client-sdk/ui/dom.ts";
 import { RollroomError } from "../../core/errors.ts";
 import { type GameTypes, setUp } from "../../core/game.ts";
 import { Lab } from "./lab.ts";
@@ -49,11 +50,7 @@ export async function mountLab<T extends GameTypes>(
     parts.graphs.element,
   );
 
-  const host = element.appendChild(h("div", { className: "rollroom-lab" }));
-  const root = host.attachShadow({ mode: "open" });
-  // Unlike a style element, a constructed sheet passes a strict Content Security Policy.
-  root.adoptedStyleSheets = [new CSSStyleSheet()];
-  root.adoptedStyleSheets[0].replaceSync(styleSheet());
+  const root = addShadow(element, "rollroom-lab", styleSheet());
   root.append(h("div", { className: "lab" }, parts.presets.element, bench, parts.dials.element));
 
   let drawnAt: number | undefined;
@@ -70,7 +67,7 @@ export async function mountLab<T extends GameTypes>(
       seat.leave();
       lab.experiment.dispose();
       for (const each of screens) each.dispose();
-      host.remove();
+      root.host.remove();
     },
   };
 }

@@ -15,9 +15,9 @@ export interface Suspect {
 const MAX_SUSPECTS = 4;
 
 /** Where the two states of a desync report differ, a line for each field. Undefined until both states are in. */
-export function differingFields({ desync }: MatchFile): string[] | undefined {
+export function differingFields(game: Game, { desync }: MatchFile): string[] | undefined {
   const [first, second] = desync?.sides ?? [];
-  return first && second && describeFields(second.world, first.world);
+  return first && second && describeFields(game, second.world, first.world);
 }
 
 /**
@@ -28,7 +28,7 @@ export function findSuspects(game: Game, file: MatchFile): Suspect[] {
   const { header, log } = file;
   const differedAt = Math.min(file.desync?.frame ?? 0, log.confirmed);
   const agreedAt = [...log.hashes.keys()].findLast((frame) => frame < differedAt) ?? 0;
-  const [path] = differingFields(file)?.[0].split(" ") ?? [""];
+  const [path] = differingFields(game, file)?.[0].split(" ") ?? [""];
   const writers = new Set<string>();
   const watch = new CallWatch([]);
   let world: World | undefined;

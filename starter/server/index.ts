@@ -1,7 +1,8 @@
 import { createServer } from "rollroom/worker";
 import { game } from "../src/game.ts";
 
-const server = createServer({ allowGames: [game.identity.name] });
+// The server runs the rules too, as the referee: its state and its result are the ones that count.
+const server = createServer({ games: [game], allowGames: [game.identity.name] });
 
 export const { Room, Matchmaker } = server;
 export default server.app;

@@ -68,9 +68,10 @@ test.each([
   expect(readdirSync(folder)).toEqual([name]);
 });
 
-test("the starter's game is short and deterministic, and its server shorter", async () => {
+test("the starter's game is short and deterministic, and its page and server shorter", async () => {
   const lines = (file) => read("starter", file).trimEnd().split("\n").length;
   expect(lines("src/game.ts")).toBeLessThanOrEqual(40);
+  expect(lines("src/page.ts")).toBeLessThanOrEqual(15);
   expect(lines("server/index.ts")).toBeLessThanOrEqual(10);
   const { matches } = await syncTest(game, { frames: 3600, rollback: 2 });
   expect(matches).toMatchObject([{ ended: true }]);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { PHONE, press, sees, useDemo } from "../support/browser.ts";
+import { PHONE, photograph, press, sees, useDemo } from "../support/browser.ts";
 
 const demo = useDemo("four in a row's page");
 
@@ -21,8 +21,11 @@ describe.skipIf(demo.missing)("four in a row", () => {
   test("two pages play to a win through a reload and a closed tab, are watched, and play again", async () => {
     const host = await demo.open("/four/");
     await press(host, "Start a game");
-    const link = await host.getByLabel("Link to this room").inputValue();
-    let [first, second] = await inOrder([host, await demo.open(link, PHONE)]);
+    const link = await host.getByRole("textbox", { name: "Link to this room" }).inputValue();
+    await photograph(host, "four-lobby");
+    const guest = await demo.open(link, PHONE);
+    await press(guest, "Join");
+    let [first, second] = await inOrder([host, guest]);
     await sees(first, /^23:5\d:\d\d$/);
 
     await drop(first, 1);
@@ -38,7 +41,11 @@ describe.skipIf(demo.missing)("four in a row", () => {
     const spectator = await demo.open("/", { viewport: { width: 640, height: 320 }, reducedMotion: "reduce" });
     await spectator.getByLabel("Room code").fill(link);
     await press(spectator, "Join");
-    await sees(spectator, "You are watching.");
+    await spectator.getByLabel("Your name").press("Enter");
+    await press(spectator, "Watch");
+    await sees(spectator, "Watching");
+    await photograph(guest, "four-phone");
+    await photograph(spectator, "four-spectator");
     const board = await spectator.locator(".board").boundingBox();
     expect(board.y).toBeGreaterThanOrEqual(0);
     expect(board.y + board.height).toBeLessThanOrEqual(320);
@@ -49,12 +56,14 @@ describe.skipIf(demo.missing)("four in a row", () => {
     }
     await sees(first, "You win!");
     for (const page of [second, spectator]) {
-      await sees(page, /^(Red|Blue) wins$/);
+      await sees(page, /^(Red|Blue) wins\.$/);
       expect(await boardOf(page)).toEqual(await boardOf(first));
       expect(await page.locator(".winning").count()).toBe(4);
     }
+    await photograph(first, "four-won");
+    await photograph(second, "four-lost");
     await second.reload();
-    await sees(second, /^(Red|Blue) wins$/);
+    await sees(second, /^(Red|Blue) wins\.$/);
 
     await press(first, "Rematch");
     await sees(second, "wants a rematch");
@@ -94,8 +103,6 @@ describe.skipIf(demo.missing)("four in a row", () => {
     const [leaver, stayer] = await inOrder([host, guest]);
     await leaver.evaluate("client.leave()");
     await sees(stayer, "You win!");
-    await sees(stayer, /^(Red|Blue) left\.$/);
-    await host.goBack();
-    await sees(host, "Start a game");
+    await sees(stayer, /^(Red|Blue) left\./);
   });
 });

@@ -38,7 +38,15 @@ async function pack(folder: string): Promise<string> {
 }
 
 async function upgrade(project: string, wrangler: string): Promise<void> {
-  await run(project, "npm", "install", "--save-dev", `wrangler@${wrangler}`, "@cloudflare/workers-types@latest");
+  await run(
+    project,
+    "npm",
+    "install",
+    "--save-dev",
+    `wrangler@${wrangler}`,
+    "@cloudflare/workers-types@latest",
+    "@cloudflare/vite-plugin@latest",
+  );
   const date = (await run(project, "node", "--print", 'require("workerd").compatibilityDate')).trim();
   const config = join(project, "wrangler.toml");
   writeFileSync(config, readFileSync(config, "utf8").replace(/(?<=compatibility_date = ")[^"]+/, date));

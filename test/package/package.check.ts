@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { expect, inject, test } from "vitest";
 import { run } from "./shell.ts";
@@ -15,12 +16,15 @@ test("publint has nothing to say", async () => {
 test("attw finds every entry point's types", async () => {
   await run(bare, "tar", "-czf", "installed.tgz", "-C", "node_modules", "--exclude=rollroom/node_modules", "rollroom");
   const report = await tool("attw", "installed.tgz", "--profile", "esm-only", "--no-definitely-typed");
-  for (const entry of ["rollroom", "rollroom/worker", "rollroom/devtools"]) expect(report).toContain(`"${entry}"`);
+  for (const entry of ["", "/ui", "/react", "/worker", "/devtools", "/vite"])
+    expect(report).toContain(`"rollroom${entry}"`);
 });
 
 test.each([
   ["rollroom", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom", "Preserve", ["ES2022", "DOM"], []],
+  ["rollroom/ui", "NodeNext", ["ES2022", "DOM"], []],
+  ["rollroom/react", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/devtools", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/worker", "Preserve", ["ES2022"], ["@cloudflare/workers-types"]],
 ])("the declarations of %s are whole under %s, with only %j and the types %j", async (entry, module, lib, types) => {
@@ -69,6 +73,17 @@ test("a page ships only what it imports", async () => {
   // `defineGame` brings `math`, since no bundler can tell whether a definition says `exactMath: true`.
   expect(await shipped("connect")).not.toContain("/math/");
   expect(basic).not.toMatch(/hono|partyserver|valibot/);
+});
+
+test("the lobby adds at most 8 kB to a page, besides the QR code's script, which is loaded apart", async () => {
+  const gzipped = async (contents) => {
+    const options = { bundle: true, minify: true, format: "esm", write: false, external: ["lean-qr/nano"] };
+    const { outputFiles } = await build({ stdin: { contents, resolveDir: bare }, ...options });
+    return gzipSync(outputFiles[0].contents, { level: 9 }).length;
+  };
+  const page = 'export { defineGame, joinByLink, quickMatch } from "rollroom";';
+  const added = (await gzipped(`${page} export { mountLobby } from "rollroom/ui";`)) - (await gzipped(page));
+  expect(added).toBeLessThanOrEqual(8000);
 });
 
 test("the devtools load in Node, and bundle for a browser", async () => {

@@ -22,11 +22,10 @@ export function run(cwd: string, program: string, ...args: string[]): Promise<st
   });
 }
 
-/** A project's `npm start`, on a free port. */
+/** Runs Vite or wrangler through npm, and resolves once it has said where it listens. */
 export async function start(cwd: string, ...args: string[]) {
-  const ports = ["--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0"];
   // In a process group of its own, so that `stop` reaches wrangler and workerd too.
-  const child = spawn("npm", ["start", "--", ...args, ...ports], { cwd, env, detached: true });
+  const child = spawn("npm", args, { cwd, env, detached: true });
   const exited = once(child, "close");
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (log += chunk));
@@ -35,7 +34,7 @@ export async function start(cwd: string, ...args: string[]) {
     if (child.exitCode === null) process.kill(-(child.pid as number));
     await exited;
   }
-  const ready = /Ready on (http:\S+)/;
+  const ready = /(?:Ready on|Local:) +(http:\/\/[^\s/]+)/;
   const deadline = Date.now() + START_MS;
   while (!ready.test(log)) {
     await sleep(100);

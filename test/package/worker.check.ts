@@ -10,6 +10,8 @@ const starter = inject("starter");
 /** An object hibernates after 10 s without events. */
 const IDLE_MS = 15_000;
 
+const FREE_PORTS = ["--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0"];
+
 const GAME = `import { defineTurnGame } from "rollroom";
 export { connect } from "rollroom";
 export const game = defineTurnGame({
@@ -38,7 +40,17 @@ test("a refereed match goes on in a room that is woken from hibernation", async 
   writeFileSync(join(starter, "sum.js"), GAME);
   writeFileSync(join(starter, "sum-server.js"), SERVER);
   const { connect, game } = await import(pathToFileURL(join(starter, "sum.js")).href);
-  const { url, log, stop } = await start(starter, "sum-server.js");
+  const { url, log, stop } = await start(
+    starter,
+    "exec",
+    "--",
+    "wrangler",
+    "dev",
+    "sum-server.js",
+    "--config",
+    "wrangler.toml",
+    ...FREE_PORTS,
+  );
   onTestFinished(stop);
   const first = await connect(game, { url, WebSocket });
   onTestFinished(() => first.close());

@@ -1,7 +1,6 @@
-import { quickMatch } from "rollroom";
+import { joinByLink, keepSeat, quickMatch } from "rollroom";
 import { button } from "../../site/dom.ts";
 import { waiting } from "../../site/notice.ts";
-import { rememberSeat, takeSeat } from "../../site/seats.ts";
 import type { Screen } from "../../site/slot.ts";
 import type { BrawlerClient } from "../client.ts";
 import { soloControls } from "../controls.ts";
@@ -14,7 +13,7 @@ import { match } from "./match.ts";
 export function enterRoom(room?: string, spectate = false): Screen {
   return (signal) => {
     const player = preferences.player.get();
-    const seated = takeSeat(brawler, { room, create: !room, spectate, player, ready: false, signal });
+    const seated = joinByLink(brawler, { room, create: !room, spectate, player, ready: false, signal });
     showWhenReady(signal, seated.then(inRoom));
     return waiting(room ? "Joining the room" : "Making a room");
   };
@@ -31,7 +30,9 @@ export function findMatch(signal: AbortSignal): HTMLElement {
 }
 
 export function meetStrangers(timeout: number, signal: AbortSignal): Promise<Screen> {
-  return quickMatch(brawler, { player: preferences.player.get(), timeout, signal }).then(inRoom);
+  return quickMatch(brawler, { player: preferences.player.get(), timeout, signal }).then((client) =>
+    inRoom(keepSeat(brawler, client)),
+  );
 }
 
 function inRoom(client: BrawlerClient): Screen {
@@ -39,7 +40,6 @@ function inRoom(client: BrawlerClient): Screen {
     const { room } = client;
     const spectating = client.seat < 0;
     history.replaceState(null, "", addressOf(spectating ? { room, watch: "" } : { room }));
-    rememberSeat(client, signal);
     const controls = (stage: HTMLElement) => (spectating ? [] : [soloControls(stage)]);
     return match(client, { kind: spectating ? "watch" : "online", controls }, signal);
   };

@@ -1,20 +1,4 @@
-type Child = Node | string;
-
-/** Strings become text, never markup. */
-export function h<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
-  ...children: Child[]
-): HTMLElementTagNameMap[Tag] {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-/** For text that is set on every frame: an unchanged one costs no layout, and is not read aloud again. */
-export function setText(element: HTMLElement, text: string): void {
-  if (element.textContent !== text) element.textContent = text;
-}
+export { h, setText } from "../../../client-sdk/ui/dom.ts";
 
 /** A piece of the page, which shows the lab as it is now each time that it is updated. */
 export interface Part {

@@ -1,0 +1,113 @@
+import type { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
+import { parsePayload } from "../../core/payload.ts";
+import { roomInAddress, showInAddress } from "../link/address.ts";
+import { isLocalPage, joinByLink, keepSeat, type LinkedClient } from "../link/join-by-link.ts";
+import { quickMatch } from "../quick-match.ts";
+import { firstValues } from "./choices.ts";
+import { button, h } from "./dom.ts";
+import type { LobbyOptions } from "./options.ts";
+import { remembered } from "./preferences.ts";
+import { explain, type Shell } from "./shell.ts";
+
+/** How the player wants to get in. With none of these, a room is made. */
+interface Wish {
+  room?: string;
+  /** False for a typed code, where a slip must not make a new room. */
+  create?: boolean;
+  spectate?: boolean;
+  quick?: boolean;
+}
+
+const MAX_NAME_LENGTH = 24;
+
+/** The screens up to a seat. It goes on through every refusal, so it settles only with a client or when aborted. */
+export async function enter(shell: Shell, game: Game, options: LobbyOptions): Promise<LinkedClient> {
+  const { t } = shell;
+  const player = { ...firstValues(options.playerChoices), ...(options.player as object) };
+  // A game's schema may have no place for a name.
+  const probe = parsePayload(game.rules.player, { ...player, name: "Ann" }, "player").value as { name?: string };
+  const asksName = !options.spectate && !("name" in player) && !!probe?.name;
+  const knownName = remembered("localStorage", "name");
+  const name = h("input", { value: knownName ?? "", maxLength: MAX_NAME_LENGTH, autocomplete: "nickname" as AutoFill });
+  const code = h("input", { ariaLabel: t("code"), placeholder: t("code"), required: true, autocapitalize: "off" });
+
+  /** A guest who came by a link is asked for nothing but a name. */
+  const askHow = (room?: string) =>
+    new Promise<Wish>((resolve) => {
+      const form = (wish: () => Wish, className: string, ...content: (Node | false)[]) => {
+        const onsubmit = (event: Event) => {
+          event.preventDefault();
+          resolve(wish());
+        };
+        return h("form", { className, onsubmit }, ...content);
+      };
+      const typed = () => ({ room: code.value, create: false });
+      const isOpen = !room && !options.spectate;
+      shell.show(
+        h("h2", "", t(room ? "invited" : "title")),
+        form(
+          () => ({ room }),
+          "",
+          asksName && h("label", "", t("name"), name),
+          h("button", "primary", t(room ? "join" : "create")),
+          isOpen && options.quickMatch !== false && button(t("quickMatch"), () => resolve({ quick: true })),
+        ),
+        !room && form(typed, "row", code, h("button", "", t("join"))),
+      );
+    });
+
+  async function attempt({ quick, ...wish }: Wish): Promise<LinkedClient> {
+    const cancel = new AbortController();
+    const abort = () => cancel.abort();
+    const wait = () => shell.show(h("h2", "busy", t(quick ? "searching" : "connecting")), button(t("cancel"), abort));
+    const secondTab = async () => {
+      const answer = await shell.ask(t("secondTab"), ["playHere", "secondPlayer"]);
+      wait();
+      return answer === "playHere" ? "move" : "join";
+    };
+    const typedName = asksName && name.value.trim();
+    if (asksName) remembered("localStorage", "name", name.value);
+    options.signal?.addEventListener("abort", abort);
+    wait();
+
+    // A tab that has played here may find the room restarted, as after an edit of the rules. It is ready to play on,
+    // and the room waits a moment for as many as were playing.
+    const gather = Number(remembered("sessionStorage", `played:${wish.room}`)) || undefined;
+    const given = {
+      ready: quick || !!gather,
+      gather,
+      secondTab: isLocalPage() ? undefined : secondTab,
+      ...options,
+      ...wish,
+      player: typedName ? { ...player, name: typedName } : player,
+      options: { ...firstValues(options.optionChoices), ...(options.options as object) },
+      signal: cancel.signal,
+    };
+    if (!quick) return joinByLink(game, given);
+    return keepSeat(game, await quickMatch(game, { ...given, ...(options.quickMatch as object) }), given);
+  }
+
+  const invited = options.room ?? roomInAddress();
+  const isKnown = !asksName || knownName !== undefined;
+  for (let wish = invited && isKnown ? { room: invited } : await askHow(invited); ; ) {
+    try {
+      const client = await attempt(wish);
+      if (options.room === undefined && !roomInAddress()) showInAddress(client.room);
+      return client;
+    } catch (error) {
+      const { code } = error as RollroomError;
+      if (options.signal?.aborted) throw error;
+      const canWatch = !wish.spectate && (code === "room_full" || code === "match_started");
+      const { text, detail } = explain(t, error as RollroomError);
+      const answer = code !== "aborted" && (await shell.ask(text, [canWatch && "watch", "back", "retry"], detail));
+      // Only a reload brings a newer page.
+      if (answer === "retry" && code?.endsWith("mismatch")) location.reload();
+      if (answer === "watch") wish = { ...wish, spectate: true };
+      else if (answer !== "retry") {
+        if (options.room === undefined) showInAddress(undefined);
+        wish = await askHow(options.room);
+      }
+    }
+  }
+}

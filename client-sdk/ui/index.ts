@@ -1,0 +1,3 @@
+export { mountLobby, showLobby } from "./mount-lobby.ts";
+export type { Choice, LobbyOptions, ScreenOptions } from "./options.ts";
+export type { LobbyTexts } from "./texts.ts";

@@ -1,0 +1,36 @@
+import type { GameTypes } from "../../core/game.ts";
+import type { ClientSnapshot } from "../client.ts";
+import type { LinkOptions } from "../link/join-by-link.ts";
+import type { QuickMatchOptions } from "../quick-match.ts";
+import type { LobbyTexts } from "./texts.ts";
+
+/** A menu in the lobby, for one field of the match's options or of a player's data. */
+export interface Choice<Value = unknown> {
+  label: string;
+  /** The first is chosen at the start, unless `options` or `player` says otherwise. */
+  values: readonly Value[];
+  /** A value in words. */
+  format?(value: Value): string;
+}
+
+type Choices<Data> = unknown extends Data ? Record<string, Choice> : { [Key in keyof Data]?: Choice<Data[Key]> };
+
+/** How the screens round a match look and read. */
+export interface ScreenOptions<T extends GameTypes = GameTypes> {
+  /** Replaces any of the English texts. */
+  texts?: Partial<LobbyTexts>;
+  /** What the host may choose. */
+  optionChoices?: Choices<T["options"]>;
+  /** What each player may choose, such as a character. */
+  playerChoices?: Choices<T["player"]>;
+  /** The headline after a finished match. By default it names `result.winner`, if that is a seat, or null for a draw. */
+  describeResult?(result: T["result"], snapshot: ClientSnapshot<T>): string;
+  /** Called when the player has left the room. By default the page is loaded again, with no room in its address. */
+  onLeave?(): void;
+}
+
+/** The options of `joinByLink`, and the screens'. `signal` takes the lobby off the page and closes its client. */
+export interface LobbyOptions<T extends GameTypes = GameTypes> extends LinkOptions<T>, ScreenOptions<T> {
+  /** False hides the button. An object holds further options for `quickMatch`. */
+  quickMatch?: boolean | QuickMatchOptions<T>;
+}

@@ -1,0 +1,133 @@
+import type { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
+import type { Client } from "../client.ts";
+import { withRoom } from "../link/address.ts";
+import { choiceMenus } from "./choices.ts";
+import { button, h, setText } from "./dom.ts";
+import { describeEnd, describeWait } from "./headline.ts";
+import { invitation } from "./invitation.ts";
+import type { ScreenOptions } from "./options.ts";
+import { remembered } from "./preferences.ts";
+import { seatList } from "./seat-list.ts";
+import { explain, type Shell } from "./shell.ts";
+
+const NOTICE_MS = 5000;
+
+/**
+ * The room, for as long as a client is in it. The card covers the page before a match. During one it is behind a
+ * button, and afterwards it shows the result at the foot of the page. Returns a function that stops it.
+ */
+export function showRoom(shell: Shell, game: Game, client: Client & { link?: string }, options: ScreenOptions) {
+  const { t, stage, card } = shell;
+  const { min, max } = game.identity.seats;
+  const { onLeave = () => location.assign(withRoom(location.href, undefined)) } = options;
+  let before = client.getSnapshot();
+  /** Whether the player has opened the card. */
+  let opened = false;
+  let notice = "";
+  let noticeTimer: ReturnType<typeof setTimeout> | undefined;
+
+  const heading = h("h2", { ariaLive: "polite" });
+  const note = h("p", { role: "status" });
+  const toast = h("p", { className: "toast", role: "status" });
+  const toggle = button("", () => setOpened(!opened), "pill");
+  const ready = button("", () => client.setReady(!mySeat()?.ready));
+  const leave = button(t("leave"), quit);
+  const seats = seatList(t, max);
+  const optionMenus = choiceMenus(options.optionChoices, (data) => client.setOptions(data));
+  const playerMenus = choiceMenus(options.playerChoices, (data) => client.setPlayer(data));
+  const menus = h("section", "choices", ...optionMenus.elements, ...playerMenus.elements);
+  const invite = !!client.link && invitation(t, client.room, client.link);
+  const body = h("div", "body", h("section", "", invite, menus), h("section", "", seats.element));
+
+  const mySeat = () => client.getSnapshot().seats.find(({ local }) => local);
+  const notePlayed = (players: number) => remembered("sessionStorage", `played:${client.room}`, `${players}`);
+
+  function setOpened(open: boolean): void {
+    opened = open;
+    update();
+    (open ? heading : toggle).focus();
+  }
+
+  function tell(text: string): void {
+    notice = text;
+    clearTimeout(noticeTimer);
+    if (text) noticeTimer = setTimeout(tell, NOTICE_MS, "");
+    update();
+  }
+
+  function quit(): void {
+    // A seat in a running match is not given up on one slip of the thumb.
+    if (client.status === "playing" && mySeat() && notice !== t("confirmLeave")) {
+      tell(t("confirmLeave"));
+      return;
+    }
+    stop();
+    client.leave();
+    notePlayed(0);
+    onLeave();
+  }
+
+  async function showLoss(error: Partial<RollroomError> = { code: "closed" }): Promise<void> {
+    stop();
+    const { text, detail } = explain(t, error);
+    const again = error.code === "replaced" ? "playHere" : "retry";
+    if ((await shell.ask(text, [again, "leave"], detail)) === "leave") onLeave();
+    else location.reload();
+  }
+
+  function update(): void {
+    const snapshot = client.getSnapshot();
+    const { status, isHost } = snapshot;
+    const last = before;
+    before = snapshot;
+    if (status === "closed") return void showLoss(snapshot.error);
+    const mine = mySeat();
+    const between = status === "lobby" || status === "ended";
+    const result = describeEnd(t, snapshot, options);
+    const inPlay = !result && status !== "lobby" && status !== "loading" && client.state !== undefined;
+    const wait = describeWait(t, snapshot, min);
+    if (status === "playing" && last.status !== "playing" && last.status !== "reconnecting") opened = false;
+    if (inPlay && mine) notePlayed(snapshot.seats.filter(({ online }) => online).length);
+
+    stage.className = `stage ${result ? (opened ? "" : "brief") : inPlay ? "" : "cover"}`;
+    card.hidden = inPlay && !opened;
+    toggle.hidden = !inPlay && !result;
+    toggle.ariaExpanded = `${opened}`;
+    setText(toggle, opened ? t("close") : `${t(mine ? "room" : "watching")} · ${snapshot.seats.length}/${max}`);
+    setText(heading, result || (!inPlay && wait) || t(inPlay ? "playing" : "room"));
+    setText(note, notice || (result || inPlay ? wait : ""));
+    setText(toast, card.hidden ? notice || wait : "");
+    setText(ready, t(mine?.ready ? "notReady" : result ? "rematch" : "ready"));
+    ready.className = mine?.ready ? "grow" : "grow primary";
+    ready.hidden = !mine || !between;
+    seats.update(snapshot);
+    optionMenus.update(snapshot.options, between && isHost);
+    playerMenus.update(mine?.player, between && !!mine);
+
+    // A guest agreed to the options that they saw.
+    const changed = JSON.stringify(snapshot.options) !== JSON.stringify(last.options);
+    if (changed && !isHost && mine?.ready && status !== "playing" && status !== "reconnecting") {
+      client.setReady(false);
+      tell(t("optionsChanged"));
+    }
+  }
+
+  const subscriptions = [
+    client.subscribe(update),
+    client.on("error", (error) => client.status !== "closed" && tell(explain(t, error).text)),
+  ];
+  function stop(): void {
+    for (const unsubscribe of subscriptions) unsubscribe();
+    clearTimeout(noticeTimer);
+    toggle.remove();
+    toast.remove();
+  }
+
+  shell.show(heading, note, body, h("footer", "row", leave, ready));
+  card.classList.add("wide");
+  card.onkeydown = ({ key }) => void (key === "Escape" && opened && setOpened(false));
+  stage.prepend(toggle, toast);
+  update();
+  return stop;
+}

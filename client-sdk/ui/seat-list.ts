@@ -1,0 +1,51 @@
+import type { ClientSnapshot, SeatView } from "../client.ts";
+import { h, setText } from "./dom.ts";
+import type { Translate } from "./texts.ts";
+
+const GRADES = ["poor", "fair", "good", "excellent"];
+/** Each seat's hue is the golden angle on from the last, so that neighbours differ however many there are. */
+const HUE_STEP = 137.5;
+
+/** A player's own name, if they gave one. A peer can send anything, so it may not be a string. */
+export function nameOf(t: Translate, { seats }: ClientSnapshot, seat: number): string {
+  const name = (seats.find((view) => view.seat === seat)?.player as { name?: unknown })?.name;
+  return (typeof name === "string" && name.trim()) || t("seat", seat + 1);
+}
+
+/** Who is in the room, and how each of them is doing. */
+export function seatList(t: Translate, max: number) {
+  const heading = h("h3");
+  // It scrolls when it is long, which must work by keyboard too.
+  const list = h("ul", { className: "seats", tabIndex: 0, ariaLabel: t("players") });
+
+  function row(snapshot: ClientSnapshot, view: SeatView): HTMLElement {
+    const { seat, local, online, away, ready, grade } = view;
+    const between = snapshot.status !== "playing";
+    const state = !online ? t("offline") : away ? t("away") : between && t(ready ? "ready" : "notReady");
+    const avatar = h("span", { className: "avatar", ariaHidden: "true" }, `${seat + 1}`);
+    avatar.style.background = `var(--rollroom-seat-${seat}, oklch(.78 .14 ${25 + seat * HUE_STEP}))`;
+    const bars = online && grade !== "unknown" && h("i", { className: "grade", role: "img", title: t(grade) });
+    if (bars) bars.style.setProperty("--bars", `${25 * (GRADES.indexOf(grade) + 1)}%`);
+    const name = h("b", { dir: "auto" }, nameOf(t, snapshot, seat));
+    const notes = h(
+      "small",
+      between && ready && online ? "ready" : "",
+      [local && t("you"), state].filter(Boolean).join(" · "),
+    );
+    return h("li", online && !away ? "" : "offline", avatar, h("div", "grow", name, notes), bars);
+  }
+
+  return {
+    element: h("section", "", heading, list),
+    update(snapshot: ClientSnapshot): void {
+      setText(heading, `${t("players")} ${snapshot.seats.length}/${max}`);
+      // A row that has not changed stays, and with it the focus and a screen reader's place.
+      for (const [index, view] of snapshot.seats.entries()) {
+        const [fresh, old] = [row(snapshot, view), list.children[index]];
+        if (!old) list.append(fresh);
+        else if (!old.isEqualNode(fresh)) old.replaceWith(fresh);
+      }
+      while (list.children.length > snapshot.seats.length) list.lastChild?.remove();
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { RollroomError } from "../../core/errors.ts";
+import { addShadow, button, type Child, h } from "./dom.ts";
+import { STYLE } from "./style.ts";
+import { type LobbyTexts, type Translate, translator } from "./texts.ts";
+
+/** The layer over the page, with the one card in which every screen is shown. */
+export interface Shell {
+  t: Translate;
+  /** Its class says where the card is: "cover" is in the middle, over a backdrop, and "brief" is at the foot. */
+  stage: HTMLElement;
+  card: HTMLElement;
+  /** Replaces the screen. */
+  show(heading: HTMLElement, ...content: Child[]): void;
+  /** Shows some buttons, and resolves with the name of the one that is pressed. */
+  ask<Name extends keyof LobbyTexts>(question: string, answers: (Name | false)[], detail?: Child): Promise<Name>;
+  remove(): void;
+}
+
+export function createShell(element: Element | null, texts?: Partial<LobbyTexts>): Shell {
+  if (!element?.append) throw new RollroomError("bad_option", `The lobby needs an element to go in, not ${element}.`);
+  const t = translator(texts);
+  const root = addShadow(element, "rollroom-lobby", STYLE);
+  const card = h("div", { role: "dialog" });
+  const stage = root.appendChild(h("div", "", card));
+  // Otherwise a game that binds Space or the arrows would take them from the card's controls.
+  card.addEventListener("keydown", (event) => event.stopPropagation());
+  card.setAttribute("aria-labelledby", "heading");
+
+  function show(heading: HTMLElement, ...content: Child[]): void {
+    stage.className = "stage cover";
+    Object.assign(card, { className: "card", hidden: false });
+    card.replaceChildren(
+      Object.assign(heading, { id: "heading", tabIndex: -1 }),
+      ...(content.filter(Boolean) as Node[]),
+    );
+    heading.focus({ preventScroll: true });
+  }
+
+  return {
+    t,
+    stage,
+    card,
+    show,
+    ask: (question, answers, detail) =>
+      new Promise((resolve) => {
+        const buttons = answers
+          .filter((name) => name !== false)
+          .map((name, index) => button(t(name), () => resolve(name), index === 0 ? "primary" : ""));
+        show(h("h2", "", question), detail, h("section", "", ...buttons));
+      }),
+    remove: () => root.host.remove(),
+  };
+}
+
+/** The words for a player, and the message for an author where those words do not say enough. */
+export function explain(t: Translate, { code = "error", message }: { code?: keyof LobbyTexts; message?: string }) {
+  const text = t(code);
+  return { text, detail: (text === t("error") || /^game_/.test(code)) && h("small", "", message) };
+}

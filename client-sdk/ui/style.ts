@@ -1,0 +1,62 @@
+/** For the lobby's shadow root. A page themes it with the `--rollroom-` variables, and all other colours derive from those. */
+export const STYLE = `
+:host {
+  --back: var(--rollroom-background, #1b1e2e);
+  --text: var(--rollroom-text, #f4f5fb);
+  --accent: var(--rollroom-accent, #ffd166);
+  --radius: var(--rollroom-radius, 12px);
+  --tint: color-mix(in srgb, var(--text) 8%, var(--back));
+  --line: color-mix(in srgb, var(--text) 20%, var(--back));
+  --dim: color-mix(in srgb, var(--text) 70%, var(--back));
+  position: fixed; inset: 0; z-index: 1000; pointer-events: none;
+  color: var(--text); font: 16px/1.35 var(--rollroom-font, system-ui, sans-serif); text-align: start;
+}
+* { box-sizing: border-box; margin: 0; min-width: 0; accent-color: var(--accent); scrollbar-color: var(--line) #0000 }
+[hidden], p:empty, ul:empty { display: none !important }
+:focus-visible { outline: 2px solid var(--text); outline-offset: 2px }
+.stage { position: absolute; inset: 0; display: flex; flex-direction: column; gap: 8px; align-items: end; padding: 12px }
+.stage > * { pointer-events: auto }
+.cover { align-items: center; justify-content: center; pointer-events: auto; background: var(--rollroom-backdrop, #0b0d16cc) }
+.card {
+  display: flex; flex-direction: column; gap: 16px; width: min(100%, 400px); min-height: 0; padding: 20px; overflow: auto;
+  border: 1px solid var(--line); border-radius: calc(var(--radius) * 1.6); background: var(--back); box-shadow: 0 16px 48px #0006;
+}
+.cover .wide { width: min(100%, 780px) }
+.brief .card { max-width: 336px; margin-top: auto; padding: 14px 20px; gap: 10px }
+.brief .body { display: none }
+.body { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 16px 28px; margin: -4px; padding: 4px; overflow: auto }
+section, form, label, ul { display: grid; gap: 8px; align-content: start; padding: 0 }
+.row, li { display: flex; gap: 8px; align-items: center }
+.row > input, .grow { flex: 1 }
+footer.row { flex-wrap: wrap }
+h2 { font-size: 22px; outline: 0 !important }
+h2, p, .code { overflow-wrap: anywhere }
+h3, label, small { color: var(--dim); font-size: 14px; font-weight: 500 }
+button, input, select {
+  min-height: 44px; padding: 0 14px; border: 1px solid var(--line); border-radius: var(--radius);
+  background: var(--tint); color: var(--text); font: inherit; font-size: 16px;
+}
+input { width: 100%; background: none }
+button { flex: none; font-weight: 600; cursor: pointer }
+button:hover { filter: brightness(1.15) }
+.primary { border-color: #0000; background: var(--accent); color: var(--rollroom-on-accent, #1b1e2e) }
+.icon { width: 32px; min-height: 36px; padding: 0; border: 0; background: none; color: var(--dim) }
+.pill, .toast { max-width: 100%; padding: 8px 14px; border: 1px solid var(--line); border-radius: 22px; background: var(--back); font-size: 14px }
+.code { color: var(--accent); font: 700 22px ui-monospace, monospace }
+canvas { flex: none; width: 116px; border-radius: 8px; image-rendering: pixelated }
+.choices { grid-template-columns: repeat(auto-fit, minmax(130px, 1fr)) }
+li { padding: 6px 10px; border-radius: var(--radius); background: var(--tint) }
+li b { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.seats { max-height: 292px; overflow: auto }
+.avatar { flex: none; width: 32px; border-radius: 50%; color: #111; font-weight: 700; line-height: 32px; text-align: center }
+.offline { background: none; outline: 1px dashed var(--line); outline-offset: -1px; color: var(--dim) }
+.offline .avatar { filter: grayscale(1); opacity: .5 }
+.ready { color: var(--accent); font-weight: 700 }
+.grade {
+  flex: none; width: 19px; height: 16px; clip-path: polygon(0 80%, 100% 0, 100% 100%, 0 100%);
+  background: linear-gradient(90deg, var(--dim) var(--bars), var(--line) 0); mask: repeating-linear-gradient(90deg, #000 0 4px, #0000 0 5px);
+}
+.busy::before { content: ""; display: inline-block; width: .7em; height: .7em; margin-right: .5em; border: 2px solid var(--accent); border-top-color: #0000; border-radius: 50% }
+@media (prefers-reduced-motion: no-preference) { .busy::before { animation: spin 1s linear infinite } }
+@keyframes spin { to { rotate: 1turn } }
+`;

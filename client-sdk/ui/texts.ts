@@ -1,0 +1,97 @@
+import type { ErrorCode } from "../../core/errors.ts";
+
+/** In each, `{}` stands for a name, a number or a code. */
+const ENGLISH = {
+  // Getting in
+  title: "Play together",
+  invited: "Join the game",
+  name: "Your name",
+  create: "Create a room",
+  quickMatch: "Quick match",
+  code: "Room code or link",
+  join: "Join",
+  connecting: "Connecting…",
+  searching: "Looking for players…",
+  cancel: "Cancel",
+  secondTab: "You are in this room in another tab.",
+  playHere: "Play here",
+  secondPlayer: "Join as another player",
+  watch: "Watch",
+  retry: "Try again",
+  back: "Back",
+
+  // The room
+  room: "Room",
+  invite: "Invite a friend",
+  link: "Link to this room",
+  copy: "Copy",
+  copied: "Copied",
+  share: "Share",
+  players: "Players",
+  seat: "Player {}",
+  you: "you",
+  ready: "Ready",
+  notReady: "Not ready",
+  offline: "Offline",
+  away: "Away",
+  excellent: "Excellent connection",
+  good: "Good connection",
+  fair: "Fair connection",
+  poor: "Poor connection",
+  needPlayers: "Waiting for {} more",
+  needReady: "Press Ready to play",
+  waitingFor: "Waiting for {}",
+  others: "{} players",
+  optionsChanged: "The host changed the options. Still ready?",
+  loading: "Starting…",
+  playing: "Match in progress",
+  watching: "Watching",
+  reconnecting: "Reconnecting…",
+  leave: "Leave",
+  confirmLeave: "Press Leave again to give up your seat.",
+  close: "Close",
+
+  // The end of a match
+  rematch: "Rematch",
+  wantsRematch: "{} wants a rematch",
+  youWin: "You win!",
+  wins: "{} wins",
+  draw: "A draw",
+  finished: "Match over",
+  abandoned: "Everyone left the match.",
+  too_long: "The match ran out of time.",
+  desync: "The game got out of step.",
+  game_error: "The game has crashed.",
+
+  // Errors. One that has no text of its own gets `error`, with its message underneath.
+  error: "Something went wrong.",
+  bad_room: "That is not a room code.",
+  room_not_found: "No room has that code.",
+  room_full: "This room is full.",
+  match_started: "This match has already started.",
+  game_mismatch: "This room is for another game or version.",
+  protocol_mismatch: "The game has been updated.",
+  unauthorized: "Sign in to play.",
+  unreachable: "The server cannot be reached.",
+  no_match: "Nobody else is looking for a match.",
+  seat_expired: "You were away too long, and lost your seat.",
+  replaced: "You are playing in another tab.",
+  room_expired: "This room has closed.",
+  too_fast: "Your game ran too fast.",
+  closed: "You are out of the room.",
+  not_allowed: "You cannot do that now.",
+  too_large: "That is too long.",
+  rate_limited: "Too many tries. Wait a moment.",
+};
+
+/** Every text of the lobby, by name. An error's text is named by its code. */
+export type LobbyTexts = typeof ENGLISH & Partial<Record<ErrorCode, string>>;
+
+/** Gives a text with its `{}` filled in. A name that has no text gives the one for any error. */
+export type Translate = (name: keyof LobbyTexts, value?: string | number) => string;
+
+export function translator(given: Partial<LobbyTexts> = {}): Translate {
+  const texts: LobbyTexts = ENGLISH;
+  // The value goes in through a function, so that a "$&" in a player's name stays as it is.
+  return (name, value) => (given[name] ?? texts[name] ?? given.error ?? texts.error).replace("{}", () => `${value}`);
+}
