@@ -113,6 +113,7 @@ async function* seatsToTry(key: string, options: Pick<LinkOptions, "spectate" | 
   // The browser's oldest seat is the player's own, and any later one is a second tab's.
   const seats = own.length > 0 ? own : browserSeats.find(key);
   const inUse = await tokensInUse(seats.map(({ token }) => token));
+  for (const seat of own) if (inUse.has(seat.token)) tabSeats.forget(seat);
   const [first] = seats;
   if (first && inUse.has(first.token) && !options.spectate) {
     const { secondTab = isLocalPage() ? "join" : "move" } = options;

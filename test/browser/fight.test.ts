@@ -108,6 +108,10 @@ describe.skipIf(demo.missing)("the brawler online", () => {
 
     // A window that a page opens starts with a copy of its session storage, as a duplicated tab does.
     const [twin] = await Promise.all([reopened.waitForEvent("popup"), reopened.evaluate("void open(location.href)")]);
+    await sees(twin, "The match has started");
+    // On localhost it is another player. It takes the seat over only as if it had been that seat's tab before a reload.
+    await twin.evaluate("void Object.assign(sessionStorage, opener.sessionStorage)");
+    await twin.reload();
     await sees(reopened, "You are playing in another tab");
     await fightBegins(twin);
     await press(twin, "Leave");

@@ -44,7 +44,6 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await spectator.getByLabel("Your name").press("Enter");
     await press(spectator, "Watch");
     await sees(spectator, "Watching");
-    await photograph(guest, "four-phone");
     await photograph(spectator, "four-spectator");
     const board = await spectator.locator(".board").boundingBox();
     expect(board.y).toBeGreaterThanOrEqual(0);
