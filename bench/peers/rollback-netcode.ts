@@ -79,7 +79,6 @@ export async function rollbackNetcode(swarm: Swarm<{ entities: Entity[] }>): Pro
     prepare(frame) {
       far.deliver(near.outbox);
       if (frame >= DEPTH) guest.tick(Uint8Array.of(remoteInput(frame - DEPTH)));
-      return false;
     },
     tick(frame) {
       near.deliver(far.outbox);

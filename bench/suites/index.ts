@@ -1,17 +1,20 @@
 import { measurePrediction } from "../prediction.ts";
 import type { Suite } from "../row.ts";
 import { bundle } from "./bundle.ts";
+import { exactMath } from "./exact-math.ts";
 import { join } from "./join.ts";
 import { memory } from "./memory.ts";
 import { pacing } from "./pacing.ts";
 import { saves } from "./saves.ts";
 import { latency, load } from "./sockets.ts";
-import { scale, tick } from "./tick.ts";
+import { classes, scale, tick } from "./tick.ts";
 import { wire } from "./wire.ts";
 
 export const SUITES: Record<string, Suite> = {
   tick,
+  classes,
   scale,
+  "exact-math": exactMath,
   memory,
   saves,
   wire,

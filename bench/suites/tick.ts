@@ -1,7 +1,10 @@
+import { range } from "../../core/numbers.ts";
 import { atLeast, atMost, median, type Row, type Suite, spread } from "../row.ts";
 import { type Result, race, type Timings } from "../tick/race.ts";
 
-const MINUTE = 3600;
+const TICK_RATE = 60;
+const MINUTE = 60 * TICK_RATE;
+const MOST_UNEVEN = 1.5;
 /** How far from 1 a ratio may be and still count as "in proportion". */
 const PROPORTION = 1.25;
 
@@ -10,12 +13,14 @@ const over = (a: Result, b: Result) =>
   median(a.rounds.map((micros, round) => micros / b.rounds[round]).filter(Number.isFinite));
 const ratio = (name: string, value: number): Row => ({ name, value, unit: "x" });
 
+/** The work repeats each second, so the median of each of its ticks leaves out the machine's own pauses. */
+function slowestTick(label: string, { ticks, frames }: Timings): Row {
+  const byPlace = range(TICK_RATE).map((place) => median(ticks.filter((_, at) => frames[at] % TICK_RATE === place)));
+  return ratio(`${label}: the slowest tick of a second over the median`, Math.max(...byPlace) / median(ticks));
+}
+
 function ownRows(label: string, floor: Timings, own: Timings): Row[] {
-  return [
-    spread(`${label}: floor, 8 bare steps`, floor.ticks, "µs"),
-    spread(`${label}: Rollroom`, own.ticks, "µs"),
-    spread(`${label}: Rollroom, the one tick a second that also hashes`, own.hashing, "µs"),
-  ];
+  return [spread(`${label}: floor, 8 bare steps`, floor.ticks, "µs"), spread(`${label}: Rollroom`, own.ticks, "µs")];
 }
 
 async function againstPeers(entities: number, mostOverFloor?: number): Promise<Row[]> {
@@ -30,16 +35,29 @@ async function againstPeers(entities: number, mostOverFloor?: number): Promise<R
     mostOverFloor ? atMost(mostOverFloor, overFloor) : overFloor,
     atLeast(2, ratio(`${label}: rollback-netcode over Rollroom`, over(handWritten, own))),
     ratio(`${label}: netplayjs over Rollroom`, over(automatic, own)),
+    mostOverFloor ? atMost(MOST_UNEVEN, slowestTick(label, own)) : slowestTick(label, own),
   ];
 }
 
 export const tick: Suite = async () => {
   const plain = [...(await againstPeers(64)), ...(await againstPeers(2000, 2.5))];
   const label = "2,000 in typed arrays";
-  const typed = { entities: 2000, typed: true };
+  const typed = { entities: 2000, form: "typed" as const };
   const [floor, own] = await race({ netcode: "floor", ...typed }, { netcode: "rollroom", ...typed });
   const overFloor = atMost(1.2, ratio(`${label}: Rollroom over the floor`, over(own, floor)));
   return [...plain, ...ownRows(label, floor, own), overFloor];
+};
+
+export const classes: Suite = async () => {
+  const [plain, instances] = await race(
+    ...(["plain", "classes"] as const).map((form) => ({ netcode: "rollroom" as const, entities: 2000, form })),
+  );
+  return [
+    spread("2,000 plain objects", plain.ticks, "µs"),
+    spread("2,000 instances that refer to each other", instances.ticks, "µs"),
+    atMost(PROPORTION, ratio("The instances over the plain objects", over(instances, plain))),
+    atMost(MOST_UNEVEN, slowestTick("The instances", instances)),
+  ];
 };
 
 export const scale: Suite = async () => {
@@ -52,6 +70,7 @@ export const scale: Suite = async () => {
   );
   return [
     ...ownRows("20,000 objects", largeFloor, large),
+    atMost(MOST_UNEVEN, slowestTick("20,000 objects", large)),
     atMost(PROPORTION, ratio("From 2,000 to 20,000 objects: Rollroom's growth over the floor's", growth)),
     atMost(PROPORTION, ratio("64 objects: a tick after 60 minutes over one after 6", over(old, young))),
   ];

@@ -3,7 +3,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { range } from "../../core/numbers.ts";
 import { netplayjs } from "../peers/netplayjs.ts";
 import { rollbackNetcode } from "../peers/rollback-netcode.ts";
-import { plainSwarm, pushOf, type Swarm, typedSwarm } from "../swarm.ts";
+import { classSwarm, plainSwarm, pushOf, type Swarm, typedSwarm } from "../swarm.ts";
 import type { Entrant, Timings } from "./race.ts";
 import { rollroom } from "./rollroom.ts";
 import { type Contender, DEPTH, localInput, remoteInput } from "./script.ts";
@@ -22,10 +22,12 @@ function floor<State>(swarm: Swarm<State>): Contender {
   };
 }
 
-const { netcode, entities, typed, age = 0 } = workerData as Entrant;
-const { init, step } = (typed ? typedSwarm(entities) : plainSwarm(entities)) as ReturnType<typeof plainSwarm>;
+const { netcode, entities, form = "plain", age = 0 } = workerData as Entrant;
+const SWARMS = { plain: plainSwarm, classes: classSwarm, typed: typedSwarm };
+const { classes, init, step } = SWARMS[form](entities) as ReturnType<typeof plainSwarm>;
 let steps = 0;
 const contender = await { floor, rollroom, "rollback-netcode": rollbackNetcode, netplayjs }[netcode]({
+  classes,
   init,
   step(state, push) {
     steps++;
@@ -42,8 +44,9 @@ function timeTick(timings?: Timings): void {
   contender.tick(frame++);
   const micros = 1000 * (performance.now() - start);
   if (timings && steps !== DEPTH + 1) throw new Error(`${netcode} ran ${steps} steps in a tick, not ${DEPTH + 1}.`);
-  const hashed = contender.prepare?.(frame);
-  timings?.[hashed ? "hashing" : "ticks"].push(micros);
+  contender.prepare?.(frame);
+  timings?.ticks.push(micros);
+  timings?.frames.push(frame);
 }
 
 function runFor(ms: number, timings?: Timings): void {
@@ -53,7 +56,7 @@ function runFor(ms: number, timings?: Timings): void {
 for (const _ of range(age + 2 * DEPTH)) timeTick();
 runFor(WARM_UP_MS);
 parentPort?.on("message", () => {
-  const timings: Timings = { ticks: [], hashing: [] };
+  const timings: Timings = { ticks: [], frames: [] };
   runFor(TURN_MS, timings);
   parentPort?.postMessage(timings);
 });

@@ -5,15 +5,15 @@ import { median } from "../row.ts";
 export interface Entrant {
   netcode: "floor" | "rollroom" | "rollback-netcode" | "netplayjs";
   entities: number;
-  typed?: boolean;
+  form?: "plain" | "classes" | "typed";
   /** Frames played before any is timed. */
   age?: number;
 }
 
-/** Microseconds for each tick. */
+/** Microseconds for each tick, and its frame. */
 export interface Timings {
   ticks: number[];
-  hashing: number[];
+  frames: number[];
 }
 
 export interface Result extends Timings {
@@ -41,7 +41,7 @@ export async function race(...entrants: Entrant[]): Promise<Result[]> {
     }
     return turns.map((own) => ({
       ticks: own.flatMap((turn) => turn.ticks),
-      hashing: own.flatMap((turn) => turn.hashing),
+      frames: own.flatMap((turn) => turn.frames),
       rounds: own.map((turn) => median(turn.ticks)),
     }));
   } finally {

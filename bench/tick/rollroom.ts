@@ -34,7 +34,6 @@ export function rollroom<State>(swarm: Swarm<State>): Contender {
       }
       arriving = downlink.encode(records);
       time = ((frame + 0.5) * 1000) / TICK_RATE;
-      return heard.some((record) => record.type === "vote");
     },
     tick(frame) {
       session.receive(arriving);

@@ -6,7 +6,7 @@ export const remoteInput = (frame: number) => 1 + (frame % 5);
 
 /** One player's netcode. Only `tick` is timed: taking in the remote input, rolling back, one new frame, and sending. */
 export interface Contender {
-  /** The work of the network and the other player. Returns whether the last tick hashed the state. */
-  prepare?(frame: number): boolean;
+  /** The work of the network and the other player. */
+  prepare?(frame: number): void;
   tick(frame: number): void;
 }

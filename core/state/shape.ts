@@ -3,10 +3,10 @@ import type { Fields } from "./containers.ts";
 import { twinAt } from "./mirror.ts";
 import type { Entry, Shape } from "./recording.ts";
 
-/** The first branch is a class's name, so that the engine sees one class in each shape's code. The rest are keys. */
+/** It branches by class, so that the engine sees one class in each shape's code, and then by each key. */
 interface KeyTree {
   shape?: Shape;
-  branches?: Map<string | undefined, KeyTree>;
+  branches?: Map<unknown, KeyTree>;
 }
 
 // An object used as a dictionary has ever new keys. These bound what that can cost.
@@ -17,23 +17,26 @@ const MAX_TREE_NODES = 20_000;
 let tree: KeyTree = {};
 let treeNodes = 0;
 
-export function shapeOf({ container, className }: Entry): Shape {
+export function shapeOf({ container, prototype, className }: Entry): Shape {
   const keys = Object.keys(container);
   if (keys.length > MAX_SHARED_KEYS) return interpret(keys);
   if (treeNodes > MAX_TREE_NODES) {
     tree = {};
     treeNodes = 0;
   }
-  let node = branchOf(tree, className);
+  // A class that was written without the keyword has enumerable methods.
+  let inherits = false;
+  for (const _ in prototype) inherits = true;
+  let node = branchOf(branchOf(tree, className), inherits);
   for (const key of keys) node = branchOf(node, key);
   if (!node.shape) {
-    const id = JSON.stringify([className, keys]);
-    node.shape = compiled.get(id) ?? interpret(keys, id);
+    const id = JSON.stringify([className, inherits, keys]);
+    node.shape = compiled.get(id) ?? interpret(keys, (shape) => compile(shape, id, inherits));
   }
   return node.shape;
 }
 
-function branchOf(node: KeyTree, label: string | undefined): KeyTree {
+function branchOf(node: KeyTree, label: unknown): KeyTree {
   node.branches ??= new Map();
   let branch = node.branches.get(label);
   if (!branch) {
@@ -55,8 +58,8 @@ function hasKeys(record: object, keys: string[]): boolean {
   return count === keys.length;
 }
 
-/** A shape that loops over its keys. One with an `id` is compiled once it has been used enough to be worth it. */
-function interpret(keys: string[], id?: string): Shape {
+/** A shape that loops over its keys. `upgrade` is called once it has been used enough to be worth compiling. */
+function interpret(keys: string[], upgrade?: (shape: Shape) => void): Shape {
   let uses = 0;
   const shape: Shape = {
     keys,
@@ -66,7 +69,7 @@ function interpret(keys: string[], id?: string): Shape {
       if (!hasKeys(record, keys)) return index;
       let at = recording.reserve(entry, keys.length);
       for (const key in record) if (at < recording.slotCount) recording.set(at++, record[key]);
-      if (++uses === USES_BEFORE_COMPILING && id) compile(shape, id);
+      if (++uses === USES_BEFORE_COMPILING) upgrade?.(shape);
       return index + 1;
     },
     load(recording, index) {

@@ -12,12 +12,12 @@ describe.each([
   ["with generated code", true],
   ["where eval is forbidden", false],
 ])("%s", (_, allowed) => {
-  let { StateTape, constant } = stateModule;
+  let { Classes, StateTape, constant } = stateModule;
   let sources = [];
 
   async function loadAfresh() {
     vi.resetModules();
-    ({ StateTape, constant } = await import("../../core/state/index.ts"));
+    ({ Classes, StateTape, constant } = await import("../../core/state/index.ts"));
     sources = [];
   }
 
@@ -89,6 +89,19 @@ describe.each([
       }),
       { seed: 2, numRuns: 150 },
     );
+  });
+
+  test("an own key is told from an inherited one of the same name, and from a polluted prototype's", () => {
+    function Unit() {}
+    Unit.prototype.hp = 3;
+    const state = { units: [Object.assign(new Unit(), { x: 1, hp: 5 })], plain: { only: 1 } };
+    const tape = new StateTape({ classes: new Classes({ Unit }), hashesSharing: true });
+    for (let count = 0; count < ENOUGH_TO_COMPILE; count++) tape.record(state);
+    delete state.units[0].hp;
+    Object.prototype.polluted = 1;
+    const copy = tape.record(state).copy();
+    delete Object.prototype.polluted;
+    expect([copy.units[0], copy.plain].map(Object.keys)).toEqual([["x"], ["only"]]);
   });
 
   test("an object that the state points to only later is left alone", () => {
