@@ -62,7 +62,7 @@ export function keepSeat<T extends GameTypes>(
   const { room, token } = client;
   remember(seatKey(game, room, options), client);
   const stopAnswering = answerFor(token);
-  client.subscribe(() => client.status === "closed" && stopAnswering());
+  client.subscribe(() => client.status === "closed" && stopAnswering(client.getSnapshot().error?.code === "replaced"));
   return Object.assign(client, { link: withRoom(linkBase(options.linkBase), room) });
 }
 
@@ -112,7 +112,7 @@ async function* seatsToTry(key: string, options: Pick<LinkOptions, "spectate" | 
 
   // The browser's oldest seat is the player's own, and any later one is a second tab's.
   const seats = own.length > 0 ? own : browserSeats.find(key);
-  const inUse = await tokensInUse(seats.map(({ token }) => token));
+  const inUse = await tokensInUse(seats);
   for (const seat of own) if (inUse.has(seat.token)) tabSeats.forget(seat);
   const [first] = seats;
   if (first && inUse.has(first.token) && !options.spectate) {

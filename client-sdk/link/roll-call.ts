@@ -1,32 +1,47 @@
-// Tabs ask each other which seats are in use. A flag in storage would outlive a tab that the phone has killed, and
-// Web Locks are missing over plain http, which is how a game is tried on a phone.
+// Tabs ask each other which seats are in use. A mark in storage cannot say alone, because a phone kills tabs without
+// a word. Web Locks could, but they are missing over plain http, which is how a game is tried on a phone.
+import { remembered } from "./remembered.ts";
+import type { KeptSeat } from "./seat-memory.ts";
 
 const CHANNEL = "rollroom:roll-call";
-const ANSWER_MS = 300;
+/** Long enough for a busy tab. It is waited out only for one that was killed or is frozen. */
+const ANSWER_MS = 3000;
 
-/** Those of the tokens that an open page is playing with. */
-export function tokensInUse(tokens: string[]): Promise<Set<string>> {
+const mark = (token: string, open: boolean) => remembered("localStorage", `open:${token}`, open ? "yes" : null);
+
+/** The tokens of those seats that an open page is playing in. */
+export function tokensInUse(seats: KeptSeat[]): Promise<Set<string>> {
+  const marked = seats.filter(({ token }) => remembered("localStorage", `open:${token}`));
   const inUse = new Set<string>();
-  if (tokens.length === 0) return Promise.resolve(inUse);
+  if (marked.length === 0) return Promise.resolve(inUse);
   const channel = new BroadcastChannel(CHANNEL);
   return new Promise((resolve) => {
     const timer = setTimeout(finish, ANSWER_MS);
     function finish() {
       clearTimeout(timer);
       channel.close();
+      for (const { token } of marked) if (!inUse.has(token)) mark(token, false);
       resolve(inUse);
     }
     channel.onmessage = ({ data }) => {
-      if (tokens.includes(data.present)) inUse.add(data.present);
-      if (tokens.every((token) => inUse.has(token))) finish();
+      if (data.present) inUse.add(data.present);
+      if (marked.every(({ token }) => inUse.has(token))) finish();
     };
-    channel.postMessage({ asked: tokens });
+    channel.postMessage({ asked: true });
   });
 }
 
-/** Answers for a token until the returned function is called. */
-export function answerFor(token: string): () => void {
+/** Marks a seat as in use, and answers for it, until the returned function is called. */
+export function answerFor(token: string): (stillInUse: boolean) => void {
   const channel = new BroadcastChannel(CHANNEL);
-  channel.onmessage = ({ data }) => data.asked?.includes(token) && channel.postMessage({ present: token });
-  return () => channel.close();
+  const listeners = new AbortController();
+  channel.onmessage = ({ data }) => data.asked && channel.postMessage({ present: token });
+  addEventListener("pageshow", () => mark(token, true), { signal: listeners.signal });
+  addEventListener("pagehide", () => mark(token, false), { signal: listeners.signal });
+  mark(token, true);
+  return (stillInUse) => {
+    channel.close();
+    listeners.abort();
+    if (!stillInUse) mark(token, false);
+  };
 }

@@ -1,3 +1,5 @@
+import { remembered } from "./remembered.ts";
+
 /** A seat that this browser has held. */
 export interface KeptSeat {
   /** Names the server, the game and the room that was asked for. */
@@ -7,7 +9,6 @@ export interface KeptSeat {
   token: string;
 }
 
-const ITEM = "rollroom:seats";
 const MAX_KEPT = 100;
 
 /** A list of seats in one of the browser's two stores, oldest first. */
@@ -35,7 +36,7 @@ class SeatMemory {
 
   #read(): KeptSeat[] {
     try {
-      const seats: KeptSeat[] = this.#unstored ?? JSON.parse(window[this.#store].getItem(ITEM) ?? "[]");
+      const seats: KeptSeat[] = this.#unstored ?? JSON.parse(remembered(this.#store, "seats") ?? "[]");
       return seats.filter((seat) => seat?.token);
     } catch {
       return [];
@@ -43,12 +44,8 @@ class SeatMemory {
   }
 
   #write(seats: KeptSeat[]): void {
-    try {
-      window[this.#store].setItem(ITEM, JSON.stringify(seats.slice(-MAX_KEPT)));
-      this.#unstored = undefined;
-    } catch {
-      this.#unstored = seats.slice(-MAX_KEPT);
-    }
+    const kept = seats.slice(-MAX_KEPT);
+    this.#unstored = remembered(this.#store, "seats", JSON.stringify(kept)) ? undefined : kept;
   }
 }
 

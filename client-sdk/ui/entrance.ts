@@ -3,11 +3,11 @@ import type { Game } from "../../core/game.ts";
 import { parsePayload } from "../../core/payload.ts";
 import { roomInAddress, showInAddress } from "../link/address.ts";
 import { isLocalPage, joinByLink, keepSeat, type LinkedClient } from "../link/join-by-link.ts";
+import { remembered } from "../link/remembered.ts";
 import { quickMatch } from "../quick-match.ts";
 import { firstValues } from "./choices.ts";
 import { button, h } from "./dom.ts";
 import type { LobbyOptions } from "./options.ts";
-import { remembered } from "./preferences.ts";
 import { explain, type Shell } from "./shell.ts";
 
 /** How the player wants to get in. With none of these, a room is made. */

@@ -2,12 +2,12 @@ import type { RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import type { Client } from "../client.ts";
 import { withRoom } from "../link/address.ts";
+import { remembered } from "../link/remembered.ts";
 import { choiceMenus } from "./choices.ts";
 import { button, h, setText } from "./dom.ts";
 import { describeEnd, describeWait } from "./headline.ts";
 import { invitation } from "./invitation.ts";
 import type { ScreenOptions } from "./options.ts";
-import { remembered } from "./preferences.ts";
 import { seatList } from "./seat-list.ts";
 import { explain, type Shell } from "./shell.ts";
 

@@ -35,6 +35,18 @@ describe.skipIf(site.missing)("joinByLink", () => {
     expect(await join(await site.open(first.link, { beside: host }))).toEqual(first);
   });
 
+  test("returns to the seat of a tab that was killed without a word", async () => {
+    const killed = await site.open("/", {
+      before: () => addEventListener("pagehide", (event) => event.stopImmediatePropagation()),
+    });
+    const first = await join(killed);
+    await killed.goto("about:blank");
+    const again = await site.open(first.link, { beside: killed });
+    await killed.close();
+    expect(await again.evaluate((token) => localStorage[`rollroom:open:${token}`], first.token)).toBe("yes");
+    expect(await join(again)).toEqual(first);
+  });
+
   test("makes a second player of a tab that was opened with a copy of the first one's storage", async () => {
     const host = await site.open();
     await join(host);
