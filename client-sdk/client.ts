@@ -10,10 +10,12 @@ import type { Grade, Stats } from "./stats.ts";
 
 export type Status = "connecting" | "lobby" | "loading" | "playing" | "reconnecting" | "ended" | "closed";
 
-/** What a client is told, however it connects. `late` and `options` count only from the room's creator. */
+/** What a client is told, however it connects. `late`, `options` and `bots` count only from the room's creator. */
 export interface PlayOptions<T extends GameTypes = GameTypes> extends Netcode {
   options?: Partial<T["options"]>;
   player?: Partial<T["player"]>;
+  /** Bots to put in the empty seats: how many, or each one's player data. They give way to people who come. */
+  bots?: number | readonly Partial<T["player"]>[];
   /** False waits in the lobby for `setReady`. */
   ready?: boolean;
   localSeats?: number;
@@ -30,14 +32,21 @@ export interface PlayOptions<T extends GameTypes = GameTypes> extends Netcode {
   now?(): number;
 }
 
+/** A new value, or a function that makes it from the old one. */
+export type Update<Value> = Value | ((old: Value) => Value);
+
 export interface SeatView<Player = unknown> {
   seat: number;
   player: Player | undefined;
   /** Whether it belongs to this client. */
   local: boolean;
+  /** Whether it belongs to a bot. A bot is always ready and online. */
+  bot: boolean;
+  /** Whether it belongs to the host. */
+  host: boolean;
   ready: boolean;
   online: boolean;
-  /** The room is playing for it. */
+  /** Its player is absent, and the room or the game's bot is playing for them. */
   away: boolean;
   rtt: number | undefined;
   grade: Grade;
@@ -57,8 +66,14 @@ export interface ClientSnapshot<T extends GameTypes = GameTypes> {
   /** The seats that are taken, in order. */
   seats: readonly SeatView<T["player"]>[];
   options: T["options"] | undefined;
-  /** Whether this client may call `setOptions`. */
+  /** Whether this client runs the table: it alone may call `setOptions`, `addBot`, `kick`, `setHost`, `lock` and `start`. */
   isHost: boolean;
+  /** Whether the host has closed the room to new players. */
+  locked: boolean;
+  /** While only offline players hold up the start: when the match starts without them, on the client's clock. */
+  startDeadline: number | undefined;
+  /** The same as `client.match`. */
+  match: number | undefined;
   /** The seats that a paused game has been waiting for. */
   waitingFor: readonly number[];
   /** These three are for turn games. */
@@ -79,6 +94,8 @@ export interface ClientEvents<T extends GameTypes = GameTypes> {
   reset: { reason: "resync" | "desync" | "rematch" | "seek" };
   desync: Desync;
   end: MatchEnd<T["result"]>;
+  /** Chat, this client's own included. `seat` is -1 for a spectator, and `to` is set unless it was said to everyone. */
+  message: { seat: number; data: T["message"]; to?: readonly number[] };
   /** If it was fatal, `status` is "closed". */
   error: RollroomError;
 }
@@ -116,7 +133,12 @@ export interface Playback<T extends GameTypes = GameTypes> {
 }
 
 export interface Client<T extends GameTypes = GameTypes> extends Playback<T> {
+  /** The room's code, as it is shown to people. */
   readonly room: string;
+  /** The code in the one spelling that the server's hooks get as `room`. */
+  readonly roomKey: string;
+  /** The number of the match whose state this client has, counted from 1 in each room. */
+  readonly match: number | undefined;
   /** Takes the same seat again, after a reload. Keep it secret. */
   readonly token: string;
   readonly status: Status;
@@ -141,10 +163,25 @@ export interface Client<T extends GameTypes = GameTypes> extends Playback<T> {
   play(move: T["move"], localIndex?: number): Promise<void>;
 
   setReady(ready: boolean): void;
-  setPlayer(data: Partial<T["player"]>, localIndex?: number): void;
-  setOptions(options: Partial<T["options"]>): void;
-  /** After the end. The next match starts when everyone has asked for it. */
-  rematch(): void;
+  /** Replaces the whole of a player's data. To change a part, pass a function: `(old) => ({ ...old, name })`. */
+  setPlayer(data: Update<Partial<T["player"]>>, localIndex?: number): void;
+  /** After the end. The next match starts when everyone has asked for it. `rematch(false)` withdraws the request. */
+  rematch(wanted?: boolean): void;
+  /** Sends chat or an emote, at any time, to everyone or to some seats. It is not part of the match. */
+  say(data: T["message"], options?: { to?: readonly number[] }): void;
+
+  /** For the host. Replaces all of the options. To change a part, pass a function: `(old) => ({ ...old, stage })`. */
+  setOptions(options: Update<Partial<T["options"]>>): void;
+  /** For the host. Puts a bot with this player data in the first empty seat. */
+  addBot(player?: Partial<T["player"]>): void;
+  /** For the host. Removes the bot or the player in this seat. A player cannot come back with their token or user id. */
+  kick(seat: number): void;
+  /** For the host. Hands the role to the player in this seat. */
+  setHost(seat: number): void;
+  /** For the host. Keeps new players out, or with false lets them in again. */
+  lock(locked?: boolean): void;
+  /** For the host. Starts with those who are ready. The others lose their seats, with `match_started`. */
+  start(): void;
 
   /** These two fit React's `useSyncExternalStore`, and need no binding. */
   subscribe(listener: () => void): () => void;

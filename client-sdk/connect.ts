@@ -15,6 +15,8 @@ export interface ConnectOptions<T extends GameTypes = GameTypes> extends PlayOpt
   /** False refuses a room that does not exist. */
   create?: boolean;
   spectate?: boolean;
+  /** With `spectate`, makes a shared screen: it runs the table, and has no seat. It must be the first in its room. */
+  host?: boolean;
   /** An earlier `client.token`, to take the same seat again. */
   token?: string;
 }

@@ -1,4 +1,11 @@
-export type { InitContext, SeatStatus, SnapshotHooks, StepContext, TurnContext } from "../core/definition.ts";
+export type {
+  BotContext,
+  InitContext,
+  SeatStatus,
+  SnapshotHooks,
+  StepContext,
+  TurnContext,
+} from "../core/definition.ts";
 export { type ErrorCode, RollroomError } from "../core/errors.ts";
 export { angle, axis, button, type Field, int } from "../core/fields.ts";
 export type { Game, GameTypes, Types } from "../core/game.ts";
@@ -9,7 +16,17 @@ export { json, type Payload } from "../core/payload.ts";
 export type { Random } from "../core/random.ts";
 export { constant } from "../core/state/index.ts";
 export * from "./browser/index.ts";
-export type { Client, ClientSnapshot, Playback, RenderInfo, RunOptions, SeatView, Status, Turn } from "./client.ts";
+export type {
+  Client,
+  ClientSnapshot,
+  Playback,
+  RenderInfo,
+  RunOptions,
+  SeatView,
+  Status,
+  Turn,
+  Update,
+} from "./client.ts";
 export { type ConnectOptions, connect } from "./connect.ts";
 export { defineGame, defineTurnGame } from "./define-game.ts";
 export { type DirectOptions, direct } from "./direct/direct.ts";

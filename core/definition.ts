@@ -20,6 +20,8 @@ export interface Netcode {
 export interface InitContext<Options = unknown, Player = unknown> {
   readonly seats: readonly SeatStatus[];
   readonly players: readonly (Player | undefined)[];
+  /** The seats that the game's bot plays now. */
+  readonly bots: readonly number[];
   readonly options: Options;
   readonly random: Random;
   /**
@@ -72,6 +74,12 @@ export interface TurnContext<
   readonly timedOut: readonly number[];
 }
 
+/** What a turn game's bot knows besides the state. Its `random` is its own, and shifts no roll of the game's. */
+export interface BotContext<Options = unknown, Player = unknown>
+  extends Pick<InitContext<Options, Player>, "seats" | "players" | "bots" | "options" | "random"> {
+  readonly frame: number;
+}
+
 /** For an engine that keeps its own memory, such as a physics library in WebAssembly. */
 export interface SnapshotHooks<State> {
   /** Returns bytes that the engine will not touch again. */
@@ -83,17 +91,21 @@ export interface SnapshotHooks<State> {
   dispose?(state: State): void;
 }
 
-interface CommonDefinition<State, Options, Player, Command, Result, Effects> {
+interface CommonDefinition<State, Options, Player, Command, Result, Effects, Message> {
   name: string;
   /** Raise it whenever the rules change: other versions are refused, where they would desync. */
   version: number;
   seats: { min: number; max: number };
   /** Whether a free seat can be taken mid-match. */
   dropIn?: boolean;
+  /** The `bot` also plays for whoever is away, until they return, and takes over from whoever leaves. */
+  standIn?: boolean;
   options?: Payload<Options>;
   player?: Payload<Player>;
   command?: Payload<Command>;
   result?: Payload<Result>;
+  /** What `client.say` sends. */
+  message?: Payload<Message>;
   /** Each effect's type with its data, as in `json<{ hit: { x: number } }>()`. */
   effects?: Payload<Effects>;
   /**
@@ -109,13 +121,22 @@ interface CommonDefinition<State, Options, Player, Command, Result, Effects> {
   init(ctx: InitContext<Options, Player>): State;
 }
 
-export interface TickDefinition<State, Fields, Options, Player, Command, Result, Effects>
-  extends CommonDefinition<State, Options, Player, Command, Result, Effects> {
+export interface TickDefinition<State, Fields, Options, Player, Command, Result, Effects, Message>
+  extends CommonDefinition<State, Options, Player, Command, Result, Effects, Message> {
   tickRate?: number;
   input: Fields;
   netcode?: Netcode;
   /** While this is false, the client waits for real inputs instead of guessing. */
   mayPredict?(state: NoInfer<State>): boolean;
+  /**
+   * A bot's input for this frame. It runs just before `step` on every client, so it obeys the same rules: it may draw
+   * from `ctx.random`, and keeps any notes in the state.
+   */
+  bot?(
+    state: NoInfer<State>,
+    seat: number,
+    ctx: StepContext<Options, Player, Command, Result, Effects>,
+  ): Partial<InputOf<NoInfer<Fields>>>;
   step(
     state: NoInfer<State>,
     inputs: readonly InputOf<Fields>[],
@@ -123,10 +144,18 @@ export interface TickDefinition<State, Fields, Options, Player, Command, Result,
   ): void;
 }
 
-export interface TurnDefinition<State, Move, Options, Player, Command, Result, Effects>
-  extends CommonDefinition<State, Options, Player, Command, Result, Effects> {
+export interface TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message>
+  extends CommonDefinition<State, Options, Player, Command, Result, Effects, Message> {
   turnSeconds?: number;
   move?: Payload<Move>;
+  /** A bot's move, or undefined to let its time run out. It runs on the server, so the game needs a referee. */
+  bot?(state: NoInfer<State>, seat: number, ctx: BotContext<Options, Player>): NoInfer<Move> | undefined;
+  /** How long a bot seems to think. 1 by default. */
+  botSeconds?: number;
+  /** With `standIn`, how long a player may be offline before the bot plays for them. 15 by default. */
+  standInSeconds?: number;
+  /** How long an offline player who is not ready may hold up a start. By default `turnSeconds`, or else a day. */
+  lobbySeconds?: number;
   /** The seats that move next. Several move at the same time, unseen by each other. */
   active(state: NoInfer<State>): readonly number[];
   /** True, or the reason why not. */

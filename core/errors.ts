@@ -22,9 +22,11 @@ export type ErrorCode =
   | "unreachable"
   | "aborted"
   | "no_match"
+  | "needs_referee"
   // Losing it
   | "seat_expired"
   | "replaced"
+  | "kicked"
   | "room_expired"
   | "too_fast"
   | "too_slow"

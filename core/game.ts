@@ -1,4 +1,12 @@
-import type { InitContext, Netcode, SnapshotHooks, TickDefinition, TurnContext, TurnDefinition } from "./definition.ts";
+import type {
+  BotContext,
+  InitContext,
+  Netcode,
+  SnapshotHooks,
+  TickDefinition,
+  TurnContext,
+  TurnDefinition,
+} from "./definition.ts";
 import { type ErrorCode, gameError, RollroomError, requireInteger, requireOneOf } from "./errors.ts";
 import type { GameIdentity } from "./identity.ts";
 import { type Fields, InputLayout, type InputOf } from "./input-layout.ts";
@@ -20,10 +28,12 @@ export interface GameTypes {
   command: unknown;
   result: unknown;
   effects: unknown;
+  message?: unknown;
 }
 
 /** A definition of either kind with its types erased, as the library runs it. */
-export interface Rules extends Partial<Record<"options" | "player" | "command" | "move" | "result", Payload>> {
+export interface Rules
+  extends Partial<Record<"options" | "player" | "command" | "move" | "result" | "message", Payload>> {
   netcode?: Netcode;
   classes?: object;
   exactMath?: boolean;
@@ -32,6 +42,10 @@ export interface Rules extends Partial<Record<"options" | "player" | "command" |
   init(ctx: InitContext): unknown;
   step(state: unknown, inputsOrMoves: readonly unknown[], ctx: TurnContext): unknown;
   mayPredict?(state: unknown): boolean;
+  bot?(state: unknown, seat: number, ctx: BotContext): unknown;
+  botSeconds?: number;
+  standIn?: boolean;
+  standInSeconds?: number;
   active?(state: unknown): readonly number[];
   legal?(state: unknown, seat: number, move: unknown): boolean | string;
 }
@@ -62,8 +76,9 @@ export function defineGame<
   Command = unknown,
   Result = unknown,
   Effects = AnyEffects,
+  Message = unknown,
 >(
-  definition: TickDefinition<State, F, Options, Player, Command, Result, Effects>,
+  definition: TickDefinition<State, F, Options, Player, Command, Result, Effects, Message>,
 ): Game<{
   state: State;
   input: InputOf<F>;
@@ -73,6 +88,7 @@ export function defineGame<
   command: Command;
   result: Result;
   effects: Effects;
+  message: Message;
 }> {
   const tickRate = requireInteger("bad_game", "tickRate", definition.tickRate ?? 60, 1, MAX_TICK_RATE);
   checkNetcode("bad_game", definition.netcode ?? {});
@@ -89,8 +105,9 @@ export function defineTurnGame<
   Command = unknown,
   Result = unknown,
   Effects = AnyEffects,
+  Message = unknown,
 >(
-  definition: TurnDefinition<State, Move, Options, Player, Command, Result, Effects>,
+  definition: TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message>,
 ): Game<{
   state: State;
   input: never;
@@ -100,10 +117,17 @@ export function defineTurnGame<
   command: Command;
   result: Result;
   effects: Effects;
+  message: Message;
 }> {
-  const { turnSeconds } = definition;
-  if (turnSeconds !== undefined) requireInteger("bad_game", "turnSeconds", turnSeconds, 1, MAX_TURN_SECONDS);
-  return build(definition, ["init", "step", "active"], {}, { tickRate: 0, turnSeconds: turnSeconds ?? 0 });
+  const { turnSeconds, lobbySeconds, standInSeconds, botSeconds = 0 } = definition;
+  for (const [name, seconds] of Object.entries({ turnSeconds, lobbySeconds, standInSeconds })) {
+    if (seconds !== undefined) requireInteger("bad_game", name, seconds, 1, MAX_TURN_SECONDS);
+  }
+  if (!(botSeconds >= 0 && botSeconds <= MAX_TURN_SECONDS)) {
+    throw new RollroomError("bad_game", `botSeconds must be from 0 to ${MAX_TURN_SECONDS}, not ${botSeconds}.`);
+  }
+  const timing = { tickRate: 0, turnSeconds: turnSeconds ?? 0, ...(lobbySeconds && { lobbySeconds }) };
+  return build(definition, ["init", "step", "active"], {}, timing);
 }
 
 export function checkNetcode(code: ErrorCode, { delay, maxRollback, late, save }: Netcode): void {
@@ -134,14 +158,15 @@ function build<T extends GameTypes>(
   definition: Pick<GameIdentity, "name" | "version" | "seats"> & { dropIn?: boolean },
   required: (keyof Rules)[],
   fields: Fields,
-  timing: Pick<GameIdentity, "tickRate" | "turnSeconds">,
+  timing: Pick<GameIdentity, "tickRate" | "turnSeconds" | "lobbySeconds">,
 ): Game<T> {
   const { name, version, seats, dropIn = false } = definition;
   const rules = definition as unknown as Rules;
   if (typeof name !== "string" || name.length === 0 || name.length > MAX_NAME_LENGTH) {
     throw new RollroomError("bad_game", `A game needs a name of 1 to ${MAX_NAME_LENGTH} characters.`);
   }
-  for (const method of required) {
+  const bots = rules.bot || rules.standIn ? { bots: true, ...(rules.standIn && { standIn: true }) } : undefined;
+  for (const method of bots ? [...required, "bot" as const] : required) {
     if (typeof rules[method] !== "function") throw new RollroomError("bad_game", `${name} needs a ${method} function.`);
   }
   requireSynchronous(rules);
@@ -150,7 +175,7 @@ function build<T extends GameTypes>(
   const max = requireInteger("bad_game", "seats.max", seats.max, min, MAX_SEATS);
   const layout = new InputLayout(fields);
   return {
-    identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape },
+    identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape, ...bots },
     rules: rules.exactMath ? madeExact(rules) : rules,
     layout,
     classes: new Classes(rules.classes),
@@ -158,7 +183,7 @@ function build<T extends GameTypes>(
 }
 
 /** The functions of a definition that are its rules, as opposed to those that load or save. */
-const EXACT_RULES = ["init", "step", "active", "legal", "mayPredict"] as const;
+const EXACT_RULES = ["init", "step", "active", "legal", "mayPredict", "bot"] as const;
 
 /** Only a rule that is given `ctx` may draw with `Math.random`: clients call the others at different moments. */
 function madeExact(rules: Rules): Rules {
@@ -176,10 +201,10 @@ function madeExact(rules: Rules): Rules {
   return exact;
 }
 
-function requireSynchronous({ init, step, active, legal, mayPredict, snapshot }: Rules): void {
+function requireSynchronous({ init, step, active, legal, bot, mayPredict, snapshot }: Rules): void {
   const kindOf = (method: unknown) => (typeof method === "function" ? method.constructor.name : "");
   const hooks = { "snapshot.save": snapshot?.save, "snapshot.load": snapshot?.load, "snapshot.hash": snapshot?.hash };
-  for (const [name, method] of Object.entries({ init, active, legal, ...hooks })) {
+  for (const [name, method] of Object.entries({ init, active, legal, bot, ...hooks })) {
     if (kindOf(method).startsWith("Async")) throw notSynchronous(name);
   }
   // An async step works so long as it awaits nothing, which `StepContract` sees to.

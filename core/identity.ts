@@ -12,9 +12,17 @@ export interface GameIdentity {
   /** 0 without a turn clock. */
   turnSeconds: number;
   input: FieldShape[];
+  /** Whether the game has a `bot`. This and the fields below are absent unless the game uses them. */
+  bots?: boolean;
+  standIn?: boolean;
+  /** It changes no state, so two clients need not agree on it. */
+  lobbySeconds?: number;
 }
 
 export const isTurnGame = (game: GameIdentity): boolean => game.tickRate === 0;
+
+/** Whether the game has parts that only a referee can run. */
+export const needsReferee = (game: GameIdentity): boolean => isTurnGame(game) && game.bots === true;
 
 const traits = (game: GameIdentity) => ({
   game: game.name,
@@ -26,6 +34,8 @@ const traits = (game: GameIdentity) => ({
   seats: `${game.seats.min} to ${game.seats.max}`,
   dropIn: game.dropIn,
   turnSeconds: game.turnSeconds,
+  "a bot": game.bots ?? false,
+  standIn: game.standIn ?? false,
 });
 
 /** The first difference, worded to follow "The room has" or "The replay has". */

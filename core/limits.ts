@@ -38,3 +38,9 @@ export const CHARACTERS_PER_MESSAGE = 32;
 export const MAX_CRASH_MESSAGE_LENGTH = 500;
 /** Of `ctx.id`, and of `ctx.random.stream`. */
 export const MAX_SCOPES = 4096;
+
+/** Bytes of JSON in a chat message. */
+export const MAX_CHAT_BYTES = 1024;
+/** A client may say this many things at once, and this many a second after that. */
+export const CHAT_BURST = 10;
+export const CHAT_PER_SECOND = 2;

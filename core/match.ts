@@ -7,7 +7,7 @@ export interface MatchHeader {
   seed: number;
   options?: unknown;
   /** Who sits where on frame 0. */
-  roster: { seat: number; player?: unknown }[];
+  roster: { seat: number; player?: unknown; bot?: boolean }[];
   /** The state is hashed on every frame that is a multiple of this. */
   hashEvery: number;
 }
@@ -26,7 +26,8 @@ export interface TurnEvent extends TurnKey {
 
 /** What a frame holds besides inputs. */
 export type LogEvent =
-  | { type: "join"; seat: number; player?: unknown }
+  /** A person, or a bot, takes a seat. If it was not empty, they take over its last holder's place in the game. */
+  | { type: "join" | "bot"; seat: number; player?: unknown }
   | { type: "leave" | "away" | "back"; seat: number }
   | { type: "command"; seat: number; data?: unknown }
   | { type: "entropy"; value: number }
@@ -36,6 +37,7 @@ export const NO_EVENTS: readonly LogEvent[] = Object.freeze([]);
 
 export const STATUS_AFTER: Partial<Record<LogEvent["type"], SeatStatus>> = {
   join: "playing",
+  bot: "playing",
   back: "playing",
   away: "away",
   leave: "empty",

@@ -8,7 +8,7 @@ import { hashState } from "./state/index.ts";
 
 /** As in PNG, a high byte and both kinds of line ending show when a file has been treated as text. */
 const SIGNATURE = "\x89ROLLROOM\r\n\x1a\n";
-const FORMAT = 1;
+const NEWEST_FORMAT = 2;
 const FORMAT_AT = SIGNATURE.length;
 const LENGTH_AT = FORMAT_AT + 1;
 const CHECKSUM_AT = LENGTH_AT + 4;
@@ -18,13 +18,13 @@ const MAX_FILE_BYTES = 64 << 20;
 const bad = (message: string) => new RollroomError("bad_replay", message);
 
 /** Wraps a body as a file. It reads the body three times, because its length and checksum come before it. */
-export function seal(body: Pieces): Pieces {
+export function seal(format: number, body: Pieces): Pieces {
   return function* () {
     const head = new Uint8Array(BODY_AT);
     const view = new DataView(head.buffer);
     const length = lengthOf(body());
     head.set(Array.from(SIGNATURE, (letter) => letter.charCodeAt(0)));
-    head[FORMAT_AT] = FORMAT;
+    head[FORMAT_AT] = format;
     view.setUint32(LENGTH_AT, length);
     view.setUint32(CHECKSUM_AT, hashPieces(length, body()));
     yield head;
@@ -41,8 +41,8 @@ export function unseal(bytes: Uint8Array | ArrayBuffer): Uint8Array {
   if (file.length === 0) throw bad("The replay is empty. Download or save it again.");
   const start = String.fromCharCode(...file.subarray(0, SIGNATURE.length));
   if (!SIGNATURE.startsWith(start)) throw bad(describeForeign(start, file));
-  if (file[FORMAT_AT] > FORMAT) {
-    const formats = `format ${file[FORMAT_AT]}, and this Rollroom reads format ${FORMAT}`;
+  if (file[FORMAT_AT] > NEWEST_FORMAT) {
+    const formats = `format ${file[FORMAT_AT]}, and this Rollroom reads up to format ${NEWEST_FORMAT}`;
     throw new RollroomError("unknown_format", `The replay has ${formats}. Update the rollroom package.`);
   }
   const view = new DataView(file.buffer);
@@ -50,7 +50,7 @@ export function unseal(bytes: Uint8Array | ArrayBuffer): Uint8Array {
   if (missing > 0) throw bad(`The replay is cut short after ${file.length} bytes. Download or save it again.`);
   if (missing < 0) throw bad(`The replay is corrupt: it goes on after its end. Download or save it again.`);
   const body = file.subarray(BODY_AT);
-  if (file[FORMAT_AT] !== FORMAT || hashState(body) !== view.getUint32(CHECKSUM_AT)) {
+  if (file[FORMAT_AT] === 0 || hashState(body) !== view.getUint32(CHECKSUM_AT)) {
     throw bad("The replay is corrupt: its checksum is wrong. Download or save it again.");
   }
   return body;

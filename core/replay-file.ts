@@ -24,7 +24,10 @@ const summary = v.object({
       game: gameIdentity,
       seed: whole(),
       options: payload(),
-      roster: v.pipe(v.array(v.object({ seat: whole(), player: payload() })), v.maxLength(MAX_SEATS)),
+      roster: v.pipe(
+        v.array(v.object({ seat: whole(), player: payload(), bot: v.optional(v.boolean()) })),
+        v.maxLength(MAX_SEATS),
+      ),
       hashEvery: whole(1),
     }),
     v.check(({ game, roster }) => roster.every(({ seat }) => seat < game.seats.max), "a seat is not in the game"),
@@ -40,6 +43,9 @@ const summary = v.object({
   ),
   desync: v.optional(v.object({ frame: whole(), labels: v.pipe(v.array(v.string()), v.maxLength(MAX_SEATS)) })),
 });
+
+/** The oldest format that can hold a match of this game, so that older releases still open what they are able to. */
+const formatFor = ({ game }: MatchHeader): number => (game.bots ? 2 : 1);
 
 export function writeReplayFile({ log, ...contents }: ReplayContents): Uint8Array<ArrayBuffer> {
   return join(streamReplayFile(contents, () => [log]));
@@ -58,7 +64,7 @@ export function streamReplayFile({ header, end, desync, recording }: Omit<Replay
   for (const side of desync?.sides ?? []) writer.bytes(side.world);
   if (recording) writer.bytes(recording);
   const after = writer.finish();
-  return seal(function* () {
+  return seal(formatFor(header), function* () {
     yield before;
     yield* log();
     yield after;

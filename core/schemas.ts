@@ -27,6 +27,9 @@ export const gameIdentity = v.pipe(
     tickRate: whole(0, MAX_TICK_RATE),
     turnSeconds: whole(0, MAX_TURN_SECONDS),
     input: v.array(v.object({ name, signature: name, size: whole(1), holds: v.boolean() })),
+    bots: v.optional(v.boolean()),
+    standIn: v.optional(v.boolean()),
+    lobbySeconds: v.optional(whole(1, MAX_TURN_SECONDS)),
   }),
   v.check((game) => game.seats.min <= game.seats.max && countInputs(game.input) <= 2 ** 52, "impossible game"),
 );

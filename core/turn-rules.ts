@@ -2,6 +2,7 @@ import { gameError, RollroomError } from "./errors.ts";
 import type { Game } from "./game.ts";
 import { type Parsed, parsePayload } from "./payload.ts";
 import { isPromise, notSynchronous } from "./step-contract.ts";
+import type { Table } from "./table.ts";
 import { warn } from "./warnings.ts";
 
 /** A move as `step` will get it, or the reason why it may not be played. */
@@ -22,6 +23,18 @@ export function activeSeats({ rules, identity }: Game, state: unknown): number[]
     throw new RollroomError("game_error", `active must return seats below ${identity.seats.max}, not [${seats}].`);
   }
   return seats;
+}
+
+/** The mistake of a game whose first turn waits for a seat that nobody has, or can take. */
+export function findEmptySeatFault(
+  { identity }: Game,
+  { seats }: Table,
+  active: readonly number[],
+): RollroomError | undefined {
+  const empty = identity.dropIn ? undefined : active.find((seat) => seats[seat] === "empty");
+  if (empty === undefined) return undefined;
+  const cure = "A player who leaves the lobby leaves a gap, so have init choose who starts from ctx.seats.";
+  return new RollroomError("game_error", `The first turn waits for seat ${empty}, which is empty. ${cure}`);
 }
 
 /** Asks the move's schema, and then `legal`. */

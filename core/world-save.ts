@@ -1,7 +1,8 @@
 import { RollroomError } from "./errors.ts";
 import type { Game } from "./game.ts";
 import { constant, decodeState, encodeState, hashState, StateTape, type TapeHash } from "./state/index.ts";
-import type { Table, World } from "./world.ts";
+import type { Table } from "./table.ts";
+import type { World } from "./world.ts";
 
 /** What `ctx.id` and `ctx.random.stream` remember, by name. */
 type Scopes = [ids: Map<string, number>, streams: Map<string, Int32Array>];

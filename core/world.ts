@@ -3,22 +3,14 @@ import type { Game } from "./game.ts";
 import { isTurnGame } from "./identity.ts";
 import { nextId } from "./ids.ts";
 import { type AnyInput, NEUTRAL } from "./input-layout.ts";
-import { type LogEvent, type MatchHeader, type Outcome, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
+import { type LogEvent, type MatchHeader, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
 import { range } from "./numbers.ts";
 import { checkedResult, parsePayload, requirePayload } from "./payload.ts";
 import { SeededRandom } from "./random.ts";
 import { constant, type StateFormat, sharesObjects } from "./state/index.ts";
 import { StepContract } from "./step-contract.ts";
+import { botSeats, type Table } from "./table.ts";
 import { activeSeats, judgeMove } from "./turn-rules.ts";
-
-/** What a match remembers besides the game's state and the random state. Replaced on change, so saves can share it. */
-export interface Table {
-  readonly seats: readonly SeatStatus[];
-  readonly players: readonly unknown[];
-  /** The frame on which the current turn began. */
-  readonly turnOpened: number;
-  readonly outcome?: Outcome;
-}
 
 export interface StepObserver {
   emit?(type: string, data: unknown, options: EmitOptions | undefined): void;
@@ -46,6 +38,7 @@ export class World {
   observer: StepObserver = {};
 
   readonly #context: Mutable<TurnContext>;
+  #botSeats: { table: Table; seats: readonly number[] } | undefined;
   readonly #unpacked: { packed: number; input: AnyInput }[];
 
   /** A game with a `setup` must have been set up. */
@@ -59,11 +52,13 @@ export class World {
       seats: sitting.map((entry): SeatStatus => (entry ? "playing" : "empty")),
       players: sitting.map((entry) => entry && this.#readPlayer(entry.player)),
       turnOpened: 0,
+      ...(identity.bots && { bots: header.roster.filter(({ bot }) => bot).map(({ seat }) => seat) }),
     });
     this.#unpacked = sitting.map(() => ({ packed: NEUTRAL, input: layout.unpack(NEUTRAL) }));
     this.#context = {
       seats: this.table.seats,
       players: this.table.players,
+      bots: this.bots,
       options: constant(requirePayload(rules.options, header.options ?? {}, "options")),
       random: this.random,
       id: (...scope) => nextId(this.ids, scope),
@@ -87,6 +82,19 @@ export class World {
     return this.frame % this.header.hashEvery === 0 || this.frame === this.table.outcome?.frame;
   }
 
+  /** The match's options, as the rules get them. */
+  get options(): unknown {
+    return this.#context.options;
+  }
+
+  /** The seats that the game's bot plays now. */
+  get bots(): readonly number[] {
+    const { game, table } = this;
+    if (!table.bots) return NONE;
+    if (this.#botSeats?.table !== table) this.#botSeats = { table, seats: constant(botSeats(game.identity, table)) };
+    return this.#botSeats.seats;
+  }
+
   /** The turn that a turn game is waiting for. */
   get turn(): TurnKey {
     return { opened: this.table.turnOpened, seats: this.table.outcome ? [] : activeSeats(this.game, this.state) };
@@ -99,10 +107,11 @@ export class World {
       context.joined = context.left = context.commands = context.timedOut = NONE;
       this.random.freshEntropy = undefined;
       for (let index = 0; index < events.length; index++) this.#applyEvent(events[index]);
-      const actions = isTurnGame(this.game.identity) ? this.#readMoves(events) : this.#readInputs(inputs);
       context.frame = this.frame;
       context.seats = this.table.seats;
       context.players = this.table.players;
+      context.bots = this.bots;
+      const actions = isTurnGame(this.game.identity) ? this.#readMoves(events) : this.#readInputs(inputs);
       if (actions) this.contract.check(this.game.rules.step(this.state, actions, context), this.state);
     }
     this.frame++;
@@ -128,23 +137,36 @@ export class World {
       const { value, problem } = parsePayload(this.game.rules.command, event.data, "command");
       if (problem === undefined) context.commands = [...context.commands, { seat: event.seat, data: value }];
     } else {
-      const seats = [...this.table.seats];
-      const players = [...this.table.players];
-      seats[event.seat] = STATUS_AFTER[event.type] as SeatStatus;
-      if (event.type === "join") {
-        players[event.seat] = this.#readPlayer(event.player);
-        context.joined = [...context.joined, event.seat];
-      } else if (event.type === "leave") {
-        players[event.seat] = undefined;
-        context.left = [...context.left, event.seat];
-      }
-      this.table = constant({ ...this.table, seats, players });
+      this.#changeSeat(event);
     }
   }
 
+  #changeSeat(event: Exclude<Extract<LogEvent, { seat: number }>, { type: "command" }>): void {
+    const context = this.#context;
+    const { table } = this;
+    const { type, seat } = event;
+    const seats = [...table.seats];
+    const players = [...table.players];
+    let { bots } = table;
+    seats[seat] = STATUS_AFTER[type] as SeatStatus;
+    if (type === "join" || type === "bot") {
+      players[seat] = this.#readPlayer(event.player);
+      // When a person and a bot change places, the seat stays in the game, so nobody has joined it.
+      const takesOver = type === "bot" ? table.seats[seat] !== "empty" : bots?.includes(seat);
+      if (!takesOver) context.joined = [...context.joined, seat];
+    } else if (type === "leave") {
+      players[seat] = undefined;
+      context.left = [...context.left, seat];
+    }
+    bots &&= [...bots.filter((other) => other !== seat), ...(type === "bot" ? [seat] : [])];
+    this.table = constant({ ...table, seats, players, ...(bots && { bots }) });
+  }
+
   #readInputs(inputs: ArrayLike<number>): AnyInput[] {
+    const { bots } = this.#context;
     return this.#unpacked.map((last, seat) => {
-      const packed = this.table.seats[seat] === "empty" ? NEUTRAL : inputs[seat];
+      const given = this.table.seats[seat] === "empty" ? NEUTRAL : inputs[seat];
+      const packed = bots.length > 0 && bots.includes(seat) ? this.#askBot(seat) : given;
       if (packed !== last.packed) {
         last.packed = packed;
         last.input = this.game.layout.unpack(packed);
@@ -152,6 +174,12 @@ export class World {
       // A copy, because games keep last frame's input in their state.
       return { ...last.input };
     });
+  }
+
+  /** Its input is packed like a person's, so a bot can do nothing that a person could not. */
+  #askBot(seat: number): number {
+    const { rules, layout } = this.game;
+    return layout.pack((rules.bot?.(this.state, seat, this.#context) ?? {}) as AnyInput);
   }
 
   /** Undefined for a frame that is void: a room without a referee logs whatever its clients claim. */

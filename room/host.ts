@@ -13,6 +13,10 @@ export interface RoomHost {
   allowGames?: readonly string[];
   /** A whole number below 2^48 that no client can predict. */
   entropy(): number;
+  /** The notices for which the server has a hook. These are stored, and repeated until their `onDelivered` is called. */
+  hooks?: readonly HookNotice["type"][];
+  /** Calls `deliver`, now or before a later wake, with what is to be sent of a chat message. It need not call it. */
+  filterChat?(message: ChatMessage, deliver: (data: unknown) => void): void;
   /** Called after the writes that the notice reports. */
   notify(notice: RoomNotice): void;
   /** Asks for a call of `wake` at once. The room uses it between events, when storage has answered. */
@@ -42,6 +46,8 @@ export interface Attachment {
   user?: string;
   /** Absent for a spectator. */
   member?: number;
+  /** Of the protocol. */
+  revision?: number;
 }
 
 export interface RoomSocket {
@@ -51,11 +57,13 @@ export interface RoomSocket {
   attach(attachment: Attachment): void;
 }
 
-export interface SeatedUser {
+export interface SeatedUser<Player = unknown> {
   seat: number;
   /** What `authorize` returned for this player. */
   user?: string;
-  player?: unknown;
+  player?: Player;
+  /** Set if a bot has the seat. One that took over from a player who left keeps their `user`. */
+  bot?: boolean;
 }
 
 interface AboutMatch {
@@ -64,20 +72,31 @@ interface AboutMatch {
   match: number;
 }
 
-export interface MatchEndNotice extends AboutMatch, MatchEnd {
-  players: SeatedUser[];
+export interface MatchEndNotice<Result = unknown, Player = unknown> extends AboutMatch, MatchEnd<Result> {
+  players: SeatedUser<Player>[];
 }
 
-export interface TurnNotice extends AboutMatch {
-  /** Those who are to move. */
-  players: SeatedUser[];
+export interface TurnNotice<Player = unknown> extends AboutMatch {
+  /** The people who are to move. */
+  players: SeatedUser<Player>[];
   /** When their time runs out, in milliseconds since 1970. */
   deadline?: number;
 }
 
+export interface ChatMessage<Data = unknown> extends Pick<AboutMatch, "game"> {
+  /** The sender's first seat, or -1 for a spectator. */
+  seat: number;
+  /** What `authorize` returned for the sender. */
+  user?: string;
+  data: Data;
+  /** The seats that it is for, unless it is for everyone. */
+  to?: number[];
+}
+
+export type HookNotice = { type: "matchEnd"; notice: MatchEndNotice } | { type: "turn"; notice: TurnNotice };
+
 export type RoomNotice =
-  | { type: "matchEnd"; notice: MatchEndNotice }
-  | { type: "turn"; notice: TurnNotice }
+  | (HookNotice & { id: string; onDelivered?(): void })
   /** The game threw, storage refused a write, or the room has a bug. It is for the server's log, not for clients. */
   | { type: "error"; error: unknown };
 

@@ -1,35 +1,28 @@
-import { RollroomError } from "../core/errors.ts";
 import type { Game } from "../core/game.ts";
 import { describeMismatch, type GameIdentity } from "../core/identity.ts";
 import type { Pieces } from "../core/pieces.ts";
-import type { ClientMessage, Hello, RoomView } from "../core/wire/messages.ts";
+import { type ClientMessage, type Hello, REVISION } from "../core/wire/messages.ts";
 import type { UpRecord } from "../core/wire/records.ts";
 import { Expiry } from "./expiry.ts";
-import { type Clock, type Deadlines, NO_DEADLINES, type RoomNotice } from "./host.ts";
+import { HookQueue } from "./hook-queue.ts";
+import { type Clock, type Deadlines, NEVER, NO_DEADLINES, type RoomHost } from "./host.ts";
 import { deleteMatch, exportMatch, type MatchFileKind } from "./match/archive.ts";
 import { assembleMatch, type MatchPlan } from "./match/assemble.ts";
 import type { Match } from "./match/match.ts";
-import { chooseSeats, findReturning, requireSameGame } from "./membership/admission.ts";
-import { Lobby } from "./membership/lobby.ts";
-import { type Expel, isOnline, type Member, Members } from "./membership/members.ts";
-import { Receipts } from "./membership/receipts.ts";
-import { safeWindow, viewRoom } from "./membership/room-view.ts";
+import type { Member } from "./membership/members.ts";
+import { Membership } from "./membership/membership.ts";
+import { safeWindow } from "./membership/room-view.ts";
 import type { Peer } from "./peers/peer.ts";
 import type { Peers } from "./peers/peers.ts";
-import type { RoomSettings } from "./settings.ts";
 import type { RoomStatus } from "./status.ts";
 import { ATTACHMENT_FORMAT, KEYS, STORAGE_FORMAT } from "./storage/format.ts";
 import { Row, type Stored } from "./storage/row.ts";
 import type { Store } from "./storage/store.ts";
 
-interface Dependencies {
-  settings: RoomSettings;
-  games: readonly Game[];
+interface Dependencies extends Omit<RoomHost, "storage"> {
   store: Store;
   peers: Peers;
   clock: Clock;
-  entropy(): number;
-  notify(notice: RoomNotice): void;
 }
 
 interface State {
@@ -41,124 +34,124 @@ interface State {
   match: number;
 }
 
+/** A shared screen is a member, but to a match it is a spectator. */
+const ifSeated = (member: Member | undefined) => (member?.seats.length ? member : undefined);
+
 /** A room that exists, in memory. It routes events between its membership and the matches that they play in turn. */
 export class LiveRoom {
   readonly #deps: Dependencies;
   readonly #row: Row;
   readonly #state: Stored<State>;
-  readonly #members: Members;
-  readonly #receipts: Receipts;
-  readonly #lobby: Lobby;
+  /** The game itself, if the server referees it. */
+  readonly #rules: Game | undefined;
+  readonly #membership: Membership;
   readonly #expiry: Expiry;
+  readonly #hooks: HookQueue;
   #match: Match | undefined;
   /** The view that every peer has, as text, and the revision of the row that it was made from. */
   #shown: { revision: number; text: string };
 
   constructor(deps: Dependencies, { stored, creator }: { stored?: object; creator?: Hello }) {
-    const { store, clock, settings } = deps;
+    const { store, peers, clock, settings, games, hooks, notify, requestWake, filterChat } = deps;
     const row = new Row(store, KEYS.room, stored);
     this.#deps = deps;
     this.#row = row;
     this.#state = row.claim<State>({ format: STORAGE_FORMAT, game: creator?.game as GameIdentity, epoch: 0, match: 0 });
-    this.#members = new Members(row);
-    this.#receipts = new Receipts(row);
-    this.#lobby = new Lobby(row, { game: this.#game, members: this.#members, clock, settings }, creator);
-    this.#expiry = new Expiry(row, clock, this.#game, settings);
-    this.#shown = { revision: row.revision, text: JSON.stringify(this.#view) };
+    const { game } = this.#state.value;
+    const { name, version } = game;
+    this.#rules = games.find(({ identity }) => !describeMismatch(identity, game));
+    this.#membership = new Membership(
+      row,
+      {
+        ...{ game, refereed: this.#rules !== undefined, peers, clock, settings },
+        currentMatch: () => this.#match,
+        filterChat: (message, deliver) =>
+          filterChat ? filterChat({ ...message, game: { name, version } }, deliver) : deliver(message.data),
+      },
+      creator,
+    );
+    this.#expiry = new Expiry(row, clock, game, settings);
+    this.#hooks = new HookQueue(row, { hooks, clock, notify, requestWake });
+    this.#shown = { revision: row.revision, text: JSON.stringify(this.#membership.view) };
   }
 
   get deadlines(): Deadlines {
     const { timer, alarm } = this.#match?.deadlines ?? NO_DEADLINES;
-    let soonest = Math.min(alarm, this.#expiry.at, this.#lobby.alarm);
-    for (const member of this.#members.all) soonest = Math.min(soonest, this.#seatExpiresAt(member));
-    return { timer, alarm: soonest };
+    const expiresAt = this.#hasExpired ? NEVER : this.#expiry.at;
+    return { timer, alarm: Math.min(alarm, expiresAt, this.#membership.alarm, this.#hooks.alarm) };
   }
 
-  /** Whether it has been idle for too long, or was left before anything happened in it. */
+  /** Whether it can be deleted: it has been idle for too long, or was left before anything happened in it. */
   get isOver(): boolean {
-    const { clock, peers } = this.#deps;
-    const unused = this.#members.all.length === 0 && this.#state.value.match === 0 && peers.spectatorCount === 0;
-    return unused || clock.now >= this.#expiry.at;
+    const isEmpty = this.#membership.members.everyone.length === 0 && this.#deps.peers.spectatorCount === 0;
+    return (this.#hasExpired || (isEmpty && this.#state.value.match === 0)) && this.#hooks.isEmpty;
   }
 
   /** Whether a socket that slept through hibernation, as this member or as a spectator, still has its place. */
   recognizes(memberId: number | undefined): boolean {
-    return memberId === undefined || this.#members.get(memberId) !== undefined;
+    return memberId === undefined || this.#membership.members.get(memberId) !== undefined;
   }
 
   /** Takes up a stored room where it left off, once the surviving sockets are known. */
   resume(): void {
-    const { peers } = this.#deps;
-    for (const member of this.#members.all) if (isOnline(member) && !peers.of(member.id)) this.#markOffline(member.id);
-    const { phase } = this.#lobby.state;
+    this.#membership.noteDisconnections();
+    const { phase } = this.#membership.lobby.state;
     if (phase !== "playing" && phase !== "ended") return;
     const match = this.#openMatch();
-    for (const peer of peers.greeted()) match.adopt(peer);
+    for (const peer of this.#deps.peers.greeted()) match.adopt(peer);
     if (match.recovering) this.#state.set({ epoch: this.#state.value.epoch + 1 });
   }
 
   /** Lets a peer in, as a member or a spectator. Throws the reason if it may not come in. */
   greet(peer: Peer, hello: Hello): void {
     const { peers, settings } = this.#deps;
-    requireSameGame(this.#game, hello);
-    const member = hello.localSeats > 0 ? (findReturning(this.#members, hello) ?? this.#seat(peer, hello)) : undefined;
-    if (!member && peers.spectatorCount >= settings.maxSpectators) {
-      throw new RollroomError("room_full", "This room has all the spectators that it can take.");
-    }
+    const { game, epoch } = this.#state.value;
+    const member = this.#membership.admit(peer, hello);
+    const player = ifSeated(member);
     peers.greet(peer, member?.id);
-    peer.socket.attach({ format: ATTACHMENT_FORMAT, user: peer.user, member: member?.id });
-    const maxRollback = safeWindow(settings, this.#game);
-    if (member) {
-      this.#members.update(member.id, { offlineSince: undefined, maxRollback: hello.maxRollback ?? maxRollback });
-      this.#expiry.noteActivity();
-    }
-    // A member that came for the next match is not sent the last one.
-    const match = !member || member.match === this.#match?.number ? this.#match : undefined;
-    const cursor = match?.attach(peer, member, hello.resume);
-    const { lastCommand, lastMove } = this.#receipts.of(member?.id ?? 0);
+    peer.socket.attach({ format: ATTACHMENT_FORMAT, user: peer.user, member: member?.id, revision: hello.revision });
+    if (member) this.#expiry.noteActivity();
+    // A player that came for the next match is not sent the last one.
+    const match = !player || player.match === this.#match?.number ? this.#match : undefined;
+    const cursor = match?.attach(peer, player, hello.resume);
+    const { lastCommand, lastMove } = this.#membership.receipts.of(member?.id ?? 0);
     const place = { member: member?.id, seats: [...(member?.seats ?? [])], match: match?.number, cursor };
-    const limits = { maxRollback, messagesPerSecond: settings.messagesPerSecond };
-    peer.tell({ type: "welcome", epoch: this.#state.value.epoch, lastCommand, lastMove, ...place, ...limits });
-    peer.tell({ type: "room", room: this.#view });
+    const limits = { maxRollback: safeWindow(settings, game), messagesPerSecond: settings.messagesPerSecond };
+    peer.tell({ type: "welcome", revision: REVISION, epoch, lastCommand, lastMove, ...place, ...limits });
+    peer.tell({ type: "room", room: this.#membership.view });
   }
 
   disconnect(peer: Peer): void {
-    const member = this.#members.get(peer.memberId);
     this.#match?.detach(peer);
-    if (member && !this.#deps.peers.of(member.id)) this.#markOffline(member.id);
+    if (peer.memberId !== undefined) this.#membership.noteDisconnections();
   }
 
   receiveRecords(peer: Peer, records: UpRecord[]): void {
-    const member = this.#hear(peer);
+    const player = ifSeated(this.#hear(peer));
     for (const record of records) {
       if (record.type === "ping") peer.sendRecords({ type: "pong", id: record.id });
-      this.#match?.receiveRecord(peer, member, record);
+      this.#match?.receiveRecord(peer, player, record);
     }
   }
 
   receiveMessage(peer: Peer, message: Exclude<ClientMessage, Hello>): void {
     const member = this.#hear(peer);
     switch (message.type) {
-      case "leave":
-        if (member) this.#expel(member.id, { code: "closed", message: "This seat was given up." });
-        break;
       case "signal":
         if (member) this.#deps.peers.of(message.to)?.tell({ type: "signal", from: member.id, data: message.data });
         break;
-      case "ready":
-      case "player":
-      case "options":
-      case "link":
-      case "loaded":
-        try {
-          if (member) this.#lobby.receive(member, message);
-        } catch (error) {
-          if (!(error instanceof RollroomError)) throw error;
-          peer.tell({ type: "refused", problem: { code: error.code, message: error.message } });
-        }
+      case "command":
+      case "move":
+      case "active":
+      case "outcome":
+      case "diverged":
+      case "rebuilt":
+      case "crashed":
+      case "sync":
+        this.#match?.receiveMessage(peer, ifSeated(member), message);
         break;
       default:
-        this.#match?.receiveMessage(peer, member, message);
+        this.#membership.receive(peer, member, message);
     }
   }
 
@@ -168,22 +161,14 @@ export class LiveRoom {
 
   /** Has every part do what is due, and gives the store what they decided. */
   advance(): void {
-    for (const member of this.#members.all) {
-      if (this.#deps.clock.now < this.#seatExpiresAt(member)) continue;
-      this.#expel(member.id, { code: "seat_expired", message: "This seat was offline for too long. Join again." });
-    }
-    if (this.#lobby.advance()) this.#startMatch();
-    // A client must see the phase of a new match before its frames, and the phase after a match behind its end.
+    if (this.#membership.advance()) this.#startMatch();
+    if (this.#hasExpired) this.#match?.abandon();
+    // A client must be shown a new match's phase before its frames, and the phase after a match right behind its end.
     this.#showChanges();
     this.#match?.advance();
     this.#showChanges();
+    this.#hooks.advance();
     this.#row.flush();
-  }
-
-  /** Ends the match of a room that is about to be deleted. */
-  abandon(): void {
-    this.#match?.abandon();
-    this.advance();
   }
 
   dispose(): void {
@@ -191,11 +176,11 @@ export class LiveRoom {
   }
 
   status(): RoomStatus {
-    const { name, version, seats } = this.#game;
-    const { phase, members } = this.#view;
-    const { epoch } = this.#state.value;
+    const { game, epoch } = this.#state.value;
+    const { phase, members, bots } = this.#membership.view;
+    const { name, version, seats } = game;
     const spectators = this.#deps.peers.spectatorCount;
-    return { game: { name, version, seats }, phase, epoch, members, spectators, match: this.#match?.status() };
+    return { game: { name, version, seats }, phase, epoch, members, bots, spectators, match: this.#match?.status() };
   }
 
   exportMatch(kind: MatchFileKind, number = this.#state.value.match): Pieces | undefined {
@@ -203,18 +188,14 @@ export class LiveRoom {
     return exportMatch(this.#deps.store, number, kind, inMemory);
   }
 
-  get #game(): GameIdentity {
-    return this.#state.value.game;
-  }
-
-  get #view(): RoomView {
-    return viewRoom(this.#lobby, this.#members, this.#game, this.#deps.settings);
+  get #hasExpired(): boolean {
+    return this.#deps.clock.now >= this.#expiry.at;
   }
 
   #showChanges(): void {
     const { revision } = this.#row;
     if (revision === this.#shown.revision) return;
-    const room = this.#view;
+    const room = this.#membership.view;
     const text = JSON.stringify(room);
     if (text !== this.#shown.text) this.#deps.peers.broadcast({ type: "room", room });
     this.#shown = { revision, text };
@@ -222,70 +203,34 @@ export class LiveRoom {
 
   /** The member that a message is from, if it is from one. Only members keep a room from expiring. */
   #hear(peer: Peer): Member | undefined {
-    const member = this.#members.get(peer.memberId);
+    const member = this.#membership.members.get(peer.memberId);
     if (member) this.#expiry.noteActivity();
     return member;
   }
 
-  #seat(peer: Peer, hello: Hello): Member {
-    const { phase } = this.#lobby.state;
-    const seats = chooseSeats(this.#members, this.#game, phase, hello.localSeats);
-    const running = phase === "playing" ? this.#match : undefined;
-    if (this.#members.untouched) this.#lobby.greetFirstMember(hello);
-    const member = this.#members.add({
-      token: hello.token,
-      user: peer.user,
-      seats,
-      players: seats.map(() => hello.player),
-      ready: hello.ready,
-      loaded: 0,
-      match: running?.number ?? 0,
-      maxRollback: 0,
-    });
-    running?.join(member);
-    this.#lobby.restartLoading();
-    return member;
-  }
-
-  readonly #expel: Expel = (memberId, problem) => {
-    const member = this.#members.get(memberId);
-    if (!member) return;
-    this.#members.remove(member, problem);
-    this.#receipts.forget(memberId);
-    this.#deps.peers.of(memberId)?.refuse(problem);
-    this.#match?.leave(member);
-    this.#lobby.restartLoading();
-  };
-
-  #markOffline(memberId: number): void {
-    this.#members.update(memberId, { offlineSince: this.#deps.clock.now });
-  }
-
-  #seatExpiresAt(member: Member): number {
-    return this.#lobby.seatExpiresAt(member, this.#state.value.match > 0);
-  }
-
   #startMatch(): void {
     const { store, peers, settings } = this.#deps;
+    const { members, bots, lobby } = this.#membership;
     const number = this.#state.value.match + 1;
     this.#state.set({ match: number });
-    this.#members.updateAll({ match: number });
+    members.updateAll({ match: number });
     deleteMatch(store, number - settings.keptMatches);
-    const match = this.#openMatch({ game: this.#game, options: this.#lobby.state.options });
-    for (const peer of peers.greeted()) match.attach(peer, this.#members.get(peer.memberId));
+    const match = this.#openMatch({ game: this.#state.value.game, options: lobby.state.options, bots: bots.all });
+    for (const peer of peers.greeted()) match.attach(peer, ifSeated(members.get(peer.memberId)));
   }
 
   /** Without a plan, the match is read from storage. */
   #openMatch(plan?: MatchPlan): Match {
-    const { games, ...shared } = this.#deps;
+    const { settings, store, peers, clock, entropy, notify } = this.#deps;
+    const { members, receipts, lobby, seating } = this.#membership;
     this.#match = assembleMatch(this.#state.value.match, plan, {
-      ...shared,
-      rules: games.find(({ identity }) => !describeMismatch(identity, this.#game)),
-      late: this.#lobby.state.late,
-      roster: this.#members,
-      receipts: this.#receipts,
-      expel: this.#expel,
-      onEnd: () => this.#lobby.matchEnded(),
+      ...{ settings, store, peers, clock, entropy, notify, receipts },
+      rules: this.#rules,
+      late: lobby.state.late,
+      roster: members,
+      expel: seating.expel,
+      callHook: (notice) => this.#hooks.add(notice),
+      onEnd: () => lobby.matchEnded(),
     });
     return this.#match;
   }

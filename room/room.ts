@@ -134,6 +134,7 @@ export class RoomLogic {
 
   /** A hello that is refused creates nothing. */
   #greet(peer: Peer, hello: Hello): void {
+    peer.speaks(hello.revision);
     if (!this.#room) requireMayCreate(this.#host, hello);
     const room = this.#room ?? this.#build({ creator: hello });
     room.greet(peer, hello);
@@ -145,7 +146,7 @@ export class RoomLogic {
     let closed: Peer[];
     do {
       this.#room?.advance();
-      if (this.#room?.isOver) this.#dissolve(this.#room);
+      if (this.#room?.isOver) this.#dissolve();
       if (this.#store.refusal === undefined) this.#store.flush();
       if (this.#store.refusal !== undefined) this.#unload();
       if (this.#store.committing) return;
@@ -159,8 +160,7 @@ export class RoomLogic {
     } while (closed.length > 0);
   }
 
-  #dissolve(room: LiveRoom): void {
-    room.abandon();
+  #dissolve(): void {
     for (const peer of this.#peers.greeted()) peer.refuse({ code: "room_expired", message: "This room has expired." });
     this.#room = undefined;
     this.#store.clear();
@@ -192,6 +192,7 @@ export class RoomLogic {
     for (const { socket, attachment } of survivors) {
       const peer = this.#peers.add(socket, attachment?.user, this.#clock.now);
       const known = attachment?.format === ATTACHMENT_FORMAT && room?.recognizes(attachment.member);
+      peer.speaks(attachment?.revision);
       if (known) this.#peers.greet(peer, attachment.member);
       else peer.bounce();
     }
@@ -200,13 +201,10 @@ export class RoomLogic {
   }
 
   #build(origin: ConstructorParameters<typeof LiveRoom>[1]): LiveRoom {
+    const host = this.#host;
     const notify = (notice: RoomNotice) => void this.#notices.push(notice);
-    const { settings, games } = this.#host;
-    const entropy = () => this.#host.entropy();
-    return new LiveRoom(
-      { settings, games, entropy, notify, store: this.#store, peers: this.#peers, clock: this.#clock },
-      origin,
-    );
+    const own = { notify, entropy: () => host.entropy(), store: this.#store, peers: this.#peers, clock: this.#clock };
+    return new LiveRoom({ ...host, ...own }, origin);
   }
 
   #openStore(): Store {

@@ -53,6 +53,8 @@ const schema = v.strictObject({
   maxTurns: whole(1, 100_000, 10_000),
   /** From one seat, in one match of a turn game. */
   maxCommands: whole(0, 100_000, 10_000),
+  /** From one member, in one segment of the log. At the most, a full room's commands still fit one stored value. */
+  maxCommandBytes: whole(2048, 48_000, 48_000),
   /** Of one match's log. The most leaves room for the rest of a file that `openReplay` accepts. */
   maxMatchBytes: whole(1 << 16, 56 << 20, 56 << 20),
   /** Of the referee's state, encoded. It keeps a few copies, in an isolate that other rooms share. */

@@ -8,6 +8,8 @@ export interface RoomStatus {
   phase: Phase;
   epoch: number;
   members: MemberView[];
+  /** Absent if there are none. */
+  bots?: readonly { seat: number; player?: unknown }[];
   spectators: number;
   match?: {
     number: number;

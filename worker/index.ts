@@ -1,7 +1,7 @@
 import { createServer, type Server } from "./cloudflare/create-server.ts";
 
 export type { RoomStatus } from "../room/status.ts";
-export type { Access, EndedMatch, OpenedTurn, RoomBindings, ServerConfig } from "./cloudflare/config.ts";
+export type { Access, EndedMatch, OpenedTurn, RoomBindings, SaidMessage, ServerConfig } from "./cloudflare/config.ts";
 export { createServer, type Server } from "./cloudflare/create-server.ts";
 export type { RelayKey } from "./cloudflare/ice-servers.ts";
 export type { ServerSettings } from "./cloudflare/server-settings.ts";

@@ -1,6 +1,6 @@
+import type { LeakyBucket } from "../../core/leaky-bucket.ts";
 import { payloadBytes } from "../../core/payload.ts";
 import type { DirectStats } from "../stats.ts";
-import type { Allowance } from "./allowance.ts";
 import type { Dial, Line } from "./line.ts";
 
 /**
@@ -12,7 +12,7 @@ type Signal = { type: "knock" } | { type: "invite"; call: number } | { type: "li
 export interface ContactHost {
   role: "caller" | "callee";
   dial: Dial;
-  allowance: Allowance;
+  allowance: LeakyBucket;
   now(): number;
   tell(signal: Signal): void;
   receive(packet: Uint8Array): void;

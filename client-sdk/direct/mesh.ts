@@ -1,13 +1,18 @@
 import { countInputs } from "../../core/input-layout.ts";
+import { LeakyBucket } from "../../core/leaky-bucket.ts";
 import { clamp, range } from "../../core/numbers.ts";
 import type { MemberView, RoomView } from "../../core/wire/messages.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { LocalInputs, SideChannel, SideChannelHost } from "../session/extensions.ts";
-import { Allowance } from "./allowance.ts";
 import { Contact } from "./contact.ts";
 import { EarlyInputs } from "./early-inputs.ts";
 import type { Dial } from "./line.ts";
 import { decodePacket, encodePacket, MAX_PACKET_FRAMES } from "./packet.ts";
+
+// A peer can provoke signals and connections by asking for call after call. The link would queue those signals, and
+// the player's own commands would wait behind them, so the peers share a small part of its budget.
+const SIGNAL_BURST_BYTES = 24_000;
+const SIGNAL_BYTES_PER_SECOND = 600;
 
 /** Every player sends to every other on every tick, so the cost grows with the square of the seats. */
 export const DEFAULT_MESH_SEATS = 4;
@@ -98,7 +103,10 @@ export class Mesh implements SideChannel {
     const contact = new Contact({
       role: self < member.id ? "caller" : "callee",
       dial: this.#dial,
-      allowance: new Allowance(1 / (this.#maxSeats - 1)),
+      allowance: new LeakyBucket(
+        SIGNAL_BURST_BYTES / (this.#maxSeats - 1),
+        SIGNAL_BYTES_PER_SECOND / (this.#maxSeats - 1),
+      ),
       now,
       tell: (data) => signal(member.id, data),
       receive: (bytes) => this.#receive(peer, bytes),

@@ -1,6 +1,7 @@
 import { type AnyInput, NEUTRAL } from "../../core/input-layout.ts";
 import type { MatchLog } from "../../core/log.ts";
 import type { LogEvent } from "../../core/match.ts";
+import { sendsInputs } from "../../core/table.ts";
 import type { World } from "../../core/world.ts";
 import type { Predictor } from "../predictor.ts";
 import { Adviser } from "./adviser.ts";
@@ -87,10 +88,10 @@ export class Guesses {
 
   /** The first frame from `from` on for which some input can only be guessed, looking no further than `to`. */
   firstGuessed(log: MatchLog, from: number, to: number): number {
-    const { seats } = this.#world.table;
+    const { table } = this.#world;
     for (let frame = from; frame < to; frame++) {
-      for (let seat = 0; seat < seats.length; seat++) {
-        if (seats[seat] === "playing" && this.#known(log, seat, frame) === undefined) return frame;
+      for (let seat = 0; seat < table.seats.length; seat++) {
+        if (sendsInputs(table, seat) && this.#known(log, seat, frame) === undefined) return frame;
       }
     }
     return to;
@@ -106,7 +107,7 @@ export class Guesses {
     const standing = seat.used[frame & SLOT];
     if (frame < seat.guessedTo && standing !== UNUSED) return standing;
     const previous = this.#simulated(log, index, frame - 1);
-    if (!seat.adviser || table.seats[index] !== "playing") return previous;
+    if (!seat.adviser || !sendsInputs(table, index)) return previous;
     return seat.adviser.guess(frame, (frames) => this.#simulated(log, index, frame - frames));
   }
 
@@ -120,7 +121,7 @@ export class Guesses {
     if (!predictor) return;
     const { frame, state, table, game } = this.#world;
     if (table.seats[index] === "empty") seat.adviser = undefined;
-    if (table.seats[index] !== "playing") {
+    if (!sendsInputs(table, index)) {
       // What the room fills in says nothing about the player.
       seat.learntTo = Math.max(seat.learntTo, frame + 1);
       return;

@@ -26,13 +26,16 @@ export interface LocalClient<T extends GameTypes = GameTypes> extends Client<T> 
   replay(): Uint8Array<ArrayBuffer>;
 }
 
-/** The same client with no network. It has every seat that the game needs, unless `localSeats` asks for more. */
+/** The same client with no network. It has every seat that the game needs and `bots` do not fill, unless `localSeats` asks for more. */
 export async function connectLocal<T extends GameTypes>(
   game: Game<T>,
   options: LocalOptions<NoInfer<T>> = {},
 ): Promise<LocalClient<T>> {
   const { min, max } = game.identity.seats;
-  const localSeats = requireInteger("bad_option", "localSeats", options.localSeats ?? min, min, max);
+  const { bots = 0 } = options;
+  const botCount = requireInteger("bad_option", "bots", typeof bots === "number" ? bots : bots.length, 0, max - 1);
+  const least = Math.max(1, min - botCount);
+  const localSeats = requireInteger("bad_option", "localSeats", options.localSeats ?? least, least, max - botCount);
   const random = new SeededRandom(options.seed ?? Math.random() * 2 ** 48);
   const clock = options.now ?? (() => performance.now());
   await setUp(game);
@@ -49,7 +52,7 @@ export async function connectLocal<T extends GameTypes>(
     attach() {},
   };
   const room = new RoomLogic(
-    memoryHost(() => random.uint32()),
+    memoryHost(game, () => random.uint32()),
     now(),
   );
   const nextWake = () => Math.min(room.deadlines.timer, room.deadlines.alarm);

@@ -1,3 +1,6 @@
+import { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
+import { needsReferee } from "../../core/identity.ts";
 import type { RoomHost } from "../../room/host.ts";
 import { resolveSettings } from "../../room/settings.ts";
 
@@ -5,8 +8,9 @@ import { resolveSettings } from "../../room/settings.ts";
 export const UNLIMITED = 1e12;
 
 /** What the room needs in order to run in a page: rows in a map, and none of the limits that protect a server. */
-export function memoryHost(entropy: () => number): RoomHost {
+export function memoryHost(game: Game, entropy: () => number): RoomHost {
   const rows = new Map<string, Uint8Array>();
+  const refereed = needsReferee(game.identity);
   return {
     settings: {
       ...resolveSettings({ pacing: false, countdownMs: 0, keptMatches: 1, segmentSeconds: 1 }),
@@ -20,6 +24,8 @@ export function memoryHost(entropy: () => number): RoomHost {
       maxMatchSeconds: UNLIMITED,
       maxTurns: UNLIMITED,
       maxCommands: UNLIMITED,
+      maxCommandBytes: UNLIMITED,
+      maxStateBytes: UNLIMITED,
       maxMatchBytes: UNLIMITED,
       messagesPerSecond: UNLIMITED,
     },
@@ -32,13 +38,15 @@ export function memoryHost(entropy: () => number): RoomHost {
       delete: (key) => rows.delete(key),
       clear: () => rows.clear(),
     },
-    // A referee would run the game a second time, to check the only client that there is.
-    games: [],
+    // A referee runs the game a second time, and there is only one client to check, so most games do without.
+    games: refereed ? [game] : [],
     entropy,
     // This storage answers within the event that writes, so the room has nothing to be woken for.
     requestWake() {},
     notify(notice) {
-      if (notice.type === "error") console.error(notice.error);
+      if (notice.type !== "error") return;
+      // Without a referee, the room has heard of a throw in the game only from the client, which reports it itself.
+      if (refereed || !(notice.error instanceof RollroomError)) console.error(notice.error);
     },
   };
 }

@@ -1,6 +1,7 @@
-import { requireInteger } from "../../core/errors.ts";
+import { RollroomError, requireInteger } from "../../core/errors.ts";
 import { checkNetcode, type Game } from "../../core/game.ts";
-import { MAX_COMMAND_BYTES, MAX_ROLLBACK } from "../../core/limits.ts";
+import { MAX_CHAT_BYTES, MAX_COMMAND_BYTES, MAX_ROLLBACK } from "../../core/limits.ts";
+import { range } from "../../core/numbers.ts";
 import { requirePayload, sendable } from "../../core/payload.ts";
 import type { PlayOptions } from "../client.ts";
 import type { EngineTap } from "../engine/engine.ts";
@@ -13,6 +14,7 @@ export interface SessionOptions extends PlayOptions {
   returning?: boolean;
   create?: boolean;
   spectate?: boolean;
+  host?: boolean;
   /** How many seats a matchmaker has sent to this room. */
   gather?: number;
   now(): number;
@@ -22,12 +24,12 @@ export interface SessionOptions extends PlayOptions {
 /** A copy of a payload that is fit to send. Schemas apply their defaults when it is read, on every client alike. */
 export function checkedPayload(
   { rules }: Game,
-  kind: "options" | "player" | "command" | "move",
+  kind: "options" | "player" | "command" | "move" | "message",
   data: unknown,
 ): unknown {
   // A move that fails its schema is an illegal move, and is reported as one.
   if (kind !== "move") requirePayload(rules[kind], data, kind);
-  return sendable(data, kind, kind === "command" ? MAX_COMMAND_BYTES : undefined);
+  return sendable(data, kind, kind === "command" ? MAX_COMMAND_BYTES : kind === "message" ? MAX_CHAT_BYTES : undefined);
 }
 
 /** Fills in the game's defaults, and throws on anything that is out of range. */
@@ -36,14 +38,34 @@ export function resolveOptions(game: Game, given: SessionOptions): SessionOption
   checkNetcode("bad_option", given);
   requireInteger("bad_option", "localSeats", given.localSeats ?? 1, 1, game.identity.seats.max);
   requireInteger("bad_option", "forceRollback", given.forceRollback ?? 0, 0, MAX_ROLLBACK);
+  if (given.host && !given.spectate)
+    throw new RollroomError("bad_option", "host is for a shared screen. Add spectate: true.");
   return {
     ...given,
     options: given.options === undefined ? undefined : (checkedPayload(game, "options", given.options) as object),
     player: given.player === undefined ? undefined : (checkedPayload(game, "player", given.player) as object),
+    bots: given.bots ? botPlayers(game, given.bots) : undefined,
     taps: [...(given.taps ?? []), ...(given.recorder ? [given.recorder.tap] : [])],
     delay: given.delay ?? netcode.delay ?? "auto",
     maxRollback: given.maxRollback ?? netcode.maxRollback,
     late: given.late ?? netcode.late,
     save: given.save ?? netcode.save,
   };
+}
+
+/** They travel in the hello, so together they may be as large as one player's data. */
+function botPlayers(game: Game, bots: NonNullable<PlayOptions["bots"]>): object[] {
+  const { name, seats } = game.identity;
+  const count = requireInteger(
+    "bad_option",
+    "bots",
+    Array.isArray(bots) ? bots.length : (bots as number),
+    0,
+    seats.max,
+  );
+  if (count > 0 && !game.identity.bots) throw new RollroomError("bad_option", `${name} has no bot function.`);
+  const players = range(count).map((index) =>
+    Array.isArray(bots) ? checkedPayload(game, "player", bots[index]) : null,
+  );
+  return sendable(players, "list of bots") as object[];
 }

@@ -1,6 +1,8 @@
 import { RollroomError, requireInteger } from "../../core/errors.ts";
 import type { AnyInput } from "../../core/input-layout.ts";
 import { MAX_DELAY } from "../../core/limits.ts";
+import { roomKey } from "../../core/room-code.ts";
+import type { HostMessage } from "../../core/wire/messages.ts";
 import type { Client, ClientEvents, ClientSnapshot, RunOptions } from "../client.ts";
 import { makeProxySafe } from "../proxy-safe.ts";
 import { runLoop } from "../run-loop.ts";
@@ -27,6 +29,14 @@ export class SessionClient implements Client {
 
   get room() {
     return this.#session.options.room;
+  }
+
+  get roomKey() {
+    return roomKey(this.room);
+  }
+
+  get match() {
+    return this.#driver.match.number;
   }
 
   get token() {
@@ -142,20 +152,51 @@ export class SessionClient implements Client {
     if (!ready || !this.#roster.inMatch) this.#session.lobby.set({ type: "ready", ready: !!ready });
   }
 
-  setPlayer(data: unknown, localIndex = 0): void {
+  setPlayer(given: unknown, localIndex = 0): void {
     const { game, lobby } = this.#session;
-    lobby.set({ type: "player", index: this.#checkedIndex(localIndex), data: checkedPayload(game, "player", data) });
+    const index = this.#checkedIndex(localIndex);
+    const inRoom = this.#roster.holderOf(this.seat)?.players[index];
+    const data = typeof given === "function" ? given(lobby.latest(`player${index}`, inRoom)) : given;
+    lobby.set({ type: "player", index, data: checkedPayload(game, "player", data) });
   }
 
-  setOptions(options: unknown): void {
-    const { game, lobby } = this.#session;
-    if (!this.#roster.isHost) throw new RollroomError("not_allowed", "Only the host may change the options.");
-    lobby.set({ type: "options", data: checkedPayload(game, "options", options) });
-  }
-
-  rematch(): void {
+  rematch(wanted?: boolean): void {
     this.#checkedIndex(0);
-    this.#session.lobby.set({ type: "ready", ready: true });
+    // Only false withdraws, so that a click handler may pass its event along.
+    this.#session.lobby.set({ type: "ready", ready: wanted !== false });
+  }
+
+  say(data: unknown, { to }: { to?: readonly number[] } = {}): void {
+    const { game, table, options } = this.#session;
+    table.say(checkedPayload(game, "message", data), to && [...new Set(to)].map(this.#checkedSeat), options.now());
+  }
+
+  setOptions(given: unknown): void {
+    const { game, lobby } = this.#session;
+    this.#requireHost();
+    const data = typeof given === "function" ? given(lobby.latest("options", this.#roster.room?.options)) : given;
+    lobby.set({ type: "options", data: checkedPayload(game, "options", data) });
+  }
+
+  addBot(player?: unknown): void {
+    const checked = player === undefined ? undefined : checkedPayload(this.#session.game, "player", player);
+    this.#askAsHost({ type: "addBot", player: checked });
+  }
+
+  kick(seat: number): void {
+    this.#askAsHost({ type: "kick", seat: this.#checkedSeat(seat), member: this.#roster.holderOf(seat)?.id });
+  }
+
+  setHost(seat: number): void {
+    this.#askAsHost({ type: "setHost", seat: this.#checkedSeat(seat), member: this.#roster.holderOf(seat)?.id });
+  }
+
+  lock(locked = true): void {
+    this.#askAsHost({ type: "lock", locked: !!locked });
+  }
+
+  start(): void {
+    this.#askAsHost({ type: "start" });
   }
 
   readonly subscribe = (listener: () => void): (() => void) => this.#session.events.on("change", () => listener());
@@ -163,13 +204,16 @@ export class SessionClient implements Client {
   readonly getSnapshot = (): ClientSnapshot => {
     const { revision } = this.#session.events;
     if (this.#snapshot?.revision !== revision) {
-      const { seats, options, isHost } = this.#roster;
+      const { seats, options, isHost, room, startDeadline } = this.#roster;
       const { match, snapshot, pendingMove } = this.#driver;
       const value = {
         status: this.status,
         seats: seats.map((view) => ({ ...view, away: match.isAway(view.seat) })),
         options,
         isHost,
+        locked: room?.locked ?? false,
+        startDeadline,
+        match: match.number,
         waitingFor: snapshot.waitingFor ?? [],
         state: snapshot.state,
         turn: snapshot.turn,
@@ -195,6 +239,18 @@ export class SessionClient implements Client {
   #checkedIndex(localIndex: number): number {
     if (!this.#roster.isSeated) throw new RollroomError("not_allowed", "A spectator has no seat.");
     return requireInteger("bad_option", "localIndex", localIndex, 0, this.#roster.localSeats.length - 1);
+  }
+
+  readonly #checkedSeat = (seat: number): number =>
+    requireInteger("bad_option", "A seat", seat, 0, this.#session.game.identity.seats.max - 1);
+
+  #requireHost(): void {
+    if (!this.#roster.isHost) throw new RollroomError("not_allowed", "Only the host may do that.");
+  }
+
+  #askAsHost(message: HostMessage): void {
+    this.#requireHost();
+    this.#session.table.ask(message);
   }
 
   #requireRunning(): void {

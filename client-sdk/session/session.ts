@@ -1,7 +1,14 @@
 import { RollroomError, runningGame } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import { MAX_CRASH_MESSAGE_LENGTH } from "../../core/limits.ts";
-import { type ClientMessage, KEEP_ALIVE, PROTOCOL, type RoomMessage, type WireData } from "../../core/wire/messages.ts";
+import {
+  type ClientMessage,
+  KEEP_ALIVE,
+  PROTOCOL,
+  REVISION,
+  type RoomMessage,
+  type WireData,
+} from "../../core/wire/messages.ts";
 import { downlink } from "../../core/wire/records.ts";
 import type { Status } from "../client.ts";
 import { newStats } from "../stats.ts";
@@ -10,6 +17,7 @@ import { Link, type Transport } from "./link.ts";
 import { Loader } from "./lobby/loader.ts";
 import { LobbySettings } from "./lobby/lobby-settings.ts";
 import { Roster } from "./lobby/roster.ts";
+import { TableTalk } from "./lobby/table-talk.ts";
 import { Notifier } from "./notifier.ts";
 import { resolveOptions, type SessionOptions } from "./options.ts";
 import { errorOf } from "./problems.ts";
@@ -27,6 +35,7 @@ export class Session {
   readonly link: Link;
   readonly roster: Roster;
   readonly lobby: LobbySettings;
+  readonly table: TableTalk;
   readonly driver: Driver;
   readonly commands: RequestQueue<Extract<ClientMessage, { type: "command" }>>;
   error: RollroomError | undefined;
@@ -46,6 +55,7 @@ export class Session {
     this.link = link;
     this.roster = roster;
     this.lobby = new LobbySettings(link);
+    this.table = new TableTalk(game.rules.message, link, roster, this.events);
     this.driver = new (game as DrivenGame).Driver(game, options, link, roster, this.events, this.stats);
     this.commands = new RequestQueue(link, roster, this.driver.match);
     this.#transport = transport;
@@ -71,9 +81,11 @@ export class Session {
     this.link.greet({
       type: "hello",
       protocol: PROTOCOL,
+      revision: REVISION,
       game: this.game.identity,
       token: options.token,
-      returning: !options.spectate && (room !== undefined || options.returning === true),
+      host: options.host,
+      returning: (!options.spectate || options.host === true) && (room !== undefined || options.returning === true),
       create: !room && options.create !== false,
       localSeats: options.spectate ? 0 : localSeats.length || (options.localSeats ?? 1),
       ready: options.ready ?? true,
@@ -81,6 +93,7 @@ export class Session {
       maxRollback: options.maxRollback,
       options: options.options,
       late: options.late,
+      bots: room ? undefined : (options.bots as unknown[]),
       gather: options.gather,
       resume: this.driver.match.resume,
     });
@@ -181,13 +194,16 @@ export class Session {
         this.commands.welcome(message.lastCommand);
         break;
       case "room":
-        this.roster.receive(message.room);
-        this.lobby.receive(message.room);
+        this.roster.receive(message.room, this.options.now());
+        this.lobby.receive(message.room, this.roster.isHost);
         this.#loader.roomChanged();
         this.events.changed();
         break;
       case "done":
         if (message.of === "command") this.commands.answer(message.id, message.problem && errorOf(message.problem));
+        break;
+      case "message":
+        this.table.receive(message);
         break;
       case "refused":
         this.events.emit("error", errorOf(message.problem));

@@ -6,6 +6,11 @@ import type { MatchEnd, MatchHeader, Outcome, TurnKey } from "../match.ts";
 // Control messages are JSON text, and share one ordered socket with the binary records.
 
 export const PROTOCOL = 1;
+/**
+ * Counts additions to the protocol. Each end names its revision in the handshake, and sends the other only what that
+ * revision has. An end that names none has revision 1. Revision 2 added bots, the host's controls and chat.
+ */
+export const REVISION = 2;
 
 /** The platform answers this text without waking the room. */
 export const KEEP_ALIVE = { request: "ping", response: "pong" } as const;
@@ -22,6 +27,7 @@ export type Phase = "lobby" | "loading" | "playing" | "ended";
 export interface Hello {
   type: "hello";
   protocol: number;
+  revision?: number;
   game: GameIdentity;
   /** Minted by the client, so that a hello which is sent twice takes one seat. */
   token: string;
@@ -30,10 +36,13 @@ export interface Hello {
   create: boolean;
   /** 0 for a spectator. */
   localSeats: number;
+  /** Makes a spectator the host. */
+  host?: boolean;
   ready: boolean;
   player?: unknown;
   maxRollback?: number;
-  /** These three count only from the room's creator. */
+  /** These four count only from the room's creator. Each of `bots` is one bot's player data. */
+  bots?: unknown[];
   options?: unknown;
   late?: LatePolicy;
   /** How many seats a matchmaker has sent here. The room waits a moment for them all. */
@@ -51,11 +60,27 @@ export interface MoveMessage extends TurnKey {
   frame: number;
 }
 
+/** What only the host may ask. `member` is who has the seat, and is absent for a bot. */
+export type HostMessage =
+  | { type: "options"; data?: unknown }
+  | { type: "addBot"; player?: unknown }
+  | { type: "kick" | "setHost"; seat: number; member?: number }
+  | { type: "lock"; locked: boolean }
+  | { type: "start" };
+
+export interface SayMessage {
+  type: "say";
+  data?: unknown;
+  /** The seats that it is for. Without it, everyone hears. */
+  to?: number[];
+}
+
 export type ClientMessage =
   | Hello
+  | HostMessage
+  | SayMessage
   | { type: "ready"; ready: boolean }
   | { type: "player"; index: number; data?: unknown }
-  | { type: "options"; data?: unknown }
   | { type: "link"; rtt: number; jitter: number }
   | { type: "loaded"; round: number }
   | { type: "leave" }
@@ -91,14 +116,19 @@ export interface RoomView {
   round: number;
   options?: unknown;
   late: LatePolicy;
-  /** The first may change the options. */
+  /** The first is the host. A shared screen is a member with no seats. */
   members: MemberView[];
+  bots?: readonly { seat: number; player?: unknown }[];
+  locked?: boolean;
+  /** Milliseconds until the match starts without the offline members that are holding it up. */
+  heldMs?: number;
   /** How long a client may sit on an unchanged input, given the tightest prediction window in the room. */
   quietMs: number;
 }
 
 export interface Welcome {
   type: "welcome";
+  revision?: number;
   epoch: number;
   /** Absent for a spectator. */
   member?: number;
@@ -159,6 +189,8 @@ export type RoomMessage =
   | { type: "desync"; desync: Desync }
   | { type: "ended"; end: MatchEnd }
   | { type: "signal"; from: number; data?: unknown }
+  /** Chat. The seat is -1 for a spectator. */
+  | { type: "message"; seat: number; data?: unknown; to?: number[] }
   /** A request was refused, and the connection goes on. */
   | { type: "refused"; problem: Problem }
   /** The room hangs up after this. */

@@ -23,9 +23,9 @@ export async function loadGame(file: string, wanted?: string): Promise<GameFile 
   return { game: exports[exportName] as Game, path, exportName, sources };
 }
 
-/** Random inputs can play a tick game, but only a script's `move` can play a turn game. */
+/** Random inputs can play a tick game, but a turn game needs a bot or a script's `move`. */
 export function requirePlayer({ identity }: Game, move: unknown): void {
-  if (!isTurnGame(identity) || move) return;
+  if (!isTurnGame(identity) || move || identity.bots) return;
   const cure = "Give --script FILE, where FILE exports move(state, seat, random).";
   throw new RollroomError("bad_option", `${identity.name} is a turn game, so it needs a player. ${cure}`);
 }

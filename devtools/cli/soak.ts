@@ -8,7 +8,7 @@ import { freshGames } from "./load-match.ts";
 import { loadScript } from "./load-module.ts";
 
 export const soak = defineCommand({
-  summary: "Play many bot matches over bad networks and through faults, looking for desyncs and hangs",
+  summary: "Play many simulated matches over bad networks and through faults, looking for desyncs and hangs",
   operands: ["GAME_FILE"],
   flags: {
     export: EXPORT_FLAG,
@@ -17,15 +17,20 @@ export const soak = defineCommand({
     frames: { value: "N", help: "Frames in each match (180, or 12 turns)" },
     seats: { value: "N", help: "Seats taken (any number that the game allows)" },
     options: { value: "JSON", help: "The match's options" },
-    script: { value: "FILE", help: "A module that exports input, move, options or players, as for check" },
+    script: { value: "FILE", help: "A module that exports input, move, command, options or players, as for check" },
   },
   async run({ operands: [path], flags, progress }) {
     const game = await freshGames(path, flags.export)();
-    const { input, move, players, seats, options } = (await loadScript(flags.script)) as SoakScript;
+    const { input, move, command, bots, absences, players, seats, options } = (await loadScript(
+      flags.script,
+    )) as SoakScript;
     requirePlayer(game, move);
     const report = await playSoak(game, {
       input,
       move,
+      command,
+      bots,
+      absences,
       players,
       seats: integerFlag("seats", flags.seats) ?? seats,
       options: (jsonFlag("options", flags.options) as object | undefined) ?? options,

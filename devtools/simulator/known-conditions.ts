@@ -8,9 +8,9 @@ const keysOf = <T>(keys: Record<keyof T, 1>) => Object.keys(keys);
 
 const PLAYER = /* @__PURE__ */ keysOf<PlayerConditions>({
   ...{ latency: 1, jitter: 1, loss: 1, lossStallMs: 1, stall: 1, bandwidth: 1, direct: 1 },
-  ...{ clockDrift: 1, displayRate: 1, headStart: 1, hitch: 1, input: 1, move: 1 },
+  ...{ clockDrift: 1, displayRate: 1, headStart: 1, hitch: 1, input: 1, move: 1, command: 1, joinAt: 1 },
   ...{ delay: 1, maxRollback: 1, late: 1, save: 1, forceRollback: 1, predictor: 1, recorder: 1, taps: 1 },
-  ...{ options: 1, player: 1, ready: 1, localSeats: 1, spectate: 1, token: 1, user: 1 },
+  ...{ options: 1, player: 1, ready: 1, bots: 1, localSeats: 1, spectate: 1, host: 1, token: 1, user: 1 },
 });
 const ROOM = /* @__PURE__ */ keysOf<RoomConditions>({
   settings: 1,

@@ -21,8 +21,12 @@ export interface PlayerConditions<T extends GameTypes = GameTypes>
     Omit<PlayOptions<T>, "now" | "load" | "direct"> {
   /** What the player is pressing as this frame comes up. By default, seeded inputs like a person's. */
   input?(frame: number, state: T["state"], seat: number): Partial<T["input"]>;
-  /** In a turn game: the move to make, or undefined to think some more. */
+  /** In a turn game: the move to make, or undefined to think some more. By default, the game's bot's. */
   move?(state: T["state"], seat: number): T["move"] | undefined;
+  /** Asked on each of the page's frames: a command to send now, or undefined for none. */
+  command?(frame: number, state: T["state"], seat: number): T["command"] | undefined;
+  /** In `simulate`, this player arrives so many milliseconds after frame 0. */
+  joinAt?: number;
   /** Updates a second. */
   displayRate?: number;
   /** Frames by which this client starts early. */
@@ -32,6 +36,7 @@ export interface PlayerConditions<T extends GameTypes = GameTypes>
   /** Opts in to the direct path, over a link like this. */
   direct?: DirectConditions;
   spectate?: boolean;
+  host?: boolean;
   /** Takes an earlier player's seat, as a page that was reloaded does. */
   token?: string;
   /** @internal */
@@ -47,6 +52,9 @@ export interface Stage {
   verifyEvery: number;
 }
 
+/** A player waits with further commands while this many are on their way. */
+const MAX_UNANSWERED = 32;
+
 /** A real client on a simulated device, with someone at its controls. */
 export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   readonly client: Client<T>;
@@ -61,11 +69,13 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   doubt: { from: number; socket: number } | undefined;
 
   readonly #timeline: Timeline;
+  readonly #random: Random;
   readonly #randomInputs: ((frame: number) => T["input"])[];
   #updatedAt = 0;
 
   constructor(game: Game<T>, conditions: PlayerConditions<T>, { timeline, random, room, direct, verifyEvery }: Stage) {
     this.#timeline = timeline;
+    this.#random = random;
     this.conditions = { ...conditions };
     this.device = new Device(timeline, random, room, this.conditions);
     this.witness = new Witness(verifyEvery);
@@ -119,16 +129,30 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     this.onFrame?.();
   }
 
+  #playAsBot(seat: number): unknown {
+    const { rules } = this.session.game;
+    if (!rules.bot) return undefined;
+    const { frame, players, state } = this.client;
+    const { seats: taken, options } = this.client.getSnapshot();
+    const seats = players.map((_, index) => (taken.some((view) => view.seat === index) ? "playing" : "empty"));
+    const bots = taken.filter(({ bot }) => bot).map((view) => view.seat);
+    return rules.bot(state, seat, { frame, players, options, seats, bots, random: this.#random });
+  }
+
   #act(): void {
     const { client, conditions } = this;
     const { turn, pendingMove } = client.getSnapshot();
     for (const [index, seat] of client.localSeats.entries()) {
+      const mayCommand =
+        client.status === "playing" && !this.session.driver.match.end && this.session.commands.size < MAX_UNANSWERED;
+      const command = mayCommand ? conditions.command?.(client.frame, client.state, seat) : undefined;
+      if (command !== undefined) client.command(command, index);
       if (!isTurnGame(this.session.game.identity)) {
         const byDefault = this.#randomInputs[index % this.#randomInputs.length];
         const input = conditions.input?.(client.frame, client.state, seat) ?? byDefault(client.frame);
         client.setInput(input as Partial<T["input"]>, index);
       } else if (pendingMove === undefined && turn?.active.includes(seat) && !turn.moved.includes(seat)) {
-        const move = conditions.move?.(client.state, seat);
+        const move = conditions.move ? conditions.move(client.state, seat) : this.#playAsBot(seat);
         if (move === undefined) continue;
         client.play(move, index).catch(ignoreLostRace);
         return;

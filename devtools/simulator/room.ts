@@ -1,4 +1,5 @@
 import type { Game } from "../../core/game.ts";
+import { needsReferee } from "../../core/identity.ts";
 import type { Random } from "../../core/random.ts";
 import { KEEP_ALIVE } from "../../core/wire/messages.ts";
 import type { Attachment, RoomHost, RoomNotice, RoomSocket } from "../../room/host.ts";
@@ -11,7 +12,7 @@ import { type Timeline, Timer } from "./timeline.ts";
 
 export interface RoomConditions {
   settings?: Partial<RoomSettings>;
-  /** Whether the room runs the game too. */
+  /** Whether the room runs the game too. By default it does only for a game that needs it. */
   referee?: boolean;
   /** 0.01 is a clock that runs 1% fast. */
   clockDrift?: number;
@@ -58,7 +59,7 @@ export class SimulatedRoom {
     this.host = {
       settings: resolveSettings(conditions.settings),
       storage: this.storage,
-      games: conditions.referee ? [game] : [],
+      games: (conditions.referee ?? needsReferee(game.identity)) ? [game] : [],
       entropy: () => random.int(0, 2 ** 32 - 1),
       notify: (notice) => this.notices.push(notice),
       requestWake: () => this.#wake(),

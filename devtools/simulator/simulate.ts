@@ -1,23 +1,19 @@
-import type { Status } from "../../client-sdk/client.ts";
-import type { Stats } from "../../client-sdk/stats.ts";
-import { type RollroomError, requireInteger, requireOneOf } from "../../core/errors.ts";
+import type { Client, Status } from "../../client-sdk/client.ts";
+import { newStats, type Stats } from "../../client-sdk/stats.ts";
+import { type RollroomError, requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { RoomStatus } from "../../room/status.ts";
+import { type Departure, type Fault, scheduleDeparture, scheduleFault } from "./faults.ts";
 import { requireKnownConditions } from "./known-conditions.ts";
+import type { SimulatedPlayer } from "./player.ts";
 import { type Disagreement, Simulation, type SimulationOptions } from "./simulation.ts";
-
-/** Something that goes wrong `at` milliseconds after frame 0, for `ms` milliseconds. */
-export type Fault = { at: number; ms: number } & (
-  | { type: "hide" | "freeze" | "cut" | "vanish"; player: number }
-  | { type: "restart" }
-  | { type: "refuse" }
-);
 
 export interface SimulateOptions<T extends GameTypes = GameTypes> extends SimulationOptions<T> {
   /** It runs until every client that is still there has confirmed this many frames, or the match ends. */
   frames: number;
   faults?: Fault[];
+  departures?: Departure[];
 }
 
 export interface PlayerReport<T extends GameTypes = GameTypes> {
@@ -60,6 +56,8 @@ const SAMPLE_MS = 100;
 const LAST_WORDS_MS = 2000;
 const HUNG_MS = 60_000;
 
+const ABSENT = { status: "connecting", state: undefined, frame: 0, confirmedFrame: 0 } as const;
+
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value / values.length, 0);
 
 /** Plays one match in virtual time. The same game, options and seed give the same report. */
@@ -67,36 +65,55 @@ export async function simulate<T extends GameTypes>(
   game: Game<T>,
   options: SimulateOptions<NoInfer<T>>,
 ): Promise<SimulationReport<T>> {
-  const { frames, faults = [] } = options;
+  const { frames, faults = [], departures = [] } = options;
   const { seats, tickRate, turnSeconds } = game.identity;
-  const seated = options.players.reduce((count, player) => count + (player.spectate ? 0 : (player.localSeats ?? 1)), 0);
+  const starters = options.players.filter(({ joinAt }) => joinAt === undefined);
+  const seated = starters.reduce((count, player) => count + (player.spectate ? 0 : (player.localSeats ?? 1)), 0);
+  const { bots = 0 } = starters.find(({ spectate }) => !spectate) ?? {};
+  const fewest = Math.max(1, seats.min - (typeof bots === "number" ? bots : bots.length));
   requireInteger("bad_option", "frames", frames, 1, Number.MAX_SAFE_INTEGER);
-  requireInteger("bad_option", "The number of seated players", seated, seats.min, seats.max);
+  requireInteger("bad_option", "The number of seated players", seated, fewest, seats.max);
   requireKnownConditions(options);
   await setUp(game);
 
-  const simulation = new Simulation(game, options);
-  const clients = simulation.players.map(({ client }) => client);
-  const counts = clients.map((client) => {
-    const count = { desyncs: 0, resets: 0 };
-    client.on("desync", () => count.desyncs++);
-    client.on("reset", () => count.resets++);
-    return count;
-  });
-  const running = () => clients.filter(({ status }) => status !== "closed" && status !== "ended");
+  const simulation = new Simulation(game, { ...options, players: starters });
+  const counts = options.players.map(() => ({ desyncs: 0, resets: 0 }));
+  const depths = options.players.map((): number[] => []);
+  /** In the order of the options, with a gap for each that has not arrived. */
+  const arrived = options.players.map((): SimulatedPlayer<T> | undefined => undefined);
+  const clients: Client<T>[] = [];
+  function watch(player: SimulatedPlayer<T>, index: number): void {
+    const { client } = player;
+    arrived[index] = player;
+    clients.push(client);
+    client.on("desync", () => counts[index].desyncs++);
+    client.on("reset", () => counts[index].resets++);
+    player.onFrame = () => depths[index].push(client.stats.predictionDepth);
+  }
+  const waiting = [...simulation.players];
+  for (const [index, { joinAt }] of options.players.entries()) {
+    if (joinAt === undefined) watch(waiting.shift() as SimulatedPlayer<T>, index);
+  }
+  // A player who arrives after the end waits in the lobby for a match that never comes.
+  const isTooLate = (client: Client<T>, order: number) => order >= starters.length && client.status === "lobby";
+  const running = () =>
+    clients.filter(
+      (client, order) => client.status !== "closed" && client.status !== "ended" && !isTooLate(client, order),
+    );
   simulation.runUntil(() => running().every((client) => client.state !== undefined), HUNG_MS);
   simulation.runUntil(
     () => tickRate === 0 || running().length === 0 || clients.some((client) => client.frame > 0),
     HUNG_MS,
   );
   const startedAt = simulation.now;
-  for (const fault of faults) schedule(simulation, fault);
+  for (const seen of depths) seen.length = 0;
+  for (const [index, conditions] of options.players.entries()) {
+    const { joinAt } = conditions;
+    if (joinAt !== undefined) simulation.after(joinAt, () => watch(simulation.join(conditions), index));
+  }
+  for (const fault of faults) scheduleFault(simulation, arrived, fault);
+  for (const departure of departures) scheduleDeparture(simulation, arrived, departure);
 
-  const depths = simulation.players.map((player) => {
-    const seen: number[] = [];
-    player.onFrame = () => seen.push(player.client.stats.predictionDepth);
-    return seen;
-  });
   const samples: SimulationReport["samples"] = [];
   const seconds = () => (simulation.now - startedAt) / 1000;
   const slowest = () => Math.min(...running().map((client) => client.confirmedFrame));
@@ -113,15 +130,25 @@ export async function simulate<T extends GameTypes>(
     if (slowest() > before) giveUpAt = Math.max(giveUpAt, simulation.now + patience);
   }
 
-  const players = clients.map((client, index) => {
-    const { status, state, frame, confirmedFrame, stats } = client;
+  const players = arrived.map((player, index) => {
+    const { status, state, frame, confirmedFrame, stats } = player?.client ?? { ...ABSENT, stats: newStats() };
     const speed = tickRate && frame / (seconds() * tickRate);
-    return { status, error: client.getSnapshot().error, state, frame, confirmedFrame, speed, stats, ...counts[index] };
+    return {
+      status,
+      error: player?.client.getSnapshot().error,
+      state,
+      frame,
+      confirmedFrame,
+      speed,
+      stats,
+      ...counts[index],
+    };
   });
   const played = seconds();
   // What the last clients said as they closed is still on its way to the room.
   if (clients.every(({ status }) => status === "closed")) simulation.run(LAST_WORDS_MS);
-  const { compared, disagreement } = simulation.compare();
+  const { compared, disagreement: found } = simulation.compare();
+  const disagreement = found && { ...found, player: arrived.indexOf(simulation.players[found.player]) };
   const room = simulation.room.ask((logic) => logic.status());
   const replay = simulation.room.ask((logic) => logic.replay());
   const end = room?.match?.end as MatchEnd<T["result"]> | undefined;
@@ -147,20 +174,4 @@ function findProblem(
     ({ status, error, confirmedFrame }) => `${error?.code ?? status} at frame ${confirmedFrame}`,
   );
   return `The match ${hung ? "stood still" : "lost all its players"}, with its clients ${clients.join(", ")}.`;
-}
-
-function schedule(simulation: Simulation, fault: Fault): void {
-  requireOneOf("bad_option", "A fault's type", fault.type, ["hide", "freeze", "cut", "vanish", "restart", "refuse"]);
-  const { at, ms, type } = fault;
-  if (type === "restart" || type === "refuse") {
-    simulation.after(at, () => (type === "restart" ? simulation.crashRoom(ms) : simulation.refuseWrites(ms)));
-    return;
-  }
-  const { device } =
-    simulation.players[
-      requireInteger("bad_option", "A fault's player", fault.player, 0, simulation.players.length - 1)
-    ];
-  simulation.after(at, () =>
-    type === "hide" || type === "freeze" ? device[type](ms) : device.cut(ms, { silently: type === "vanish" }),
-  );
 }

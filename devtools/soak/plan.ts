@@ -1,52 +1,80 @@
 import type { Game, GameTypes } from "../../core/game.ts";
+import { needsReferee } from "../../core/identity.ts";
 import { range } from "../../core/numbers.ts";
 import { type Random, SeededRandom } from "../../core/random.ts";
+import type { Departure, Fault } from "../simulator/faults.ts";
 import type { PlayerConditions } from "../simulator/player.ts";
-import type { Fault, SimulateOptions } from "../simulator/simulate.ts";
+import type { SimulateOptions } from "../simulator/simulate.ts";
 import { drawLegalMove, type ScriptOptions } from "../sync-test/script.ts";
 
-/** What the bots play. These mean what they do to `syncTest`, so one script serves both. */
+/** What the simulated people play. These mean what they do to `syncTest`, so one script serves both. */
 export type SoakScript<T extends GameTypes = GameTypes> = Pick<
   ScriptOptions<T>,
-  "seats" | "options" | "players" | "input" | "move"
+  "seats" | "options" | "players" | "input" | "move" | "command" | "bots" | "absences"
 >;
 
-/** A bot in a turn game moves on one in this many of its page's frames. */
+/** A player in a turn game moves on one in this many of its page's frames. */
 const THINKING_FRAMES = 4;
 const TURN_MS = 250;
+/** In a turn game with a longer clock than this, nobody leaves: the match would mostly be spent waiting for them. */
+const MAX_TIMEOUT_SECONDS = 60;
 
 /** Draws a whole match from a seed: who plays, with which settings, over what, and what goes wrong. */
 export function planMatch(game: Game, script: SoakScript, seed: number, frames: number): SimulateOptions {
   const random = new SeededRandom(seed);
-  const { seats, tickRate } = game.identity;
+  const { seats, tickRate, turnSeconds, dropIn, standIn } = game.identity;
   // Small matches are both the most common and the cheapest.
   const seated = script.seats ?? Math.min(random.int(seats.min, seats.max), random.int(seats.min, seats.max));
   const late = random.pick([undefined, "fill", "wait"] as const);
+  // A match needs one person.
+  const mostBots = game.identity.bots ? seated - 1 : 0;
+  const bots = script.bots ?? (mostBots && random.int(0, mostBots));
+  const people = seated - bots;
+  const drawPlayer = (seat: number, localSeats: number): PlayerConditions => ({
+    ...drawDevice(random),
+    ...(tickRate ? drawNetcode(random) : { move: script.move && mover(game, script, random) }),
+    localSeats,
+    late,
+    options: script.options,
+    player: script.players?.[seat],
+    input: script.input && ((frame, state, seat) => script.input?.(frame, seat, state) ?? {}),
+    command: script.command && commander(script, tickRate > 0 ? undefined : random),
+  });
   const players: PlayerConditions[] = [];
-  for (let seat = 0; seat < seated; ) {
-    const localSeats = seat + 2 <= seated && random.chance(0.1) ? 2 : 1;
-    players.push({
-      ...drawDevice(random),
-      ...(tickRate ? drawNetcode(random) : { move: mover(game, script, random) }),
-      localSeats,
-      late,
-      options: script.options,
-      player: script.players?.[seat],
-      input: script.input && ((frame, state, seat) => script.input?.(frame, seat, state) ?? {}),
-    });
+  for (let seat = 0; seat < people; ) {
+    const localSeats = seat + 2 <= people && random.chance(0.1) ? 2 : 1;
+    players.push(drawPlayer(seat, localSeats));
     seat += localSeats;
   }
-  if (random.chance(0.15)) players.push({ ...drawDevice(random), spectate: true });
+  if (bots > 0)
+    players[0].bots = script.players ? range(bots).map((bot) => script.players?.[people + bot] ?? {}) : bots;
 
   const duration = frames * (tickRate ? 1000 / tickRate : TURN_MS);
-  const faults = range(random.int(0, 3)).map(() => drawFault(random, players.length, duration));
+  const moment = () => random.int(0, Math.floor(0.8 * duration));
+  const absences = script.absences ?? !script.input;
+  if (absences && dropIn && people < seats.max && random.chance(0.4)) {
+    players.push({ ...drawPlayer(people, 1), joinAt: moment() });
+  }
+  const mayLeave = absences && (tickRate > 0 || standIn || (turnSeconds > 0 && turnSeconds <= MAX_TIMEOUT_SECONDS));
+  const departures: Departure[] = [];
+  // The first player stays, since a room ends a match that everyone has left.
+  if (mayLeave && players.length > 1 && random.chance(0.25)) {
+    departures.push({
+      type: random.pick(["leave", "kick"] as const),
+      player: random.int(1, players.length - 1),
+      at: moment(),
+    });
+  }
+  if (random.chance(0.15))
+    players.push({ ...drawDevice(random), spectate: true, joinAt: random.chance(0.5) ? moment() : undefined });
+  const faults = range(random.int(0, 3)).map(() => drawFault(random, players.length, moment()));
   const room = {
-    referee: random.chance(0.3),
+    referee: random.chance(0.3) || needsReferee(game.identity),
     clockDrift: random.float(-0.002, 0.002),
     storageDelay: random.pick([5, 10, 80]),
     settings: { hashEvery: random.pick([0, 7, 30]), segmentSeconds: random.pick([1, 6]) },
   };
-  return { seed, frames, players, faults, room, verifyEvery: tickRate ? Math.min(10, frames) : 1 };
+  return { seed, frames, players, faults, departures, room, verifyEvery: tickRate ? Math.min(10, frames) : 1 };
 }
 
 function drawDevice(random: Random): PlayerConditions {
@@ -73,9 +101,9 @@ function drawNetcode(random: Random): PlayerConditions {
   };
 }
 
-function drawFault(random: Random, players: number, duration: number): Fault {
+function drawFault(random: Random, players: number, at: number): Fault {
   const type = random.pick(["hide", "freeze", "cut", "vanish", "restart", "refuse"] as const);
-  const time = { at: random.int(0, Math.floor(0.8 * duration)), ms: random.pick([0, 100, 500, 1500, 3000]) };
+  const time = { at, ms: random.pick([0, 100, 500, 1500, 3000]) };
   return type === "restart" || type === "refuse"
     ? { type, ...time }
     : { type, ...time, player: random.int(0, players - 1) };
@@ -85,5 +113,16 @@ function mover(game: Game, script: SoakScript, random: Random): PlayerConditions
   return (state, seat) => {
     if (!random.chance(1 / THINKING_FRAMES)) return undefined;
     return drawLegalMove(game, () => script.move?.(state, seat, random), state, seat);
+  };
+}
+
+/** A page may draw a frame many times, and the script is asked once. In a turn game it is asked about only some. */
+function commander({ command }: SoakScript, thinning: Random | undefined): PlayerConditions["command"] {
+  const asked = new Map<number, number>();
+  return (frame, state, seat) => {
+    if (asked.get(seat) === frame) return undefined;
+    asked.set(seat, frame);
+    // There each command is a frame, so answering every frame with one would leave no time for moves.
+    return thinning?.chance(0.75) ? undefined : command?.(frame, seat, state);
   };
 }

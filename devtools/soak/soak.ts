@@ -2,6 +2,7 @@ import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { isTurnGame } from "../../core/identity.ts";
 import { requirePayload } from "../../core/payload.ts";
+import type { Departure } from "../simulator/faults.ts";
 import { type SimulationReport, simulate } from "../simulator/simulate.ts";
 import { checkScript } from "../sync-test/script.ts";
 import { planMatch, type SoakScript } from "./plan.ts";
@@ -28,6 +29,10 @@ export interface SoakReport {
   frames: number;
   rollbacks: number;
   faults: number;
+  /** Matches that had a bot from the start, and players who arrived late, left or were kicked. */
+  botMatches: number;
+  lateArrivals: number;
+  departures: number;
   failures: SoakFailure[];
 }
 
@@ -47,15 +52,28 @@ export async function soak<T extends GameTypes>(
   requirePayload(rules.options, options.options ?? {}, "options");
   checkScript(game as Game, options as SoakScript);
 
-  const report: SoakReport = { matches: 0, frames: 0, rollbacks: 0, faults: 0, failures: [] };
+  const report: SoakReport = {
+    matches: 0,
+    frames: 0,
+    rollbacks: 0,
+    faults: 0,
+    botMatches: 0,
+    lateArrivals: 0,
+    departures: 0,
+    failures: [],
+  };
   for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {
     const plan = planMatch(game, options as SoakScript, seed, frames);
     try {
       const match = await simulate(game as Game, plan);
-      const failure = judge(match);
+      const failure = judge(match, plan.departures ?? []);
       if (failure) report.failures.push({ seed, ...failure });
       report.frames += match.end?.frame ?? match.room?.match?.confirmedFrame ?? 0;
       report.faults += plan.faults?.filter(({ at }) => at < 1000 * match.seconds).length ?? 0;
+      if (plan.players[0].bots) report.botMatches++;
+      report.lateArrivals += plan.players.filter(({ joinAt = Infinity }) => joinAt < 1000 * match.seconds).length;
+      report.departures +=
+        plan.departures?.filter(({ player }) => match.players[player].status === "closed").length ?? 0;
       for (const { stats } of match.players) report.rollbacks += stats.rollbacks;
     } catch (error) {
       if (error instanceof RollroomError && error.code === "bad_option") throw error;
@@ -68,9 +86,10 @@ export async function soak<T extends GameTypes>(
 }
 
 /** No fault lasts long enough to excuse a lost seat, or any end but the game's own. */
-function judge(report: SimulationReport): Omit<SoakFailure, "seed"> | undefined {
+function judge(report: SimulationReport, departures: Departure[]): Omit<SoakFailure, "seed"> | undefined {
   const { disagreement, completed, hung, end, players, problem = "" } = report;
-  const failed = players.findIndex(({ error }) => error);
+  const kicked = departures.filter(({ type }) => type === "kick").map(({ player }) => player);
+  const failed = players.findIndex(({ error }, index) => error && !(error.code === "kicked" && kicked.includes(index)));
   const { error } = players[failed] ?? {};
   if (disagreement) return { kind: "desync", message: problem };
   if (players.some(({ desyncs }) => desyncs > 0)) return { kind: "desync", message: "The room reported a desync." };

@@ -7,6 +7,8 @@ import type { LogEvent, MatchHeader } from "../../core/match.ts";
 import { range } from "../../core/numbers.ts";
 import { faithfulCopy, requirePayload } from "../../core/payload.ts";
 import { type Random, SeededRandom } from "../../core/random.ts";
+import { sendsInputs } from "../../core/table.ts";
+import { askBot } from "../../core/turn-bot.ts";
 import { judgeMove } from "../../core/turn-rules.ts";
 import type { World } from "../../core/world.ts";
 import { randomInputs } from "../random-input.ts";
@@ -17,13 +19,15 @@ export interface ScriptOptions<T extends GameTypes = GameTypes> {
   seed?: number;
   /** How many seats are taken at the start. All by default. */
   seats?: number;
+  /** How many of those seats are bots'. In a game with a `bot` it is half by default. */
+  bots?: number;
   /** The match's options and each seat's player data, as they would be given to `connect`. */
   options?: Partial<T["options"]>;
   players?: readonly Partial<T["player"]>[];
   /** In place of random inputs. */
   input?(frame: number, seat: number, state: T["state"]): Partial<T["input"]>;
   command?(frame: number, seat: number, state: T["state"]): T["command"] | undefined;
-  /** A turn game needs it. An illegal move is drawn again, and `undefined` lets the seat's time run out. */
+  /** A turn game needs it, unless it has a `bot`. An illegal move is drawn again, and `undefined` lets the seat's time run out. */
   move?(state: T["state"], seat: number, random: Random): T["move"] | undefined;
   /** Whether seats leave, go away and come back, and in a drop-in game join. On unless `input` is given. */
   absences?: boolean;
@@ -56,6 +60,7 @@ export class Script {
     const { max } = identity.seats;
     checkScript(game, options);
     const seated = range(options.seats ?? max);
+    const people = seated.length - (options.bots ?? (identity.bots ? seated.length >> 1 : 0));
     this.#game = game;
     this.#options = options;
     this.#random = new SeededRandom(seed);
@@ -63,7 +68,7 @@ export class Script {
       game: identity,
       seed: this.#random.uint32(),
       options: faithfulCopy(options.options, "options"),
-      roster: seated.map((seat) => ({ seat, player: this.#player(seat) })),
+      roster: seated.map((seat) => ({ seat, player: this.#player(seat), ...(seat >= people && { bot: true }) })),
       hashEvery: 1,
     };
     const generators = range(max).map(() => randomInputs(game, this.#random.uint32()));
@@ -81,9 +86,7 @@ export class Script {
     }
     const { frame, state, table } = world;
     this.#last = this.#last.map((last, seat) =>
-      table.seats[seat] === "playing"
-        ? layout.pack(this.#input(frame, seat, state), last)
-        : release(layout.shape, last),
+      sendsInputs(table, seat) ? layout.pack(this.#input(frame, seat, state), last) : release(layout.shape, last),
     );
     return { inputs: this.#last, events: this.#happenings(world) };
   }
@@ -91,8 +94,8 @@ export class Script {
   #happenings(world: World): LogEvent[] {
     const withAbsences = this.#options.absences ?? !this.#options.input;
     return world.table.seats.flatMap((status, seat) => {
-      const commands = status === "playing" ? this.#command(world, seat) : [];
-      const absence = withAbsences ? this.#absence(status, seat) : [];
+      const commands = sendsInputs(world.table, seat) ? this.#command(world, seat) : [];
+      const absence = withAbsences ? this.#absence(world.table.bots?.includes(seat) ? "bot" : status, seat) : [];
       // A room never logs a player's command on the frame of their leave.
       const clash = commands.length > 0 && !isTurnGame(this.#game.identity);
       return clash ? commands : [...commands, ...absence];
@@ -110,26 +113,35 @@ export class Script {
     return [{ type: "command", seat, data: faithfulCopy(data, "command") }];
   }
 
-  #absence(status: SeatStatus, seat: number): LogEvent[] {
+  #absence(status: SeatStatus | "bot", seat: number): LogEvent[] {
     const { identity } = this.#game;
     const turns = isTurnGame(identity);
     const toGo = turns ? CHANCE_TO_LEAVE_TURNS : CHANCE_TO_GO;
-    if (!this.#random.chance(status === "playing" ? toGo : CHANCE_TO_RETURN)) return [];
+    if (!this.#random.chance(status === "playing" || status === "bot" ? toGo : CHANCE_TO_RETURN)) return [];
     if (status === "away") return [{ type: "back", seat }];
-    if (status === "empty") return identity.dropIn ? [{ type: "join", seat, player: this.#player(seat) }] : [];
+    if (status === "empty" || status === "bot")
+      return identity.dropIn ? [{ type: "join", seat, player: this.#player(seat) }] : [];
     // The first seat never leaves, since a room ends a match that everyone has left.
-    if (seat > 0 && (turns || this.#random.chance(identity.dropIn ? 0.5 : 0.2))) return [{ type: "leave", seat }];
-    return turns ? [] : [{ type: "away", seat }];
+    const leaves =
+      seat > 0 &&
+      (turns ? !identity.standIn || this.#random.chance(0.3) : this.#random.chance(identity.dropIn ? 0.5 : 0.2));
+    if (leaves) return [identity.standIn ? { type: "bot", seat, player: this.#player(seat) } : { type: "leave", seat }];
+    return turns && !identity.standIn ? [] : [{ type: "away", seat }];
   }
 
   /** With no clock, a turn that waits for an empty seat never ends. */
-  #turn({ turn, state, table, frame }: World): LogEvent | undefined {
+  #turn(world: World): LogEvent | undefined {
+    const { turn, state, table, frame, bots } = world;
+    const { move } = this.#options;
     const seated = turn.seats.filter((seat) => table.seats[seat] !== "empty");
     if (seated.length < turn.seats.length && this.#game.identity.turnSeconds === 0 && frame > 0) return undefined;
     this.#asides = undefined;
     const moves = seated.map((seat) => ({
       seat,
-      data: drawLegalMove(this.#game, () => this.#options.move?.(state, seat, this.#random), state, seat),
+      data:
+        move && !bots.includes(seat)
+          ? drawLegalMove(this.#game, () => move(state, seat, this.#random), state, seat)
+          : askBot(world, seat, this.#random),
     }));
     return { type: "turn", ...turn, moves: moves.filter(({ data }) => data !== undefined) };
   }
@@ -139,11 +151,12 @@ export function checkScript(game: Game, options: ScriptOptions): void {
   const { identity, rules } = game;
   const { move, players = [], seats } = options;
   const { min, max } = identity.seats;
-  if (isTurnGame(identity) && !move) {
+  if (isTurnGame(identity) && !move && !identity.bots) {
     throw new RollroomError("bad_option", `${identity.name} is a turn game: give a move function that plays it.`);
   }
   for (const player of players) requirePayload(rules.player, player, "player");
   requireInteger("bad_option", "seats", seats ?? max, min, max);
+  requireInteger("bad_option", "bots", options.bots ?? 0, 0, identity.bots ? (seats ?? max) - 1 : 0);
 }
 
 /** Undefined if that is what `draw` gives. */

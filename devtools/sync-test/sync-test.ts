@@ -1,9 +1,11 @@
-import { RollroomError, requireInteger } from "../../core/errors.ts";
+import { gameError, RollroomError, requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
 import type { StepContract } from "../../core/step-contract.ts";
+import { findEmptySeatFault } from "../../core/turn-rules.ts";
 import { onWarning, warn } from "../../core/warnings.ts";
+import { World } from "../../core/world.ts";
 import { CallWatch } from "./call-watch.ts";
 import { MatchCheck } from "./match-check.ts";
 import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
@@ -88,6 +90,7 @@ export async function syncTest<T extends GameTypes>(
 
   try {
     while (played < frames) matches.push(playMatch(firstSeed + matches.length));
+    checkGapAtSeatZero(game, matches[0].header);
   } catch (error) {
     // What was only a warning, such as a property that copies lose, may well be the cause.
     const earlier = [...warnings.values()].map(({ message }) => `\nA warning came first: ${message}`);
@@ -102,4 +105,19 @@ export async function syncTest<T extends GameTypes>(
   }
   for (const warning of warnings.values()) warn(warning);
   return { frames, matches, warnings: [...warnings.values()] };
+}
+
+/** Seat 0 is empty when the player who opened the room has left its lobby. A turn game must not wait for it. */
+function checkGapAtSeatZero(game: Game, header: MatchHeader): void {
+  if (!game.rules.active || header.roster.length <= header.game.seats.min) return;
+  let world: World | undefined;
+  try {
+    world = new World(game, { ...header, roster: header.roster.slice(1) });
+    const fault = findEmptySeatFault(game, world.table, world.turn.seats);
+    if (fault) warn(fault);
+  } catch (cause) {
+    warn(gameError("The game threw when seat 0 was empty at the start", cause));
+  } finally {
+    world?.dispose();
+  }
 }

@@ -2,7 +2,8 @@ import type { LatePolicy } from "../../core/definition.ts";
 import type { Game } from "../../core/game.ts";
 import { type GameIdentity, isTurnGame } from "../../core/identity.ts";
 import type { MatchHeader } from "../../core/match.ts";
-import type { Clock, RoomNotice } from "../host.ts";
+import type { Clock, HookNotice, RoomNotice, SeatedUser } from "../host.ts";
+import type { Bot } from "../membership/bots.ts";
 import { type Expel, type Member, type Roster, usersOf } from "../membership/members.ts";
 import type { Receipts } from "../membership/receipts.ts";
 import type { Peers } from "../peers/peers.ts";
@@ -37,6 +38,7 @@ const MAX_START_DELAY_MS = 2000;
 export interface MatchPlan {
   game: GameIdentity;
   options: unknown;
+  bots: readonly Bot[];
 }
 
 interface Supplies {
@@ -52,22 +54,25 @@ interface Supplies {
   expel: Expel;
   entropy(): number;
   notify(notice: RoomNotice): void;
+  callHook(notice: HookNotice): void;
   onEnd(): void;
 }
 
 /** Starts a match from a plan, or without one reads it from storage. */
 export function assembleMatch(number: number, plan: MatchPlan | undefined, supplies: Supplies): Match {
-  const { settings, store, peers, clock, rules, late, roster, receipts, expel, entropy, notify, onEnd } = supplies;
+  const { settings, store, peers, clock, rules, late, roster, receipts, expel, entropy, notify } = supplies;
+  const { callHook, onEnd } = supplies;
   const row = new Row(store, KEYS.match(number), plan ? undefined : decodeJson(store.get(KEYS.match(number))));
+  const players = lineUp(roster.all, plan?.bots ?? []);
   const { header, segmentFrames } = row.claim({
-    header: (plan && writeHeader(plan, roster.all, entropy(), settings)) as MatchHeader,
+    header: (plan && writeHeader(plan, players, entropy(), settings)) as MatchHeader,
     segmentFrames: settings.segmentSeconds * (plan?.game.tickRate ?? 0) || TURNS_PER_SEGMENT,
   }).value;
   const { game } = header;
   const startAt = plan && clock.now + startDelay(roster.all, settings);
 
   const log = new LogStore(store, number, header, segmentFrames);
-  const ending = new Scoresheet(row, { number, header, log, peers, notify, onEnd }, roster.all, rules !== undefined);
+  const ending = new Scoresheet(row, { number, header, log, peers, callHook, onEnd }, players, rules !== undefined);
   const telemetry = new Telemetry(row, game.seats.max);
   const uploads = new Uploads({ peers, clock, settings });
   const desyncs = new Desyncs(row, {
@@ -87,12 +92,16 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
 
   const authority: Authority =
     rules && ending.refereed && !ending.end
-      ? new Referee(rules, { number, header, store, log, clock, ending, notify, settings })
+      ? new Referee(rules, { number, header, store, log, clock, ending, entropy, notify, settings })
       : new Jury(row, { header, log, clock, roster, peers, uploads, desyncs, ending, isPresent });
 
   const announceTurn = ending.announceTurn.bind(ending);
   const sequencer: Sequencer = isTurnGame(game)
-    ? new TurnSequencer(row, { game, log, clock, roster, peers, authority, ending, entropy, announceTurn, settings })
+    ? new TurnSequencer(
+        row,
+        { game, log, clock, roster, peers, authority, ending, entropy, announceTurn, settings },
+        rules?.rules,
+      )
     : new TickSequencer({ game, late, log, clock, roster, peers, telemetry, ending, expel, settings }, startAt);
 
   const delivery = new Delivery({
@@ -107,16 +116,22 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
     ending,
     settings,
   });
-  const limits = new CommandLimits(row, log, {
-    // In a turn game each command is a frame. In a tick game it only adds bytes to one.
-    count: isTurnGame(game) ? settings.maxCommands : Number.POSITIVE_INFINITY,
-    bytes: settings.maxMatchBytes / (2 * game.seats.max),
-  });
+  const limits = new CommandLimits(
+    row,
+    log,
+    {
+      // In a turn game each command is a frame. In a tick game it only adds bytes to one.
+      count: isTurnGame(game) ? settings.maxCommands : Number.POSITIVE_INFINITY,
+      bytes: settings.maxMatchBytes / (2 * game.seats.max),
+    },
+    settings.maxCommandBytes,
+  );
   const requests = new Requests({ receipts, limits, sequencer, authority, ending });
   const crashes = new CrashReports(row, { roster, log, ending, isPresent, notify });
   return new Match(
     number,
     {
+      standIn: game.standIn ?? false,
       clock,
       roster,
       row,
@@ -134,11 +149,14 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
   );
 }
 
-function writeHeader(plan: MatchPlan, members: readonly Member[], seed: number, settings: RoomSettings): MatchHeader {
+function lineUp(members: readonly Member[], bots: readonly Bot[]): SeatedUser[] {
+  return [...members.flatMap(usersOf), ...bots.map((bot) => ({ ...bot, bot: true }))].sort((a, b) => a.seat - b.seat);
+}
+
+function writeHeader(plan: MatchPlan, players: SeatedUser[], seed: number, settings: RoomSettings): MatchHeader {
   const { game, options } = plan;
-  const roster = members.flatMap(usersOf).map(({ seat, player }) => ({ seat, player }));
-  const hashEvery = isTurnGame(game) ? 1 : settings.hashEvery || game.tickRate;
-  return { game, seed, options, roster: roster.sort((a, b) => a.seat - b.seat), hashEvery };
+  const roster = players.map(({ seat, player, bot }) => ({ seat, player, bot }));
+  return { game, seed, options, roster, hashEvery: isTurnGame(game) ? 1 : settings.hashEvery || game.tickRate };
 }
 
 /** Word of the start must reach the farthest member before frame 0 is due. */

@@ -2,9 +2,6 @@ import { RollroomError } from "../../core/errors.ts";
 import type { Row, Stored } from "../storage/row.ts";
 import type { LogReader } from "./log-store.ts";
 
-/** What one member may add to one segment of the log, so that a full room's commands fit one stored value. */
-const BYTES_PER_SEGMENT = 48_000;
-
 export interface CommandUsage {
   count: number;
   bytes: number;
@@ -14,12 +11,19 @@ export interface CommandUsage {
 export class CommandLimits {
   readonly #log: Pick<LogReader, "confirmed" | "segmentFrames">;
   readonly #perSeat: CommandUsage;
+  readonly #perSegment: number;
   readonly #state: Stored<{ commandUsage: Readonly<Record<number, CommandUsage>> }>;
   #segment = 0;
   readonly #inSegment = new Map<number, number>();
 
-  /** `perSeat` is what a seat may use in the whole match. */
-  constructor(row: Row, log: Pick<LogReader, "confirmed" | "segmentFrames">, perSeat: CommandUsage) {
+  /** `perSeat` is what a seat may use in the whole match, and `perSegment` the bytes a member may add to a segment. */
+  constructor(
+    row: Row,
+    log: Pick<LogReader, "confirmed" | "segmentFrames">,
+    perSeat: CommandUsage,
+    perSegment: number,
+  ) {
+    this.#perSegment = perSegment;
     this.#log = log;
     this.#perSeat = perSeat;
     this.#state = row.claim({ commandUsage: {} });
@@ -31,7 +35,7 @@ export class CommandLimits {
     if (segment !== this.#segment) this.#inSegment.clear();
     this.#segment = segment;
     const inSegment = size + (this.#inSegment.get(memberId) ?? 0);
-    if (inSegment > BYTES_PER_SEGMENT) {
+    if (inSegment > this.#perSegment) {
       throw new RollroomError("rate_limited", "Too many commands. What changes every frame belongs in the input.");
     }
     const { commandUsage } = this.#state.value;

@@ -1,3 +1,4 @@
+import { RollroomError } from "../../core/errors.ts";
 import type { RoomNotice } from "../host.ts";
 import { isOnline, type Member, type Roster } from "../membership/members.ts";
 import type { Row, Stored } from "../storage/row.ts";
@@ -55,7 +56,10 @@ export class CrashReports {
     const somebodyPlays = others.some((member) => isOnline(member) && isPresent(member));
     if (others.length > 0 && (unrefuted.length < 2 || somebodyPlays)) return;
     const [{ frame, message }] = crashes;
-    const error = new Error(`The game threw on its clients at frame ${frame}: ${JSON.stringify(message)}`);
+    const error = new RollroomError(
+      "game_error",
+      `The game threw on its clients at frame ${frame}: ${JSON.stringify(message)}`,
+    );
     notify({ type: "error", error });
     ending.declareEnd("game_error");
   }

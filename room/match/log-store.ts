@@ -7,7 +7,7 @@ import { KEYS } from "../storage/format.ts";
 import { decodeJson, encodeJson } from "../storage/json.ts";
 import type { Store } from "../storage/store.ts";
 
-/** A seat's latest status in the log, and the frame on which it began. */
+/** A seat's latest status in the log, and the frame on which it began. A bot's seat counts as empty. */
 export interface Presence {
   status: SeatStatus;
   frame: number;
@@ -54,7 +54,7 @@ export class LogStore {
 
   /** Reads back what is stored of this match. */
   constructor(store: Store, match: number, { game, roster }: MatchHeader, segmentFrames: number) {
-    const seated = (seat: number) => roster.some((entry) => entry.seat === seat);
+    const seated = (seat: number) => roster.some((entry) => entry.seat === seat && !entry.bot);
     this.#store = store;
     this.#match = match;
     this.segmentFrames = segmentFrames;
@@ -211,7 +211,7 @@ export class LogStore {
     const presence = [...this.#base.presence];
     for (const [frame, events] of [...this.recent.events].sort(([a], [b]) => a - b)) {
       for (const event of frame < until ? events : []) {
-        const status = STATUS_AFTER[event.type];
+        const status = event.type === "bot" ? "empty" : STATUS_AFTER[event.type];
         if (status && "seat" in event) presence[event.seat] = { status, frame };
       }
     }

@@ -2,7 +2,8 @@ import type { MatchLog } from "../../core/log.ts";
 import type { ClientMessage, Hello, Welcome } from "../../core/wire/messages.ts";
 import type { UpRecord } from "../../core/wire/records.ts";
 import { type Clock, type Deadlines, NEVER } from "../host.ts";
-import type { Member, Roster } from "../membership/members.ts";
+import type { Bot } from "../membership/bots.ts";
+import { type Member, type Roster, usersOf } from "../membership/members.ts";
 import type { Peer } from "../peers/peer.ts";
 import type { RoomStatus } from "../status.ts";
 import type { Row } from "../storage/row.ts";
@@ -17,6 +18,8 @@ import type { Sequencer } from "./sequencer/sequencer.ts";
 import type { Telemetry } from "./telemetry.ts";
 
 export interface MatchParts {
+  /** Whether a bot takes over from a member that leaves. */
+  standIn: boolean;
   clock: Clock;
   roster: Roster;
   row: Row;
@@ -85,7 +88,7 @@ export class Match {
     delivery.add(peer, resume);
     if (this.#isOver) return undefined;
     if (member) crashes.retract(member);
-    const frame = sequencer.connect(member);
+    const frame = sequencer.connect(member, resume?.match === this.number ? resume.confirmed : 0);
     return frame === undefined ? undefined : { match: this.number, frame };
   }
 
@@ -100,19 +103,31 @@ export class Match {
   }
 
   join(member: Member): void {
-    this.#parts.scoresheet.addPlayers(member);
+    this.#parts.scoresheet.seat(usersOf(member));
     this.#parts.sequencer.join(member);
   }
 
   /** The member is already off the roster. */
   leave(member: Member): void {
     if (this.#isOver) return;
-    const { roster, sequencer, authority, crashes } = this.#parts;
+    const { standIn, roster, scoresheet, sequencer, authority, crashes } = this.#parts;
     this.#rouseSleepers();
     authority.retract(member);
     crashes.retract(member);
+    if (standIn) scoresheet.seat(usersOf(member).map((user) => ({ ...user, bot: true })));
     sequencer.leave(member);
     if (roster.all.length === 0) this.abandon();
+  }
+
+  addBot({ seat, player }: Bot): void {
+    this.#rouseSleepers();
+    this.#parts.scoresheet.seat([{ seat, player, bot: true }]);
+    this.#parts.sequencer.changeBot({ type: "bot", seat, player });
+  }
+
+  removeBot(seat: number): void {
+    this.#rouseSleepers();
+    this.#parts.sequencer.changeBot({ type: "leave", seat });
   }
 
   abandon(): void {

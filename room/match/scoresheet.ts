@@ -1,6 +1,5 @@
 import type { EndReason, MatchEnd, MatchHeader } from "../../core/match.ts";
-import type { RoomNotice, SeatedUser } from "../host.ts";
-import { type Member, usersOf } from "../membership/members.ts";
+import type { HookNotice, SeatedUser } from "../host.ts";
 import type { Peers } from "../peers/peers.ts";
 import type { Row, Stored } from "../storage/row.ts";
 import type { LogReader } from "./log-store.ts";
@@ -24,7 +23,7 @@ interface Dependencies {
   header: MatchHeader;
   log: Pick<LogReader, "confirmed">;
   peers: Pick<Peers, "broadcast">;
-  notify(notice: RoomNotice): void;
+  callHook(notice: HookNotice): void;
   onEnd(): void;
 }
 
@@ -35,13 +34,13 @@ export class Scoresheet implements Ending {
   readonly #deps: Dependencies;
   readonly #state: Stored<State>;
 
-  /** `members` are those that a new match starts with. */
-  constructor(row: Row, deps: Dependencies, members: readonly Member[], hasReferee: boolean) {
+  /** `players` are those that a new match starts with. */
+  constructor(row: Row, deps: Dependencies, players: readonly SeatedUser[], hasReferee: boolean) {
     this.#deps = deps;
     this.#state = row.claim<State>({
       refereed: hasReferee,
       end: undefined,
-      users: members.flatMap(usersOf).sort(bySeat),
+      users: players,
     });
     // A deploy can take the referee's version of the game away. The players' word then has to do.
     if (!this.end && !hasReferee) this.#state.setLazily({ refereed: false });
@@ -55,24 +54,24 @@ export class Scoresheet implements Ending {
     return this.#state.value.refereed;
   }
 
-  addPlayers(member: Member): void {
-    const others = this.#state.value.users.filter(({ seat }) => !member.seats.includes(seat));
-    this.#state.set({ users: [...others, ...usersOf(member)].sort(bySeat) });
+  seat(players: readonly SeatedUser[]): void {
+    const others = this.#state.value.users.filter((user) => !players.some(({ seat }) => seat === user.seat));
+    this.#state.set({ users: [...others, ...players].sort(bySeat) });
   }
 
   announceTurn(seats: readonly number[], deadline: number | undefined): void {
-    const players = this.#state.value.users.filter(({ seat }) => seats.includes(seat));
-    this.#deps.notify({ type: "turn", notice: { ...this.#about, players, deadline } });
+    const players = this.#state.value.users.filter(({ seat, bot }) => seats.includes(seat) && !bot);
+    if (players.length > 0) this.#deps.callHook({ type: "turn", notice: { ...this.#about, players, deadline } });
   }
 
   declareEnd(reason: EndReason, details = {}): void {
     if (this.end) return;
-    const { log, peers, notify, onEnd } = this.#deps;
+    const { log, peers, callHook, onEnd } = this.#deps;
     const end = { reason, frame: log.confirmed, ...details, refereed: this.refereed };
     this.#state.set({ end });
     onEnd();
     peers.broadcast({ type: "ended", end });
-    notify({ type: "matchEnd", notice: { ...this.#about, players: [...this.#state.value.users], ...end } });
+    callHook({ type: "matchEnd", notice: { ...this.#about, players: [...this.#state.value.users], ...end } });
   }
 
   get #about() {

@@ -1,9 +1,8 @@
 import { RollroomError } from "../../core/errors.ts";
 import { describeMismatch, type GameIdentity, mismatchError } from "../../core/identity.ts";
-import { range } from "../../core/numbers.ts";
-import type { Hello, Phase } from "../../core/wire/messages.ts";
+import type { Hello } from "../../core/wire/messages.ts";
 import type { RoomHost } from "../host.ts";
-import type { Member, Members, Roster } from "./members.ts";
+import type { Member, Members } from "./members.ts";
 
 // The checks that a hello must pass. Each throws the reason for a refusal, and changes nothing.
 
@@ -38,19 +37,7 @@ export function findReturning(members: Members, { token, returning }: Hello): Me
   if (!/^[\w-]{16,}$/.test(token)) throw badToken();
   const removal = members.removalOf(token);
   if (removal) throw new RollroomError(removal.code, removal.message);
-  const member = members.all.find((seated) => seated.token === token);
+  const member = members.everyone.find((seated) => seated.token === token);
   if (returning && !member) throw badToken();
   return member;
-}
-
-/** The seats that a newcomer gets: as many as it asked for. */
-export function chooseSeats(roster: Roster, game: GameIdentity, phase: Phase, wanted: number): number[] {
-  const free = range(game.seats.max).filter((seat) => !roster.all.some(({ seats }) => seats.includes(seat)));
-  if (free.length < wanted) {
-    throw new RollroomError("room_full", `This room has ${free.length} free seats, and ${wanted} were needed.`);
-  }
-  if (phase === "playing" && !game.dropIn) {
-    throw new RollroomError("match_started", "The match has started. Spectate, or join when it is over.");
-  }
-  return free.slice(0, wanted);
 }

@@ -5,14 +5,17 @@ import type { ClientMessage, Hello, Phase } from "../../core/wire/messages.ts";
 import { type Clock, NEVER } from "../host.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Row, Stored } from "../storage/row.ts";
+import type { Bots } from "./bots.ts";
 import { countSeats, isOnline, type Member, type Members } from "./members.ts";
 
-export type LobbyMessage = Extract<ClientMessage, { type: "ready" | "player" | "options" | "link" | "loaded" }>;
+export type LobbyMessage = Extract<ClientMessage, { type: "ready" | "player" | "link" | "loaded" }>;
 
 /** How long the room waits for all those whom a matchmaker sent to it. */
 const GATHER_MS = 5000;
-/** Long enough to reload a page. */
-const REMATCH_GRACE_SECONDS = 15;
+/** How long an offline member may hold up a tick game's start. It is enough to reload a page. */
+const HOLD_SECONDS = 15;
+/** The same in a turn game that sets no time and has no clock. */
+const TURN_HOLD_SECONDS = 24 * 3600;
 
 interface State {
   phase: Phase;
@@ -24,14 +27,20 @@ interface State {
   gather: number | undefined;
   /** When the wait for those seats, or for members that are still loading, is over. */
   waitUntil: number | undefined;
+  /** When the offline members that are all that holds up the start will lose their seats. */
+  heldUntil: number | undefined;
 }
 
 interface Dependencies {
   game: GameIdentity;
   members: Members;
+  bots: Pick<Bots, "all">;
   clock: Clock;
   settings: Pick<RoomSettings, "awaySeconds" | "loadSeconds">;
 }
+
+const started = () =>
+  new RollroomError("not_allowed", "The match has started. Change that after it, or send a command.");
 
 /** Takes the room from waiting through loading to playing, and back for a rematch. */
 export class Lobby {
@@ -48,21 +57,28 @@ export class Lobby {
       late: creator?.late ?? "fill",
       gather: undefined,
       waitUntil: undefined,
+      heldUntil: undefined,
     });
   }
 
-  get state(): Readonly<Pick<State, "phase" | "round" | "options" | "late">> {
+  get state(): Readonly<Omit<State, "gather" | "waitUntil">> {
     return this.#state.value;
   }
 
   get alarm(): number {
-    return this.#state.value.waitUntil ?? NEVER;
+    let soonest = this.#state.value.waitUntil ?? NEVER;
+    for (const member of this.#deps.members.all) soonest = Math.min(soonest, this.seatExpiresAt(member));
+    return soonest;
   }
 
-  /** A spectator may have created the room and asked for nothing, so the first player's wishes count too. */
+  /** A spectator may have created the room and asked for nothing, so the first member's options count too. */
   greetFirstMember({ options, gather }: Hello): void {
     const waitUntil = gather && this.#deps.clock.now + GATHER_MS;
     this.#state.set({ options: this.state.options ?? options, gather, waitUntil });
+  }
+
+  stopGathering(): void {
+    if (this.#state.value.gather) this.#state.set({ gather: undefined, waitUntil: undefined });
   }
 
   /** Throws `not_allowed` for a change that this member may not make now. */
@@ -73,16 +89,18 @@ export class Lobby {
     else if (message.type === "loaded") members.update(id, { loaded: message.round });
     else if (this.state.phase === "playing") {
       // Being ready for a match that has started is no mistake.
-      if (message.type === "ready" && message.ready) return;
-      throw new RollroomError("not_allowed", "The match has started. Change that after it, or send a command.");
+      if (message.type !== "ready" || !message.ready) throw started();
     } else if (message.type === "ready") members.update(id, { ready: message.ready });
-    else {
-      if (message.type === "player" && message.index < member.seats.length) {
-        members.update(id, { players: member.players.with(message.index, message.data) });
-      } else if (message.type === "options" && id === members.all[0].id) this.#state.set({ options: message.data });
-      else throw new RollroomError("not_allowed", `This client may not change that ${message.type} data.`);
+    else if (message.index < member.seats.length) {
+      members.update(id, { players: member.players.with(message.index, message.data) });
       this.restartLoading();
-    }
+    } else throw new RollroomError("not_allowed", "This client may not change that player data.");
+  }
+
+  setOptions(options: unknown): void {
+    if (this.state.phase === "playing") throw started();
+    this.#state.set({ options });
+    this.restartLoading();
   }
 
   /** For a change of the line-up or the options: what the members have loaded was for the old ones. */
@@ -90,34 +108,42 @@ export class Lobby {
     if (this.state.phase === "loading") this.#state.set({ phase: "lobby", waitUntil: undefined });
   }
 
-  /** When an offline member loses its seats. `isRematch` says that the room has had a match already. */
-  seatExpiresAt({ offlineSince }: Member, isRematch: boolean): number {
-    const { game, members, settings } = this.#deps;
+  /** Whether the match cannot start because of this member. A turn game can start while a ready member is asleep. */
+  holdsUp(member: Member): boolean {
+    return !member.ready || (!isOnline(member) && !isTurnGame(this.#deps.game));
+  }
+
+  /** Whether these members and the bots can play a match. Bots alone cannot. */
+  areEnough(members: readonly Member[]): boolean {
+    const { game, bots } = this.#deps;
+    return members.length > 0 && countSeats(members) + bots.all.length >= game.seats.min;
+  }
+
+  /** When an offline member loses its seats. */
+  seatExpiresAt(member: Member): number {
+    const { game, settings } = this.#deps;
+    const { offlineSince } = member;
+    if (offlineSince === undefined) return NEVER;
+    const heldUntil = this.holdsUp(member) ? (this.state.heldUntil ?? NEVER) : NEVER;
     // In a turn game, being offline is the normal way to wait.
-    if (offlineSince === undefined || isTurnGame(game)) return NEVER;
-    const online = members.all.filter(isOnline);
-    const othersCouldStart =
-      isRematch &&
-      this.state.phase !== "playing" &&
-      online.every(({ ready }) => ready) &&
-      countSeats(online) >= game.seats.min;
-    return offlineSince + 1000 * Math.min(settings.awaySeconds, othersCouldStart ? REMATCH_GRACE_SECONDS : NEVER);
+    return Math.min(heldUntil, isTurnGame(game) ? NEVER : offlineSince + 1000 * settings.awaySeconds);
   }
 
   /** Does what is due. Returns true if the phase has become "playing", and a match must start. */
   advance(): boolean {
     if (this.state.phase === "playing") return false;
-    const { game, members, clock, settings } = this.#deps;
+    const { members, clock, settings } = this.#deps;
     const { phase, round, gather, waitUntil = clock.now } = this.#state.value;
-    const seated = countSeats(members.all);
     const waitIsOver = clock.now >= waitUntil;
-    if (gather) {
-      if (!waitIsOver && seated < gather) return false;
-      this.#state.set({ gather: undefined, waitUntil: undefined });
-    }
-    // A turn game can start while its host is asleep.
-    const attending = isTurnGame(game) || members.all.every(isOnline);
-    if (!attending || seated < game.seats.min || !members.all.every(({ ready }) => ready)) this.restartLoading();
+    if (gather && !waitIsOver && countSeats(members.all) < gather) return false;
+    this.stopGathering();
+
+    const holding = members.all.filter((member) => this.holdsUp(member));
+    const restCouldStart = this.areEnough(members.all.filter((member) => !holding.includes(member)));
+    const heldByAbsent = restCouldStart && holding.length > 0 && !holding.some(isOnline);
+    this.#state.set({ heldUntil: heldByAbsent ? (this.state.heldUntil ?? clock.now + this.#holdMs) : undefined });
+
+    if (!restCouldStart || holding.length > 0) this.restartLoading();
     else if (phase !== "loading") {
       this.#state.set({ phase: "loading", round: round + 1, waitUntil: clock.now + settings.loadSeconds * 1000 });
     } else if (waitIsOver || members.all.filter(isOnline).every(({ loaded }) => loaded === round)) {
@@ -131,5 +157,11 @@ export class Lobby {
   matchEnded(): void {
     this.#state.set({ phase: "ended" });
     this.#deps.members.updateAll({ ready: false });
+  }
+
+  get #holdMs(): number {
+    const { game } = this.#deps;
+    if (!isTurnGame(game)) return 1000 * HOLD_SECONDS;
+    return 1000 * (game.lobbySeconds ?? Math.max(HOLD_SECONDS, game.turnSeconds || TURN_HOLD_SECONDS));
   }
 }

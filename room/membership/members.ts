@@ -9,6 +9,7 @@ export interface Member {
   readonly token: string;
   /** What `authorize` returned. */
   readonly user?: string;
+  /** Empty for a shared screen. */
   readonly seats: readonly number[];
   /** The data of each of `seats`. JSON turns an absent one into null. */
   readonly players: readonly unknown[];
@@ -24,7 +25,7 @@ export interface Member {
 
 /** The members, for a part that may read them and not change them. */
 export interface Roster {
-  /** The longest seated come first. */
+  /** Those with seats, the longest seated first. */
   readonly all: readonly Member[];
 }
 
@@ -57,6 +58,13 @@ export class Members implements Roster {
   }
 
   get all(): readonly Member[] {
+    const { everyone } = this;
+    // A shared screen can only be the first member.
+    return everyone[0]?.seats.length === 0 ? everyone.slice(1) : everyone;
+  }
+
+  /** With the shared screen, if there is one. */
+  get everyone(): readonly Member[] {
     return this.#state.value.members;
   }
 
@@ -66,7 +74,7 @@ export class Members implements Roster {
   }
 
   get(id: number | undefined): Member | undefined {
-    return this.all.find((member) => member.id === id);
+    return this.everyone.find((member) => member.id === id);
   }
 
   /** Why the holder of this token lost its seats, if it did so lately. */
@@ -76,21 +84,21 @@ export class Members implements Roster {
 
   add(newcomer: Omit<Member, "id">): Member {
     const member = { id: this.#state.value.nextMember, ...newcomer };
-    this.#state.set({ nextMember: member.id + 1, members: [...this.all, member] });
+    this.#state.set({ nextMember: member.id + 1, members: [...this.everyone, member] });
     return member;
   }
 
   update(id: number, change: Partial<Member>): void {
-    this.#state.set({ members: this.all.map((member) => (member.id === id ? { ...member, ...change } : member)) });
+    this.#state.set({ members: this.everyone.map((member) => (member.id === id ? { ...member, ...change } : member)) });
   }
 
   updateAll(change: Partial<Member>): void {
-    this.#state.set({ members: this.all.map((member) => ({ ...member, ...change })) });
+    this.#state.set({ members: this.everyone.map((member) => ({ ...member, ...change })) });
   }
 
   remove({ id, token }: Member, problem: Problem): void {
     this.#state.set({
-      members: this.all.filter((member) => member.id !== id),
+      members: this.everyone.filter((member) => member.id !== id),
       removed: [...this.#state.value.removed, { token, problem }].slice(-REMOVALS_REMEMBERED),
     });
   }

@@ -1,6 +1,12 @@
 import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
-import { MAX_COMMAND_BYTES, MAX_CRASH_MESSAGE_LENGTH, MAX_ROLLBACK, MAX_SEATS } from "../../core/limits.ts";
+import {
+  MAX_CHAT_BYTES,
+  MAX_COMMAND_BYTES,
+  MAX_CRASH_MESSAGE_LENGTH,
+  MAX_ROLLBACK,
+  MAX_SEATS,
+} from "../../core/limits.ts";
 import { gameIdentity, payload, whole } from "../../core/schemas.ts";
 import { type ClientMessage, PROTOCOL } from "../../core/wire/messages.ts";
 
@@ -17,6 +23,9 @@ const message = <const Type extends string, Entries extends v.ObjectEntries>(typ
 const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type", [
   message("hello", {
     protocol: whole(),
+    revision: v.optional(whole()),
+    host: v.optional(v.boolean()),
+    bots: v.optional(v.pipe(v.array(payload()), v.maxLength(MAX_SEATS))),
     game: gameIdentity,
     token: v.pipe(v.string(), v.maxLength(256)),
     returning: v.boolean(),
@@ -33,6 +42,12 @@ const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type",
   message("ready", { ready: v.boolean() }),
   message("player", { index: seat, data: payload() }),
   message("options", { data: payload() }),
+  message("addBot", { player: payload() }),
+  message("kick", { seat, member: v.optional(whole()) }),
+  message("setHost", { seat, member: v.optional(whole()) }),
+  message("lock", { locked: v.boolean() }),
+  message("start", {}),
+  message("say", { data: payload(MAX_CHAT_BYTES), to: v.optional(turnKey.seats) }),
   message("link", { rtt: millis, jitter: millis }),
   message("loaded", { round: whole() }),
   message("leave", {}),

@@ -1,4 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
+import { LeakyBucket } from "../../core/leaky-bucket.ts";
 import { BURST_SECONDS, CHARACTERS_PER_MESSAGE, MAX_MESSAGE_BYTES } from "../../core/limits.ts";
 import {
   CLOSE_RECONNECT,
@@ -16,17 +17,17 @@ export class Peer {
   readonly user: string | undefined;
   readonly openedAt: number;
 
+  #revision = 1;
   #greeting: { memberId: number | undefined } | undefined;
   #closing: { code: number; reason: string } | undefined;
   readonly #unflushed: Set<Peer>;
   #queue: WireData[] = [];
-  #spent = 0;
-  #spentAt: number;
+  #rateLimit: LeakyBucket | undefined;
 
   constructor(socket: RoomSocket, user: string | undefined, now: number, unflushed: Set<Peer>) {
     this.socket = socket;
     this.user = user;
-    this.openedAt = this.#spentAt = now;
+    this.openedAt = now;
     this.#unflushed = unflushed;
   }
 
@@ -45,6 +46,16 @@ export class Peer {
     return this.#closing !== undefined;
   }
 
+  /** Whether its client knows of bots, the host's controls and chat. */
+  get knowsTables(): boolean {
+    return this.#revision >= 2;
+  }
+
+  /** The revision of the protocol that its client speaks. */
+  speaks(revision = 1): void {
+    this.#revision = revision;
+  }
+
   greet(memberId: number | undefined): void {
     this.#greeting = { memberId };
   }
@@ -54,18 +65,16 @@ export class Peer {
     if (data.length > MAX_MESSAGE_BYTES) {
       throw new RollroomError("too_large", `A message may be ${MAX_MESSAGE_BYTES} bytes at most.`);
     }
-    const refund = (Math.max(0, now - this.#spentAt) / 1000) * perSecond;
     const cost = 1 + (typeof data === "string" ? data.length / CHARACTERS_PER_MESSAGE : 0);
-    this.#spent = Math.max(0, this.#spent - refund) + cost;
-    this.#spentAt = now;
-    if (this.#spent > perSecond * BURST_SECONDS) {
+    this.#rateLimit ??= new LeakyBucket(perSecond * BURST_SECONDS, perSecond);
+    if (!this.#rateLimit.spend(cost, now)) {
       throw new RollroomError("rate_limited", `A connection may send ${perSecond} messages a second.`);
     }
   }
 
   /** Takes a binary message that the room itself asked for off the rate limit. */
-  refund(): void {
-    this.#spent = Math.max(0, this.#spent - 1);
+  refund(now: number): void {
+    this.#rateLimit?.spend(-1, now);
   }
 
   tell(message: RoomMessage): void {
@@ -83,7 +92,8 @@ export class Peer {
   }
 
   /** Hangs up for good. */
-  refuse({ code, message }: Problem): void {
+  refuse({ code: exact, message }: Problem): void {
+    const code = exact === "kicked" && !this.knowsTables ? "unauthorized" : exact;
     this.tell({ type: "error", problem: { code, message } });
     this.#hangUp(CLOSE_REFUSED, code);
   }

@@ -80,6 +80,40 @@ describe.each(RELEASES)("release %s", (commit) => {
     });
   });
 
+  test.skipIf(!available)("its client sits at today's table, and is told only what it understands", () => {
+    const simulation = new Simulation(tallyGame(), { players: [{ ready: false }] });
+    const old = new released.SimulatedPlayer(released.tallyGame(), { ready: false }, simulation.stage);
+    const types = new Set();
+    old.device.onTraffic = (direction, data) =>
+      direction === "down" && data[0] === "{" && types.add(JSON.parse(data).type);
+    const host = simulation.players[0].client;
+    simulation.run(200);
+    host.say("hello");
+    host.setHost(1);
+    simulation.run(200);
+    old.client.setOptions({ stage: "ice" });
+    simulation.run(200);
+    expect(host.getSnapshot()).toMatchObject({ isHost: false, options: { stage: "ice" } });
+    old.device.cut(11_000);
+    simulation.run(12_000);
+    host.kick(1);
+    simulation.run(200);
+    expect([old.client.getSnapshot().error.code, types]).toEqual([
+      "unauthorized",
+      new Set(["welcome", "room", "refused", "error"]),
+    ]);
+  });
+
+  test.skipIf(!available)("its room is not sent what it would close the socket for", () => {
+    const simulation = new released.Simulation(released.tallyGame(), { players: [] });
+    const { client } = new SimulatedPlayer(tallyGame(), {}, simulation.stage);
+    const errors = heard(client, "error");
+    simulation.run(200);
+    client.say("hello");
+    simulation.run(200);
+    expect([errors[0].code, client.status]).toEqual(["protocol_mismatch", "lobby"]);
+  });
+
   test.skipIf(!available).each([
     ["tallyGame", false],
     ["tallyGame", true],

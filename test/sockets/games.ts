@@ -33,3 +33,4 @@ const talking = {
 /** Two players say a word each in turn, until one says "end" or both stay silent. */
 export const story = defineTurnGame({ ...talking, name: "story" });
 export const hastyStory = defineTurnGame({ ...talking, name: "hasty-story", turnSeconds: 2 });
+export const botStory = defineTurnGame({ ...talking, name: "bot-story", bot: () => "and", botSeconds: 0.2 });

@@ -7,7 +7,7 @@ import { readReplayFile } from "../../core/replay-file.ts";
 import { PROTOCOL } from "../../core/wire/messages.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
 import { startProxy } from "../support/server.ts";
-import { hastyStory, parade, story, walk } from "./games.ts";
+import { botStory, hastyStory, parade, story, walk } from "./games.ts";
 import { keepWalking, say, startHarness, until } from "./harness.ts";
 
 // These run in real time, so they share a file in order to wait side by side. The slowest come first.
@@ -49,6 +49,48 @@ describe.concurrent("over real sockets", () => {
     await say(back[0], "end");
     await until(() => back.every(({ status }) => status === "ended"));
     expect(back[1].getSnapshot().end).toMatchObject({ result: ["once", "upon", "a", "time", "end"], refereed: false });
+  });
+
+  test("a turn bot answers with nobody connected, and after a SIGKILL", async ({ expect, onTestFinished }) => {
+    const { connect, get, server, heard } = await ownHarness(onTestFinished);
+    const first = await connect(botStory, { room: "Bot Tale", bots: 1 });
+    await say(first, "once");
+    first.close();
+    await until(async () => (await get("/rooms/bottale")).match.confirmedFrame === 2);
+    const back = await connect(botStory, { room: "bot-tale", token: first.token });
+    await say(back, "more");
+    await server.restart();
+    await say(back, "end");
+    await until(() => back.status === "ended");
+    const [call] = await until(
+      async () => (await heard("onMatchEnd", back.roomKey)).length > 0 && heard("onMatchEnd", back.roomKey),
+    );
+    expect(call).toMatchObject({ match: back.match, result: ["once", "and", "more", "and", "end"] });
+    expect(call.players).toEqual([{ seat: 0 }, { seat: 1, bot: true }]);
+  });
+
+  test("a shared screen runs a table whose chat the server filters", async ({ expect }) => {
+    const { connect } = shared;
+    const screen = await connect(parade, { spectate: true, host: true });
+    const join = (auth) => connect(parade, { room: screen.room, auth, ready: false });
+    const [ann, bob, eve] = [await join("ann"), await join("bob"), await join("eve")];
+    const chat = [];
+    screen.on("message", ({ seat, data }) => chat.push(`${seat}: ${data}`));
+    for (const text of ["slow", "spam", "fail", "darn", "bye"]) eve.say(text);
+    await until(() => chat.length === 3);
+    expect(chat).toEqual(["2: slow", "2: eve swore", "2: bye"]);
+
+    eve.on("error", () => {});
+    screen.kick(eve.seat);
+    await until(() => eve.getSnapshot().error?.code === "kicked");
+    await expect(join("eve")).rejects.toMatchObject({ code: "kicked" });
+    screen.lock();
+    await until(() => ann.getSnapshot().locked);
+    await expect(join("dan")).rejects.toMatchObject({ code: "room_full" });
+    for (const client of [ann, bob]) client.setReady(true);
+    await until(() => ann.status === "playing" && bob.status === "playing");
+    await keepWalking([ann, bob, screen])();
+    expect(screen.state).toEqual(ann.state);
   });
 
   test("a burst of messages keeps its order, in a room that is starting and in one that is waking", async ({

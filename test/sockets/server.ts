@@ -1,16 +1,21 @@
 import { Hono } from "hono";
 import { createServer } from "rollroom/worker";
-import { hastyStory, walk } from "./games.ts";
+import { botStory, hastyStory, walk } from "./games.ts";
 
 const heard: unknown[] = [];
 const starts: Record<string, number> = {};
 
 const server = createServer({
-  games: [walk, hastyStory],
+  games: [walk, hastyStory, botStory],
   origins: ["https://friend.example/"],
   authorize: ({ auth }) => auth !== "banned" && (auth ?? true),
   onMatchEnd: (match) => heard.push({ hook: "onMatchEnd", ...match }),
   onTurn: (turn) => heard.push({ hook: "onTurn", ...turn }),
+  async onMessage({ data, user }) {
+    if (data === "slow") await new Promise((resolve) => setTimeout(resolve, 100));
+    if (data === "fail") throw new Error("The filter is down.");
+    return data === "spam" ? false : data === "darn" ? `${user} swore` : undefined;
+  },
 });
 
 /** These count their starts, which is how a test knows that one really hibernated. */

@@ -58,3 +58,22 @@ export function digitsGame({ together = false, ...overrides } = {}) {
     ...overrides,
   });
 }
+
+/** The tally game with a bot. Its state notes each change of the seats that the bot plays. */
+export function botTally(overrides = {}) {
+  return tallyGame({
+    init: (ctx) => ({ ...tally.rules.init(ctx), bots: [[...ctx.bots]], thoughts: 0 }),
+    bot(state, _seat, ctx) {
+      state.thoughts++;
+      return { move: 1, jump: ctx.random.chance(0.1) };
+    },
+    step(state, inputs, ctx) {
+      tallyStep(state, inputs, ctx);
+      if (`${ctx.bots}` !== `${state.bots.at(-1)}`) state.bots.push([...ctx.bots]);
+    },
+    ...overrides,
+  });
+}
+
+/** The digits game with a bot that says 7. */
+export const botDigits = (overrides = {}) => digitsGame({ bot: () => 7, ...overrides });

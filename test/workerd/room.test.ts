@@ -211,6 +211,21 @@ describe("hooks", () => {
     expect([others, "Matchmaker" in given]).toEqual([[], true]);
   });
 
+  test("that fail are called again from the alarm, with the same id, even after a crash", async () => {
+    quietLog();
+    hooks.onMatchEnd = vi.fn().mockRejectedValueOnce(new Error("no database")).mockResolvedValue(undefined);
+    const calls = () => hooks.onMatchEnd.mock.calls.map(([{ id, result }]) => [id, result]);
+    await move((await startStory("again"))[0], 0, 0, "end");
+    await until(() => calls().length === 1);
+    await abortAllDurableObjects();
+    for (const _ of [1, 2]) {
+      skip(3_600_000);
+      await runDurableObjectAlarm(env.Room.getByName("again"));
+      await until(() => calls().length >= 2);
+    }
+    expect(calls()).toEqual([[expect.stringMatching(/^again-/), ["end"]], calls()[0]]);
+  });
+
   test("that throw, or change what they are given, harm nothing", async () => {
     const log = quietLog();
     hooks.onTurn = () => Promise.reject(new Error("no push service"));

@@ -1,6 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
-import type { Game } from "../../core/game.ts";
-import type { MatchEndNotice, TurnNotice } from "../../room/host.ts";
+import type { Game, Types } from "../../core/game.ts";
+import type { ChatMessage, MatchEndNotice, TurnNotice } from "../../room/host.ts";
 import type { RelayKey } from "./ice-servers.ts";
 import type { ServerSettings } from "./server-settings.ts";
 
@@ -20,19 +20,30 @@ export type Purpose =
 /** What `authorize` is asked about. `auth` is the client's option of that name, or a bearer token. */
 export type Access = Purpose & { auth: string | undefined; request: Request };
 
-export interface EndedMatch extends MatchEndNotice {
+interface FromRoom {
+  /** The room's code in lower case, with no spaces or dashes. It equals `client.roomKey`. */
   room: string;
 }
 
-export interface OpenedTurn extends TurnNotice {
-  room: string;
+interface Repeatable extends FromRoom {
+  /** A hook may be called more than once for the same thing. It then gets the same id. */
+  id: string;
 }
+
+/** What `onMatchEnd` is told. */
+export interface EndedMatch<Result = unknown, Player = unknown> extends MatchEndNotice<Result, Player>, Repeatable {}
+
+/** What `onTurn` is told. */
+export interface OpenedTurn<Player = unknown> extends TurnNotice<Player>, Repeatable {}
+
+/** What `onMessage` is asked about. No schema has checked its `data`. */
+export interface SaidMessage extends ChatMessage, FromRoom {}
 
 type Verdict = string | boolean | null | undefined;
 
-export interface ServerConfig<Env = RoomBindings> {
-  /** Games to referee. */
-  games?: readonly Game[];
+export interface ServerConfig<Env = RoomBindings, G extends Game = Game> {
+  /** Games to referee. The hooks take their types from these. */
+  games?: readonly G[];
   /** Names of the games that may be played. Any, if absent. */
   allowGames?: readonly string[];
   /** Other sites whose pages may use this server, such as "https://my-game.example". Any, if absent. */
@@ -42,8 +53,12 @@ export interface ServerConfig<Env = RoomBindings> {
   authorize?(access: Access, env: Env): Verdict | Promise<Verdict>;
   /** A Cloudflare TURN key, from the Worker's secrets. With it, `/ice-servers` mints credentials for the direct path. */
   relayKey?(env: Env): RelayKey;
-  onMatchEnd?(match: EndedMatch, env: Env): unknown;
-  onTurn?(turn: OpenedTurn, env: Env): unknown;
+  /** Called at least once for each match that ends. If it throws, it is called again later. */
+  onMatchEnd?(match: EndedMatch<Types<G>["result"], Types<G>["player"]>, env: Env): unknown;
+  /** Called at least once for each turn in which a person is to move. */
+  onTurn?(turn: OpenedTurn<Types<G>["player"]>, env: Env): unknown;
+  /** Sees each chat message first. Return false to drop it, other data to send that instead, or nothing to let it pass. */
+  onMessage?(message: SaidMessage, env: Env): unknown;
 }
 
 export function namespaceOf(env: RoomBindings, name: "Room" | "Matchmaker"): DurableObjectNamespace {

@@ -18,6 +18,12 @@ export class LobbySettings {
     this.#link = link;
   }
 
+  /** The data that this client last set under a key, which the room may not have echoed yet, or else the room's. */
+  latest(key: string, inRoom: unknown): unknown {
+    const setting = this.#latest.get(key);
+    return structuredClone((setting && "data" in setting ? setting.data : inRoom) ?? {});
+  }
+
   set(setting: Setting): void {
     if (this.#room?.phase === "playing") {
       throw new RollroomError("not_allowed", "The match has started. Change that after it, or send a command.");
@@ -32,7 +38,8 @@ export class LobbySettings {
     this.#resendDue = true;
   }
 
-  receive(room: RoomView): void {
+  receive(room: RoomView, isHost: boolean): void {
+    if (!isHost) this.#latest.delete("options");
     if (room.phase === "playing" || (room.phase === "ended" && room.round !== this.#room?.round)) this.#latest.clear();
     this.#room = room;
     if (this.#resendDue) for (const [key, setting] of this.#latest) this.#link.request(setting, key);

@@ -1,14 +1,14 @@
 import type { Game } from "../../../core/game.ts";
 import { range } from "../../../core/numbers.ts";
 import { parsePayload } from "../../../core/payload.ts";
-import type { RoomView, Welcome } from "../../../core/wire/messages.ts";
+import type { MemberView, RoomView, Welcome } from "../../../core/wire/messages.ts";
 import type { SeatView } from "../../client.ts";
 import { gradeLink } from "../../stats.ts";
 
 /** What the room last said of itself: its phase, its options, who sits where, and which seats are this client's. */
 export class Roster {
   room: RoomView | undefined;
-  /** This client's id among the members. A spectator has none. */
+  /** This client's id among the members. A spectator has none, unless it is a shared screen. */
   member: number | undefined;
   localSeats: readonly number[] = [];
   /** A copy of `localSeats` for the page, which may sort it or worse. */
@@ -17,6 +17,10 @@ export class Roster {
   seats: Omit<SeatView, "away">[] = [];
   players: unknown[] = [];
   options: unknown;
+  /** When the match starts without the offline players who are holding it up, on this client's clock. */
+  startDeadline: number | undefined;
+  /** The revision of the protocol that the room speaks. */
+  revision = 1;
   readonly #game: Game;
 
   constructor(game: Game) {
@@ -28,7 +32,7 @@ export class Roster {
   }
 
   get isHost(): boolean {
-    return this.isSeated && this.room?.members[0]?.id === this.member;
+    return this.member !== undefined && this.room?.members[0]?.id === this.member;
   }
 
   /** Whether the room has a match running. This client may still be behind in one that is over. */
@@ -36,22 +40,38 @@ export class Roster {
     return this.room?.phase === "playing";
   }
 
-  welcome({ member, seats }: Welcome): void {
+  /** The member that has this seat. A bot is none. */
+  holderOf(seat: number): MemberView | undefined {
+    return this.room?.members.find(({ seats }) => seats.includes(seat));
+  }
+
+  welcome({ member, seats, revision = 1 }: Welcome): void {
+    this.revision = revision;
     this.member = member;
     this.localSeats = seats;
     this.shownSeats = [...seats];
   }
 
-  receive(room: RoomView): void {
+  receive(room: RoomView, now: number): void {
     const { rules, identity } = this.#game;
     this.room = room;
     this.options = parsePayload(rules.options, room.options ?? {}, "options").value;
-    this.seats = room.members
-      .flatMap(({ seats, players, ready, online, rtt, jitter }) =>
+    this.startDeadline = room.heldMs === undefined ? undefined : now + room.heldMs;
+    const bots = (room.bots ?? []).map(({ seat, player }) => ({
+      seats: [seat],
+      players: [player],
+      ready: true,
+      online: true,
+    }));
+    const holders: Omit<MemberView, "id">[] = [...room.members, ...bots];
+    this.seats = holders
+      .flatMap(({ seats, players, ready, online, rtt, jitter }, holder) =>
         seats.map((seat, index) => ({
           seat,
           player: parsePayload(rules.player, players[index] ?? undefined, "player").value,
           local: this.localSeats.includes(seat),
+          bot: holder >= room.members.length,
+          host: holder === 0 && room.members.length > 0,
           ready,
           online,
           rtt,

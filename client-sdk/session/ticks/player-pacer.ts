@@ -1,5 +1,6 @@
 import { NEUTRAL } from "../../../core/input-layout.ts";
 import type { MatchEnd } from "../../../core/match.ts";
+import { sendsInputs } from "../../../core/table.ts";
 import type { Engine, EngineOptions } from "../../engine/engine.ts";
 import type { Stats } from "../../stats.ts";
 import type { TickClock } from "../../tick-clock.ts";
@@ -82,7 +83,7 @@ export class PlayerPacer implements TickPacer {
       while (queue.head < stats.delay) queue.push(latches.map(() => NEUTRAL));
       for (const latch of latches) latch.forgetTaps();
     }
-    if (world.table.seats[seats[0]] !== "playing" || (overtaken && delay.setting === "auto")) delay.raiseToKeepUp();
+    if (!sendsInputs(world.table, seats[0]) || (overtaken && delay.setting === "auto")) delay.raiseToKeepUp();
     return clock.target;
   }
 
@@ -129,7 +130,7 @@ export class PlayerPacer implements TickPacer {
   }
 
   #isRemotePlayer({ world }: Engine, seat: number): boolean {
-    return world.table.seats[seat] === "playing" && !this.#inputs.seats.includes(seat);
+    return sendsInputs(world.table, seat) && !this.#inputs.seats.includes(seat);
   }
 
   /** The first frame for which some other player's input is missing. */

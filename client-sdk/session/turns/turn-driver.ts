@@ -2,7 +2,8 @@ import { RollroomError } from "../../../core/errors.ts";
 import type { Game } from "../../../core/game.ts";
 import type { AnyInput } from "../../../core/input-layout.ts";
 import { viaJson } from "../../../core/payload.ts";
-import { judgeMove } from "../../../core/turn-rules.ts";
+import { findEmptySeatFault, judgeMove } from "../../../core/turn-rules.ts";
+import { warn } from "../../../core/warnings.ts";
 import type { MoveMessage, RoomMessage } from "../../../core/wire/messages.ts";
 import type { DownRecord } from "../../../core/wire/records.ts";
 import type { World } from "../../../core/world.ts";
@@ -39,6 +40,7 @@ export class TurnDriver implements Driver {
   readonly #turns = new TurnTracker();
   readonly #moves: RequestQueue<MoveMessage>;
   #pending: { data: unknown; resolve(): void; reject(error: RollroomError): void } | undefined;
+  #faultedMatch: number | undefined;
   /** What `state` is a copy of. Clearing it has the state copied, and the turn reported, again. */
   #shown: { world: World; frame: number; reported: boolean } | undefined;
 
@@ -131,6 +133,7 @@ export class TurnDriver implements Driver {
       this.#shown = { world, frame, reported: false };
       this.state = this.#copyOf(world);
       this.#turns.key = world.turn;
+      if (frame === 0) this.#checkFirstTurn(world);
       this.#events.changed();
     }
     const { key } = this.#turns;
@@ -142,6 +145,15 @@ export class TurnDriver implements Driver {
 
   #copyOf(world: World): unknown {
     return this.#game.rules.snapshot ? world.state : copyState(world);
+  }
+
+  /** With a clock the match goes on by itself, so only the author needs to know. */
+  #checkFirstTurn(world: World): void {
+    const fault = findEmptySeatFault(this.#game, world.table, world.turn.seats);
+    if (!fault || this.#faultedMatch === this.match.number) return;
+    this.#faultedMatch = this.match.number;
+    warn(fault);
+    if (this.#game.identity.turnSeconds === 0) this.#events.emit("error", fault);
   }
 
   /** The move as the room wants it, for the first of these seats that may move, or else the reason to refuse it. */

@@ -33,6 +33,10 @@ export interface Authority {
   /** Why the rules forbid this move now, if the authority can tell that they do. */
   objectToMove(seat: number, move: unknown): string | undefined;
   objectToCommand(command: unknown): string | undefined;
+  /** In a turn game, the seats that the bot plays, as of the last `currentTurn`. */
+  botSeats(): readonly number[];
+  /** The bot's legal move for one of those seats, or undefined if it has none. */
+  askBot(seat: number): unknown;
 
   /** Gets a recent world, from anyone but the member that it is for. `done` gets nothing if there is none to be had. */
   fetchSnapshot(forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void;

@@ -115,6 +115,8 @@ export class Jury implements Authority {
   readonly currentTurn = () => undefined;
   readonly objectToMove = () => undefined;
   readonly objectToCommand = () => undefined;
+  readonly botSeats = () => [];
+  readonly askBot = () => undefined;
 
   fetchSnapshot(forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void {
     const { log, uploads } = this.#deps;

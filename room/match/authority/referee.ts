@@ -3,6 +3,8 @@ import type { Game } from "../../../core/game.ts";
 import { isTurnGame } from "../../../core/identity.ts";
 import type { MatchHeader, TurnKey } from "../../../core/match.ts";
 import { parsePayload } from "../../../core/payload.ts";
+import { SeededRandom } from "../../../core/random.ts";
+import { askBot } from "../../../core/turn-bot.ts";
 import { judgeMove } from "../../../core/turn-rules.ts";
 import { World } from "../../../core/world.ts";
 import { encodeWorld, loadWorld, WorldSave } from "../../../core/world-save.ts";
@@ -26,6 +28,8 @@ const KEEP_SECONDS = 2;
 const HURRY_SECONDS = 5;
 /** A referee that has lost this much ground to the players will never catch up. */
 const GIVE_UP_SECONDS = 30;
+/** A bot that fails once usually fails on every turn, so only the first few failures go to the server's log. */
+const MAX_BOT_FAULTS_LOGGED = 5;
 /** The most that a number takes in an encoded state. */
 const BYTES_PER_VALUE = 9;
 
@@ -36,6 +40,7 @@ interface Dependencies {
   log: Pick<LogStore, "confirmed" | "agreed" | "agree" | "logAt" | "segmentFrames">;
   clock: Clock;
   ending: Ending;
+  entropy(): number;
   notify(notice: RoomNotice): void;
   settings: Pick<RoomSettings, "maxStateBytes">;
 }
@@ -49,6 +54,7 @@ export class Referee implements Authority {
   /** Undefined once the match is over, or the game has thrown. */
   #world: World | undefined;
   #runAt = NEVER;
+  #botFaults = 0;
   #leastBacklog = Number.POSITIVE_INFINITY;
 
   constructor(game: Game, deps: Dependencies) {
@@ -81,6 +87,23 @@ export class Referee implements Authority {
   objectToCommand(command: unknown): string | undefined {
     const problem = this.#guard(() => parsePayload(this.#world?.game.rules.command, command, "command").problem);
     return problem && `Invalid ${problem}`;
+  }
+
+  botSeats(): readonly number[] {
+    return this.#world?.bots ?? [];
+  }
+
+  /** A bot that fails spoils nothing, since it changes no state. It is reported, and the match goes on. */
+  askBot(seat: number): unknown {
+    const { entropy, notify } = this.#deps;
+    return this.#inPresent((world) => {
+      try {
+        return askBot(world, seat, new SeededRandom(entropy()));
+      } catch (error) {
+        if (++this.#botFaults <= MAX_BOT_FAULTS_LOGGED) notify({ type: "error", error });
+        return undefined;
+      }
+    });
   }
 
   fetchSnapshot(_forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void {

@@ -79,7 +79,7 @@ export class Uploads {
       this.#finish(id, upload, undefined);
       return;
     }
-    peer.refund();
+    peer.refund(clock.now);
     upload.received.raw(bytes);
     const trip = clock.now - (upload.askedAt.shift() as number);
     upload.bestTrip = Math.min(upload.bestTrip, trip);

@@ -7,6 +7,8 @@ import type { Peer } from "../../peers/peer.ts";
 /** What a member sends about its inputs and its clock. */
 export type PlayRecord = Exclude<UpRecord, { type: "ack" | "chunk" | "vote" }>;
 
+export type BotEvent = { type: "bot"; seat: number; player?: unknown } | { type: "leave"; seat: number };
+
 /** Makes a match's frames: from every seat's inputs in a tick game, and from moves in a turn game. */
 export interface Sequencer {
   readonly timer: number;
@@ -19,14 +21,20 @@ export interface Sequencer {
   /** Whether this member is keeping up, so that its opinion of the state is worth waiting for. */
   isPresent(member: Member): boolean;
 
-  /** A member or a spectator has a new socket. Returns the frame from which it is to send inputs, if it is to. */
-  connect(member: Member | undefined): number | undefined;
+  /**
+   * A member or a spectator has a new socket, and had seen the frames below `sawConfirmed` confirmed.
+   * Returns the frame from which it is to send inputs, if it is to send any.
+   */
+  connect(member: Member | undefined, sawConfirmed: number): number | undefined;
   /** The member is getting on with a snapshot or the log, and may have nothing more to say for `busyMs`. */
   noteCatchingUp(memberId: number, busyMs: number): void;
   /** The peer has been sent the whole log, and is told what else it needs to play. */
   greet(peer: Peer): void;
   join(member: Member): void;
+  /** In a game with `standIn`, a bot takes the member's seats over. */
   leave(member: Member): void;
+  /** Logs that a bot has taken an empty seat, or has given one up. */
+  changeBot(event: BotEvent): void;
 
   /** These throw the reason for a refusal. */
   receive(member: Member, record: PlayRecord): void;

@@ -100,13 +100,17 @@ export class LaneWriter {
 
   /** A leave has a frame of its own: after the member's last command, and before the seat's next player joins. */
   markLeft(): void {
-    if (this.#status === "joining") return;
+    const { standIn } = this.#deps.game;
+    if (this.#status === "joining" && !standIn) return;
     const frame = this.head + 1;
     for (const seat of this.member.seats) {
       this.#repeat(seat, frame);
       this.#deps.log.addInput(seat, frame + 1, NEUTRAL);
     }
-    this.#addEvents(frame, (seat) => ({ type: "leave", seat }));
+    const { players } = this.member;
+    this.#addEvents(frame, (seat, index) =>
+      standIn ? { type: "bot", seat, player: players[index] ?? undefined } : { type: "leave", seat },
+    );
   }
 
   #repeat(seat: number, until: number): void {

@@ -1,7 +1,7 @@
 import type { LatePolicy } from "../../../../core/definition.ts";
 import { RollroomError } from "../../../../core/errors.ts";
 import type { GameIdentity } from "../../../../core/identity.ts";
-import { countInputs } from "../../../../core/input-layout.ts";
+import { countInputs, NEUTRAL } from "../../../../core/input-layout.ts";
 import { type Clock, NEVER } from "../../../host.ts";
 import { countSeats, type Expel, type Member, type Roster } from "../../../membership/members.ts";
 import type { Peers } from "../../../peers/peers.ts";
@@ -9,7 +9,7 @@ import type { RoomSettings } from "../../../settings.ts";
 import type { LogStore, Presence } from "../../log-store.ts";
 import type { Ending } from "../../scoresheet.ts";
 import type { Telemetry } from "../../telemetry.ts";
-import type { PlayRecord, Sequencer } from "../sequencer.ts";
+import type { BotEvent, PlayRecord, Sequencer } from "../sequencer.ts";
 import { CatchUpGrace } from "./catch-up-grace.ts";
 import type { InputQueue } from "./input-queue.ts";
 import { type LaneDependencies, LaneWriter } from "./lane-writer.ts";
@@ -21,6 +21,13 @@ import { SpeedLimit } from "./speed-limit.ts";
 const FUTURE_SECONDS = 60;
 /** Added to that for low tick rates: the widest window and delay, with room to spare. */
 const FUTURE_FRAMES = 512;
+
+/** The wait for the members' inputs after a restart. */
+interface Recovery {
+  /** Those yet to bring theirs back, each with the frame up to which it must. A long resend takes several messages. */
+  missing: Map<LaneWriter, number>;
+  until: number;
+}
 
 interface Dependencies {
   game: GameIdentity;
@@ -48,8 +55,7 @@ export class TickSequencer implements Sequencer {
   #lateness!: Lateness;
   #pacing!: Pacing<InputQueue>;
   #speedLimit!: SpeedLimit<InputQueue>;
-  /** After a restart: those yet to bring their inputs back, and when the wait for them ends. */
-  #recovery: { missing: Set<LaneWriter>; until: number } | undefined;
+  #recovery: Recovery | undefined;
 
   /** Without `startAt`, the match is being picked up from storage. */
   constructor(deps: Dependencies, startAt: number | undefined) {
@@ -59,7 +65,8 @@ export class TickSequencer implements Sequencer {
     this.#inputCount = countInputs(game.input);
     this.#grace = new CatchUpGrace(1000 * settings.awaySeconds);
     for (const member of roster.all) this.#addWriter(member, presence[member.seats[0]]);
-    if (startAt === undefined) this.#recovery = { missing: new Set(this.#playing()), until: NEVER };
+    if (startAt === undefined)
+      this.#recovery = { missing: new Map(this.#playing().map((writer) => [writer, 0])), until: NEVER };
     this.#startClocks(startAt ?? clock.now);
   }
 
@@ -75,12 +82,14 @@ export class TickSequencer implements Sequencer {
     return this.#writers.get(member.id)?.status === "playing";
   }
 
-  connect(member: Member | undefined): number | undefined {
+  connect(member: Member | undefined, sawConfirmed: number): number | undefined {
     const { log, clock, settings } = this.#deps;
     // The wait after a restart counts from the first client to come back.
     if (this.#recovery?.until === NEVER) this.#recovery.until = clock.now + settings.recoveryMs;
     if (!member) return undefined;
-    const { queue, head } = this.#writerOf(member);
+    const writer = this.#writerOf(member);
+    const { queue, head } = writer;
+    if (this.#recovery?.missing.has(writer)) this.#recovery.missing.set(writer, sawConfirmed);
     queue.restart(head);
     if (log.confirmed > 0) this.#pacing.reconnect(queue);
     else this.#pacing.forget(queue);
@@ -107,6 +116,14 @@ export class TickSequencer implements Sequencer {
     this.#recovery?.missing.delete(writer);
   }
 
+  /** The lane is moved past the event, so that whoever takes the seat next does so on a later frame. */
+  changeBot(event: BotEvent): void {
+    const { log } = this.#deps;
+    const frame = Math.max(log.confirmed, log.recent.lanes[event.seat].head);
+    log.addInput(event.seat, frame + 1, NEUTRAL);
+    log.addEvents(frame, event);
+  }
+
   receive(member: Member, record: PlayRecord): void {
     const { game, log, clock, telemetry } = this.#deps;
     const writer = this.#writerOf(member);
@@ -124,7 +141,7 @@ export class TickSequencer implements Sequencer {
       this.#pacing.stamp(queue, { position: queue.cursor - lead, shift, paused, absent }, clock.now);
     } else {
       queue.push(record, this.#inputCount, log.confirmed + FUTURE_SECONDS * game.tickRate + FUTURE_FRAMES);
-      this.#recovery?.missing.delete(writer);
+      if (queue.cursor >= (this.#recovery?.missing.get(writer) ?? NEVER)) this.#recovery?.missing.delete(writer);
       this.#lateness.hear(queue, clock.now);
       if (writer.status === "playing") this.#speedLimit.observe(queue, clock.now);
       if (writer.status === "playing" && record.type !== "seek") this.#grace.end(member.id);
@@ -202,11 +219,11 @@ export class TickSequencer implements Sequencer {
     }
   }
 
-  #finishRecoveryIfDue({ missing, until }: { missing: Set<LaneWriter>; until: number }): void {
+  #finishRecoveryIfDue({ missing, until }: Recovery): void {
     const { late, clock } = this.#deps;
     if (missing.size > 0 && clock.now < until) return;
     this.#recovery = undefined;
-    if (late === "fill") for (const writer of missing) writer.markAway();
+    if (late === "fill") for (const writer of missing.keys()) writer.markAway();
     this.#moveWatermark();
     this.#startClocks(clock.now);
   }
@@ -219,7 +236,8 @@ export class TickSequencer implements Sequencer {
     for (const { member } of this.#lateness.findLate(playing, owed, deadlineMs)) {
       if (late === "fill") this.#writerOf(member).markAway();
       else if (this.#expire(member, `The others waited ${settings.waitSeconds} s for this seat.`)) {
-        if (countSeats(roster.all) < game.seats.min) ending.declareEnd("abandoned");
+        // With a bot in the game, those who are left always have someone to play.
+        if (countSeats(roster.all) < game.seats.min && !game.standIn) ending.declareEnd("abandoned");
       }
     }
   }

@@ -8,6 +8,8 @@ const GRACE_MS = 2000;
 
 /** A turn that someone believes to be open. Honest clients all believe in the same one. */
 export interface OpenTurn extends Readonly<TurnKey> {
+  /** When it was first reported. Room format 1 did not keep this. */
+  readonly openedAt?: number;
   readonly deadline?: number;
   /** The members whose latest report named it. */
   readonly backers: readonly number[];
@@ -19,6 +21,8 @@ export interface OpenTurn extends Readonly<TurnKey> {
 export interface SealedMove extends Readonly<TurnKey> {
   readonly seat: number;
   readonly data?: unknown;
+  /** A bot has given up on this turn, which need not wait for its clock. */
+  readonly timedOut?: boolean;
 }
 
 interface State {
@@ -153,7 +157,8 @@ export class OpenTurns {
     const overdue = turns.filter((other) => this.#deps.clock.now >= (other.deadline ?? NEVER));
     this.#state.set({ turns });
     this.dropMoves((move) => played.includes(move) && !overdue.some((other) => awaits(other, move.opened, move.seat)));
-    const moves = played.sort((a, b) => a.seat - b.seat).map(({ seat, data }) => ({ seat, data }));
+    const made = played.filter(({ timedOut }) => !timedOut);
+    const moves = made.sort((a, b) => a.seat - b.seat).map(({ seat, data }) => ({ seat, data }));
     return { type: "turn", opened: turn.opened, seats: turn.seats, moves };
   }
 
@@ -169,6 +174,6 @@ export class OpenTurns {
     const { turnSeconds, clock } = this.#deps;
     const sibling = this.state.turns.find((turn) => key.seats.some((seat) => awaits(turn, key.opened, seat)));
     const deadline = turnSeconds > 0 ? (sibling?.deadline ?? clock.now + turnSeconds * 1000) : undefined;
-    return { ...key, deadline, backers: [backer] };
+    return { ...key, openedAt: clock.now, deadline, backers: [backer] };
   }
 }

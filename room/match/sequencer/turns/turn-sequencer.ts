@@ -1,4 +1,5 @@
 import { RollroomError } from "../../../../core/errors.ts";
+import type { Rules } from "../../../../core/game.ts";
 import type { GameIdentity } from "../../../../core/identity.ts";
 import { MAX_TURN_FRAMES } from "../../../../core/limits.ts";
 import type { LogEvent, TurnKey } from "../../../../core/match.ts";
@@ -13,19 +14,23 @@ import type { Row, Stored } from "../../../storage/row.ts";
 import type { Authority } from "../../authority/authority.ts";
 import type { LogStore } from "../../log-store.ts";
 import type { Ending } from "../../scoresheet.ts";
-import type { PlayRecord, Sequencer } from "../sequencer.ts";
+import type { BotEvent, PlayRecord, Sequencer } from "../sequencer.ts";
 import { type OpenTurn, OpenTurns } from "./open-turns.ts";
+import { StandIns } from "./stand-ins.ts";
+import { TurnBots } from "./turn-bots.ts";
 
 /** Stands for the authority among a turn's backers. No member has this id. */
 const AUTHORITY = 0;
+const BOT_SECONDS = 1;
+const STAND_IN_SECONDS = 15;
 
 interface Dependencies {
   game: GameIdentity;
-  log: Pick<LogStore, "confirmed" | "addEvents" | "confirm">;
+  log: Pick<LogStore, "confirmed" | "presence" | "addEvents" | "confirm">;
   clock: Clock;
   roster: Roster;
   peers: Pick<Peers, "of" | "broadcast">;
-  authority: Pick<Authority, "currentTurn" | "objectToMove">;
+  authority: Pick<Authority, "currentTurn" | "objectToMove" | "botSeats" | "askBot">;
   ending: Ending;
   entropy(): number;
   announceTurn(seats: readonly number[], deadline: number | undefined): void;
@@ -37,30 +42,40 @@ interface Dependencies {
  * members' reports decide. A false turn is then logged like a true one, and every honest client treats it as void.
  */
 export class TurnSequencer implements Sequencer {
-  readonly timer = NEVER;
   readonly recovering = false;
   /** The next message may come tomorrow, and a timer would keep the room awake. */
   readonly storeWithinMs = 0;
 
   readonly #deps: Dependencies;
   readonly #open: OpenTurns;
+  readonly #bots: TurnBots | undefined;
+  readonly #standIns: StandIns | undefined;
   readonly #state: Stored<{ turnsPlayed: number }>;
   /** What the authority said of the turn, and after how many frames. */
   #ruling: { frame: number; turn: TurnKey | undefined } | undefined;
   /** The open turns as the peers last saw them. */
   #shown: OpenTurns["state"];
 
-  constructor(row: Row, deps: Dependencies) {
-    const { game, log, clock, roster, announceTurn } = deps;
+  constructor(row: Row, deps: Dependencies, rules: Pick<Rules, "botSeconds" | "standInSeconds"> = {}) {
+    const { game, log, clock, roster, authority, announceTurn } = deps;
+    const { botSeconds = BOT_SECONDS, standInSeconds = STAND_IN_SECONDS } = rules;
+    // Even with no pause, each of the bots' turns is an event of its own, so that they never hold up the room.
+    const pauseMs = Math.max(1, 1000 * botSeconds);
     this.#deps = deps;
     this.#open = new OpenTurns(row, { turnSeconds: game.turnSeconds, clock, roster, announceTurn });
+    if (game.bots) this.#bots = new TurnBots(row, { pauseMs, open: this.#open, clock, roster, authority });
+    if (game.standIn) this.#standIns = new StandIns(1000 * standInSeconds, roster, clock, log);
     // Room format 1 kept no count, and took every frame for a turn.
     this.#state = row.claim({ turnsPlayed: log.confirmed });
     this.#shown = this.#open.state;
   }
 
+  get timer(): number {
+    return this.#bots?.timer ?? NEVER;
+  }
+
   get alarm(): number {
-    return this.#open.alarm;
+    return Math.min(this.#open.alarm, this.#bots?.alarm ?? NEVER, this.#standIns?.alarm ?? NEVER);
   }
 
   isPresent(member: Member): boolean {
@@ -79,9 +94,17 @@ export class TurnSequencer implements Sequencer {
     this.#logFrame(usersOf(member).map(({ seat, player }) => ({ type: "join", seat, player })));
   }
 
-  leave({ id, seats }: Member): void {
-    this.#open.withdraw(id, seats);
-    this.#logFrame(seats.map((seat) => ({ type: "leave", seat })));
+  leave(member: Member): void {
+    const type = this.#deps.game.standIn ? "bot" : "leave";
+    this.#open.withdraw(member.id, member.seats);
+    this.#logFrame(
+      usersOf(member).map(({ seat, player }) => (type === "bot" ? { type, seat, player } : { type, seat })),
+    );
+  }
+
+  changeBot(event: BotEvent): void {
+    this.#open.dropMoves(({ seat }) => seat === event.seat);
+    this.#logFrame([event]);
   }
 
   receive(_member: Member, record: PlayRecord): void {
@@ -119,6 +142,8 @@ export class TurnSequencer implements Sequencer {
 
   advance(): void {
     const { peers, ending } = this.#deps;
+    const absences = this.#standIns?.takeChanges();
+    if (absences?.length) this.#logFrame(absences);
     for (let due = this.#findDue(); due; due = this.#findDue()) this.#closeTurn(due);
     if (this.#shown !== this.#open.state && !ending.end) peers.broadcast(this.#view());
     this.#shown = this.#open.state;
@@ -162,7 +187,9 @@ export class TurnSequencer implements Sequencer {
     this.#ruling = { frame: log.confirmed, turn };
     if (!turn || ending.end) return turn;
     // A command can make a waiting move illegal. That seat moves again, and the others' moves stand.
-    const dropped = this.#open.dropMoves(({ seat, data }) => authority.objectToMove(seat, data) !== undefined);
+    const dropped = this.#open.dropMoves(
+      ({ seat, data, timedOut }) => !timedOut && authority.objectToMove(seat, data) !== undefined,
+    );
     const unchanged = this.#open.find(turn);
     if (unchanged && dropped) this.#open.announce(unchanged);
     this.#open.back(AUTHORITY, turn, range(game.seats.max));
@@ -171,7 +198,9 @@ export class TurnSequencer implements Sequencer {
 
   #findDue(): OpenTurn | undefined {
     this.#ruledTurn();
-    return this.#deps.ending.end ? undefined : this.#open.due;
+    if (this.#deps.ending.end) return undefined;
+    this.#bots?.advance();
+    return this.#open.due;
   }
 
   #closeTurn(turn: OpenTurn): void {

@@ -1,0 +1,39 @@
+import type { LogEvent } from "../../../../core/match.ts";
+import { type Clock, NEVER } from "../../../host.ts";
+import { isOnline, type Member, type Roster } from "../../../membership/members.ts";
+import type { LogStore } from "../../log-store.ts";
+
+/** Decides who is away in a turn game with `standIn`: a member that has been offline for a while, as others wait. */
+export class StandIns {
+  readonly #graceMs: number;
+  readonly #roster: Roster;
+  readonly #clock: Clock;
+  /** Member ids. */
+  readonly #away: Set<number>;
+
+  constructor(graceMs: number, roster: Roster, clock: Clock, { presence }: Pick<LogStore, "presence">) {
+    this.#graceMs = graceMs;
+    this.#roster = roster;
+    this.#clock = clock;
+    this.#away = new Set(roster.all.filter(({ seats }) => presence[seats[0]].status === "away").map(({ id }) => id));
+  }
+
+  get alarm(): number {
+    return Math.min(...this.#roster.all.map((member) => this.#awayAt(member)));
+  }
+
+  /** The "away" and "back" events that have become due. The caller must log them. */
+  takeChanges(): LogEvent[] {
+    return this.#roster.all.flatMap((member): LogEvent[] => {
+      if (isOnline(member) && this.#away.delete(member.id)) return member.seats.map((seat) => ({ type: "back", seat }));
+      if (this.#clock.now < this.#awayAt(member)) return [];
+      this.#away.add(member.id);
+      return member.seats.map((seat) => ({ type: "away", seat }));
+    });
+  }
+
+  #awayAt({ id, offlineSince }: Member): number {
+    if (offlineSince === undefined || this.#away.has(id) || !this.#roster.all.some(isOnline)) return NEVER;
+    return offlineSince + this.#graceMs;
+  }
+}

@@ -1,0 +1,56 @@
+import { RollroomError } from "../../core/errors.ts";
+import { LeakyBucket } from "../../core/leaky-bucket.ts";
+import { CHAT_BURST, CHAT_PER_SECOND } from "../../core/limits.ts";
+import type { SayMessage } from "../../core/wire/messages.ts";
+import type { ChatMessage, Clock } from "../host.ts";
+import type { Peer } from "../peers/peer.ts";
+import type { Peers } from "../peers/peers.ts";
+import type { Member, Roster } from "./members.ts";
+
+/** A client keeps to the limit as it sends. The room allows more, since a stalled connection delivers all at once. */
+const BURST = 2 * CHAT_BURST;
+/** All the spectators together may say as much as this many players. */
+const AUDIENCE_SHARE = 4;
+
+interface Dependencies {
+  roster: Roster;
+  peers: Pick<Peers, "of" | "greeted">;
+  clock: Clock;
+  /** Calls `deliver` with the data that is to be sent, now or later, unless the message is dropped. */
+  filter(message: Omit<ChatMessage, "game">, deliver: (data: unknown) => void): void;
+}
+
+/** Passes on chat and emotes. They are not in the log, are not stored, and reach only those who are connected. */
+export class Chat {
+  readonly #deps: Dependencies;
+  /** By seat, so that reconnecting does not reset a player's limit. */
+  readonly #bySeat = new Map<number, LeakyBucket>();
+  readonly #bySpectator = new WeakMap<Peer, LeakyBucket>();
+  readonly #audience = new LeakyBucket(AUDIENCE_SHARE * BURST, AUDIENCE_SHARE * CHAT_PER_SECOND);
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+  }
+
+  /** Throws `rate_limited` if the sender has said too much. */
+  say(sender: Peer, member: Member | undefined, { data, to }: SayMessage): void {
+    const { roster, peers, filter } = this.#deps;
+    const seat = member?.seats[0] ?? -1;
+    if (!this.#maySpeak(sender, seat)) throw new RollroomError("rate_limited", "Too many messages. Wait a moment.");
+    const addressed = to && roster.all.filter(({ seats }) => seats.some((one) => to.includes(one)));
+    filter({ seat, user: sender.user, data, to }, (allowed) => {
+      const hearers = addressed ? new Set([sender, ...addressed.map(({ id }) => peers.of(id))]) : peers.greeted();
+      const text = JSON.stringify({ type: "message", seat, data: allowed, to });
+      for (const peer of hearers) if (peer?.knowsTables) peer.send(text);
+    });
+  }
+
+  #maySpeak(sender: Peer, seat: number): boolean {
+    const { now } = this.#deps.clock;
+    const own =
+      (seat < 0 ? this.#bySpectator.get(sender) : this.#bySeat.get(seat)) ?? new LeakyBucket(BURST, CHAT_PER_SECOND);
+    if (seat < 0) this.#bySpectator.set(sender, own);
+    else this.#bySeat.set(seat, own);
+    return own.spend(1, now) && (seat >= 0 || this.#audience.spend(1, now));
+  }
+}

@@ -1,0 +1,160 @@
+import { RollroomError } from "../../core/errors.ts";
+import type { GameIdentity } from "../../core/identity.ts";
+import type { Hello, HostMessage, RoomView, SayMessage } from "../../core/wire/messages.ts";
+import type { ChatMessage, Clock } from "../host.ts";
+import type { Peer } from "../peers/peer.ts";
+import type { Peers } from "../peers/peers.ts";
+import type { RoomSettings } from "../settings.ts";
+import type { Row } from "../storage/row.ts";
+import { findReturning, requireSameGame } from "./admission.ts";
+import { Bots } from "./bots.ts";
+import { Chat } from "./chat.ts";
+import { Door } from "./door.ts";
+import { obeyHost } from "./host-controls.ts";
+import { HostRole } from "./host-role.ts";
+import { Lobby, type LobbyMessage } from "./lobby.ts";
+import { isOnline, type Member, Members } from "./members.ts";
+import { Receipts } from "./receipts.ts";
+import { safeWindow, viewRoom } from "./room-view.ts";
+import { Seating, type SeatListener } from "./seating.ts";
+
+export type MembershipMessage = LobbyMessage | HostMessage | SayMessage | { type: "leave" };
+
+interface Dependencies {
+  game: GameIdentity;
+  refereed: boolean;
+  peers: Peers;
+  clock: Clock;
+  settings: RoomSettings;
+  currentMatch(): SeatListener | undefined;
+  filterChat(message: Omit<ChatMessage, "game">, deliver: (data: unknown) => void): void;
+}
+
+/** Who is in the room. It lets peers in, and routes what they say outside a match to the part that it is for. */
+export class Membership {
+  readonly members: Members;
+  readonly bots: Bots;
+  readonly receipts: Receipts;
+  readonly lobby: Lobby;
+  readonly seating: Seating;
+  readonly #deps: Dependencies;
+  readonly #host: HostRole;
+  readonly #door: Door;
+  readonly #chat: Chat;
+
+  /** `creator` is the hello that is creating the room, if one is. */
+  constructor(row: Row, deps: Dependencies, creator?: Hello) {
+    const { game, refereed, peers, clock, settings, currentMatch, filterChat } = deps;
+    const [members, bots, receipts] = [new Members(row), new Bots(row), new Receipts(row)];
+    const lobby = new Lobby(row, { game, members, bots, clock, settings }, creator);
+    const runningMatch = () => (lobby.state.phase === "playing" ? currentMatch() : undefined);
+    this.members = members;
+    this.bots = bots;
+    this.receipts = receipts;
+    this.lobby = lobby;
+    this.seating = new Seating({ game, refereed, members, bots, receipts, lobby, peers, runningMatch });
+    this.#deps = deps;
+    this.#host = new HostRole(row, members, clock);
+    this.#door = new Door(row);
+    this.#chat = new Chat({ roster: members, peers, clock, filter: filterChat });
+  }
+
+  get alarm(): number {
+    return Math.min(this.lobby.alarm, this.#host.alarm);
+  }
+
+  /** What every client is shown. */
+  get view(): RoomView {
+    const { game, settings, clock } = this.#deps;
+    const { lobby, members, bots } = this;
+    const table = { lobby: lobby.state, members, bots, hostId: this.#host.holder?.id, locked: this.#door.locked };
+    return viewRoom(table, game, settings, clock.now);
+  }
+
+  /** Returns the peer's member, or undefined for a spectator. Throws the reason if it may not come in. */
+  admit(peer: Peer, hello: Hello): Member | undefined {
+    const { game, peers, settings } = this.#deps;
+    requireSameGame(game, hello);
+    if (game.standIn) this.seating.requireBots();
+    if (hello.localSeats === 0 && !hello.host) {
+      this.#door.requireOpen(peer.user, false);
+      if (peers.spectatorCount < settings.maxSpectators) return undefined;
+      throw new RollroomError("room_full", "This room has all the spectators that it can take.");
+    }
+    const member = findReturning(this.members, hello) ?? this.#admitNewcomer(peer, hello);
+    const maxRollback = hello.maxRollback ?? safeWindow(settings, game);
+    this.members.update(member.id, { offlineSince: undefined, maxRollback });
+    // A shared screen is there to run the table, so it takes the role back when it returns.
+    if (member.seats.length === 0) this.#host.giveTo(member);
+    return member;
+  }
+
+  /** Marks the members that have no socket as offline. */
+  noteDisconnections(): void {
+    const { peers, clock } = this.#deps;
+    for (const { id } of this.members.everyone.filter(isOnline)) {
+      if (!peers.of(id)) this.members.update(id, { offlineSince: clock.now });
+    }
+  }
+
+  /** What may not be done is refused, and the connection goes on. */
+  receive(peer: Peer, member: Member | undefined, message: MembershipMessage): void {
+    try {
+      this.#route(peer, member, message);
+    } catch (error) {
+      if (!(error instanceof RollroomError)) throw error;
+      peer.tell({ type: "refused", problem: { code: error.code, message: error.message } });
+    }
+  }
+
+  /** Does what is due. Returns true if a match must start. */
+  advance(): boolean {
+    const { now } = this.#deps.clock;
+    for (const member of this.members.all) {
+      if (now < this.lobby.seatExpiresAt(member)) continue;
+      this.seating.expel(member.id, {
+        code: "seat_expired",
+        message: "This seat was offline for too long. Join again.",
+      });
+    }
+    this.#host.advance();
+    return this.lobby.advance();
+  }
+
+  #admitNewcomer(peer: Peer, hello: Hello): Member {
+    const { members, seating } = this;
+    const isFirst = members.untouched;
+    this.#door.requireOpen(peer.user, hello.localSeats > 0);
+    if (hello.localSeats === 0 && members.everyone.length > 0) {
+      throw new RollroomError("not_allowed", "This room has a host already. A shared screen must be the first in it.");
+    }
+    if (isFirst && hello.bots?.length) seating.requireBots();
+    const member = seating.seat(hello, peer.user);
+    if (isFirst) {
+      this.lobby.greetFirstMember(hello);
+      seating.fillWithBots(hello.bots ?? []);
+    }
+    return member;
+  }
+
+  #route(peer: Peer, member: Member | undefined, message: MembershipMessage): void {
+    const { members, bots, lobby, seating } = this;
+    switch (message.type) {
+      case "say":
+        this.#chat.say(peer, member, message);
+        break;
+      case "leave":
+        if (member) seating.expel(member.id, { code: "closed", message: "This seat was given up." });
+        break;
+      case "ready":
+      case "player":
+      case "link":
+      case "loaded":
+        if (member?.seats.length) lobby.receive(member, message);
+        break;
+      default:
+        if (!member) throw new RollroomError("not_allowed", "Only the host may do that.");
+        obeyHost({ members, bots, host: this.#host, door: this.#door, lobby, seating }, member, message);
+    }
+  }
+}

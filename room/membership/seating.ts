@@ -1,0 +1,122 @@
+import { RollroomError } from "../../core/errors.ts";
+import { type GameIdentity, needsReferee } from "../../core/identity.ts";
+import { range } from "../../core/numbers.ts";
+import type { Hello, Problem } from "../../core/wire/messages.ts";
+import type { Peers } from "../peers/peers.ts";
+import type { Bot, Bots } from "./bots.ts";
+import type { Lobby } from "./lobby.ts";
+import { type Expel, type Member, type Members, usersOf } from "./members.ts";
+import type { Receipts } from "./receipts.ts";
+
+/** What a running match must be told of its seats. */
+export interface SeatListener {
+  readonly number: number;
+  join(member: Member): void;
+  leave(member: Member): void;
+  addBot(bot: Bot): void;
+  removeBot(seat: number): void;
+}
+
+interface Dependencies {
+  game: GameIdentity;
+  refereed: boolean;
+  members: Members;
+  bots: Bots;
+  receipts: Pick<Receipts, "forget">;
+  lobby: Pick<Lobby, "restartLoading">;
+  peers: Pick<Peers, "of">;
+  runningMatch(): SeatListener | undefined;
+}
+
+/** Gives seats to people and bots, and takes them back. A person comes before a bot. */
+export class Seating {
+  readonly #deps: Dependencies;
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+  }
+
+  /** Seats all of the hello's players, or throws and seats none. A shared screen becomes a member with no seat. */
+  seat(hello: Hello, user: string | undefined): Member {
+    const { members, bots, lobby, runningMatch } = this.#deps;
+    const seats = this.#choose(hello.localSeats, [...this.#emptySeats(), ...bots.all.map(({ seat }) => seat)]);
+    const match = seats.length > 0 ? runningMatch() : undefined;
+    bots.remove(seats);
+    const member = members.add({
+      token: hello.token,
+      user,
+      seats,
+      players: seats.map(() => hello.player),
+      ready: hello.ready,
+      loaded: 0,
+      match: match?.number ?? 0,
+      maxRollback: 0,
+    });
+    match?.join(member);
+    lobby.restartLoading();
+    return member;
+  }
+
+  readonly expel: Expel = (memberId: number, problem: Problem) => {
+    const { game, members, bots, receipts, lobby, peers, runningMatch } = this.#deps;
+    const member = members.get(memberId);
+    if (!member) return;
+    const match = member.seats.length > 0 ? runningMatch() : undefined;
+    members.remove(member, problem);
+    receipts.forget(memberId);
+    peers.of(memberId)?.refuse(problem);
+    if (match && game.standIn) bots.add(usersOf(member).map(({ seat, player }) => ({ seat, player })));
+    match?.leave(member);
+    lobby.restartLoading();
+  };
+
+  /** Throws unless this room can run bots. */
+  requireBots(): void {
+    const { game, refereed } = this.#deps;
+    if (!game.bots)
+      throw new RollroomError("not_allowed", `${game.name} has no bot. Give its definition a bot function.`);
+    if (refereed || !needsReferee(game)) return;
+    throw new RollroomError(
+      "needs_referee",
+      "A turn game's bots run on the server. List the game in createServer's games.",
+    );
+  }
+
+  /** Adds a bot for each of `players`, as far as there are empty seats. */
+  fillWithBots(players: readonly unknown[]): void {
+    for (const player of players.slice(0, this.#emptySeats().length)) this.addBot(player ?? undefined);
+  }
+
+  addBot(player: unknown): void {
+    const { bots, lobby, runningMatch } = this.#deps;
+    this.requireBots();
+    const [seat] = this.#choose(1, this.#emptySeats());
+    bots.add([{ seat, player }]);
+    runningMatch()?.addBot({ seat, player });
+    lobby.restartLoading();
+  }
+
+  removeBot(seat: number): void {
+    const { bots, lobby, runningMatch } = this.#deps;
+    bots.remove([seat]);
+    runningMatch()?.removeBot(seat);
+    lobby.restartLoading();
+  }
+
+  #emptySeats(): number[] {
+    const { game, members, bots } = this.#deps;
+    const taken = new Set([...members.all.flatMap(({ seats }) => seats), ...bots.all.map(({ seat }) => seat)]);
+    return range(game.seats.max).filter((seat) => !taken.has(seat));
+  }
+
+  #choose(wanted: number, available: number[]): number[] {
+    const { game, runningMatch } = this.#deps;
+    if (available.length < wanted) {
+      throw new RollroomError("room_full", `This room has ${available.length} free seats, and ${wanted} were needed.`);
+    }
+    if (wanted > 0 && runningMatch() && !game.dropIn) {
+      throw new RollroomError("match_started", "The match has started. Spectate, or join when it is over.");
+    }
+    return available.slice(0, wanted).sort((a, b) => a - b);
+  }
+}

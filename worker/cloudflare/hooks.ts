@@ -1,0 +1,68 @@
+import { MAX_CHAT_BYTES } from "../../core/limits.ts";
+import { sendable } from "../../core/payload.ts";
+import type { RoomHost, RoomNotice } from "../../room/host.ts";
+import type { ServerConfig } from "./config.ts";
+
+/** Later messages wait behind the one that `onMessage` is looking at, so it gets only this long. */
+const FILTER_MS = 5000;
+
+/** The part of a room's host that calls the author's hooks. */
+export function hookHost<Env>(
+  config: ServerConfig<Env>,
+  ctx: DurableObjectState,
+  env: Env,
+  room: string,
+  requestWake: () => void,
+): Pick<RoomHost, "hooks" | "notify" | "filterChat"> {
+  /** A hook runs after the players have been told, and hears only of what is durable. */
+  async function call(call: Exclude<RoomNotice, { type: "error" }>): Promise<void> {
+    // The room goes on using the objects in a notice, so a hook gets its own.
+    const { type, notice } = structuredClone({
+      type: call.type,
+      notice: { ...call.notice, room, id: `${room}-${call.id}` },
+    });
+    const name = type === "matchEnd" ? "onMatchEnd" : "onTurn";
+    try {
+      await ctx.storage.sync();
+      await config[name]?.(notice as never, env);
+    } catch (error) {
+      console.error(`${name} threw in room ${room}. It will be called again.`, error);
+      return;
+    }
+    call.onDelivered?.();
+  }
+
+  let filtered = Promise.resolve();
+  const filterChat: RoomHost["filterChat"] = (message, deliver) => {
+    filtered = filtered.then(async () => {
+      try {
+        const verdict = await withinTime(config.onMessage?.(structuredClone({ ...message, room }), env));
+        if (verdict === false) return;
+        deliver(
+          verdict === undefined || verdict === true ? message.data : sendable(verdict, "message", MAX_CHAT_BYTES),
+        );
+        requestWake();
+      } catch (error) {
+        console.error(`onMessage failed in room ${room}, so the message was dropped.`, error);
+      }
+    });
+    ctx.waitUntil(filtered);
+  };
+
+  return {
+    hooks: [...(config.onMatchEnd ? ["matchEnd" as const] : []), ...(config.onTurn ? ["turn" as const] : [])],
+    filterChat: config.onMessage && filterChat,
+    notify(notice) {
+      if (notice.type === "error") console.error(`Error in room ${room}.`, notice.error);
+      else if (notice.onDelivered) ctx.waitUntil(call(notice));
+    },
+  };
+}
+
+function withinTime(answer: unknown): Promise<unknown> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  return new Promise((resolve, reject) => {
+    timer = setTimeout(reject, FILTER_MS, new Error(`It gave no answer in ${FILTER_MS} ms.`));
+    Promise.resolve(answer).then(resolve, reject);
+  }).finally(() => clearTimeout(timer));
+}
