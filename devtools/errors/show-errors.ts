@@ -27,6 +27,8 @@ export function showErrors(game?: Game, client?: Client, server: ServerOptions =
   if (!listening) {
     listening = true;
     addEventListener("error", ({ error, message }) => showThrow("The page threw", error ?? message));
+    // Vite's own overlay for a file that does not compile is missed by a tab that was reloading just then.
+    document.addEventListener("error", showFailedScript, true);
     addEventListener("unhandledrejection", ({ reason }) => showThrow("The page threw", reason));
     onWarning((warning) => {
       console.warn(warning);
@@ -49,6 +51,12 @@ export function showErrors(game?: Game, client?: Client, server: ServerOptions =
     stop();
     showDesync(game, client.room, frame, server);
   });
+}
+
+function showFailedScript({ target }: Event): void {
+  if (!(target instanceof HTMLScriptElement)) return;
+  const detail = `${target.src}, or a file that it imports. The terminal that runs the server has the error.`;
+  showFinding({ title: "A script did not load", detail, suspects: [] });
 }
 
 function showThrow(title: string, thrown: unknown): void {

@@ -1,6 +1,7 @@
 import { roomKey } from "../../core/room-code.ts";
 
-const ROOM_ROUTE = /(?<=\/rooms\/)[^/?]+/;
+/** A room's routes have no dot in them, unlike the files of a game that has a folder called rooms. */
+const ROOM_ROUTE = /(?<=^[^?]*\/rooms\/)[^/?.]+(?=(\/\w+)?(\?|$))/;
 /** Leaves space for the suffix within a code's 64 characters. */
 const MAX_STEM_LENGTH = 52;
 
@@ -28,7 +29,7 @@ export class FreshRooms {
   }
 }
 
-/** Undefined for what is no code. The server refuses that in its own words, or it is a file such as rooms/cave.png. */
+/** Undefined for what is no code. The server refuses that in its own words. */
 function keyOf(code: string): string | undefined {
   try {
     return roomKey(decodeURIComponent(code));

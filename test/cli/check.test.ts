@@ -56,6 +56,23 @@ test("an engine that was asked for must be there", async () => {
   expect([code, stdout]).toEqual([1, expect.stringContaining("ROLLROOM_JSC")]);
 });
 
+test("a step that returns a new state fails, and a throw in legal is a warning with its place", async () => {
+  write("reducer.ts", gameSource("return { x: state.x + 1 };"));
+  write(
+    "fussy.ts",
+    `import { defineTurnGame } from "rollroom";
+    export const move = (state, seat, random) => random.int(0, 1);
+    export const game = defineTurnGame({ name: "fussy", version: 1, seats: { min: 1, max: 1 }, active: () => [0],
+      init: () => ({ piles: [[1]] }), legal: (state, seat, pile) => state.piles[pile].length > 0, step() {} });`,
+  );
+  expect(
+    await Promise.all([rollroom(`check reducer.ts ${QUICK}`), rollroom(`check fussy.ts --script fussy.ts ${QUICK}`)]),
+  ).toMatchObject([
+    { code: 1, stdout: expect.stringMatching(/FAIL.*On frame 0.*step returned a new state/) },
+    { code: 0, stdout: expect.stringMatching(/warn.*legal threw.*\n.*fussy\.ts:4/), stderr: "" },
+  ]);
+});
+
 test("a forbidden call is placed in the author's source", async () => {
   write("dice.ts", gameSource("if (ctx.frame === 9) state.x = Math.random();"));
   const { code, stdout } = await rollroom(`check dice.ts ${QUICK}`);

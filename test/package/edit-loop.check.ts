@@ -141,6 +141,11 @@ describe.skipIf(!executablePath)("a new project", () => {
     await expect.poll(async () => (await status()).match.number).toBe(2);
   });
 
+  test("says so when a file does not compile", async () => {
+    await save("src/game.ts", "puck.x += puck.vx;", "puck.x += ;");
+    for (const tab of tabs) expect(await errorsOn(tab)).toContain("A script did not load");
+  });
+
   test("shows a throw with its frame, file and line", async () => {
     const line = await save("src/game.ts", "puck.x += puck.vx;", "if (ctx.frame === 90) state.pucks[9].x++;");
     const shown = await errorsOn(tabs[0]);
