@@ -15,6 +15,16 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
 export const button = (label: string, onclick: () => unknown, className = ""): HTMLButtonElement =>
   h("button", { type: "button", className, onclick }, label);
 
+/** A form that calls `onSubmit`, for Enter or for its first plain button, and goes nowhere. */
+export function submitting(className: string, content: Child[], onSubmit: () => void): HTMLFormElement {
+  const form = h("form", className, ...content);
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    onSubmit();
+  };
+  return form;
+}
+
 /** For text that is set again and again: an unchanged one costs no layout, and is not read aloud twice. */
 export function setText(element: HTMLElement, text: string): void {
   if (element.textContent !== text) element.textContent = text;

@@ -6,7 +6,7 @@ import { isLocalPage, joinByLink, keepSeat, type LinkedClient } from "../link/jo
 import { remembered } from "../link/remembered.ts";
 import { quickMatch } from "../quick-match.ts";
 import { firstValues } from "./choices.ts";
-import { button, h } from "./dom.ts";
+import { button, h, submitting } from "./dom.ts";
 import type { LobbyOptions } from "./options.ts";
 import { explain, type Shell } from "./shell.ts";
 
@@ -35,25 +35,17 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
   /** A guest who came by a link is asked for nothing but a name. */
   const askHow = (room?: string) =>
     new Promise<Wish>((resolve) => {
-      const form = (wish: () => Wish, className: string, ...content: (Node | false)[]) => {
-        const onsubmit = (event: Event) => {
-          event.preventDefault();
-          resolve(wish());
-        };
-        return h("form", { className, onsubmit }, ...content);
-      };
-      const typed = () => ({ room: code.value, create: false });
-      const isOpen = !room && !options.spectate;
+      const offersMatch = !room && !options.spectate && options.quickMatch !== false;
+      const ways = [
+        asksName && h("label", "", t("name"), name),
+        h("button", "primary", t(room ? "join" : "create")),
+        offersMatch && button(t("quickMatch"), () => resolve({ quick: true })),
+      ];
+      const join = (typed: string) => resolve({ room: typed, create: false });
       shell.show(
         h("h2", "", t(room ? "invited" : "title")),
-        form(
-          () => ({ room }),
-          "",
-          asksName && h("label", "", t("name"), name),
-          h("button", "primary", t(room ? "join" : "create")),
-          isOpen && options.quickMatch !== false && button(t("quickMatch"), () => resolve({ quick: true })),
-        ),
-        !room && form(typed, "row", code, h("button", "", t("join"))),
+        submitting("", ways, () => resolve({ room })),
+        !room && submitting("row", [code, h("button", "", t("join"))], () => join(code.value)),
       );
     });
 

@@ -4,6 +4,7 @@ import { nameOf } from "./seat-list.ts";
 import type { Translate } from "./texts.ts";
 
 const MAX_NAMED = 3;
+const SOON_MS = 60_000;
 
 /** How the match ended, or nothing if none has. */
 export function describeEnd(t: Translate, snapshot: ClientSnapshot, { describeResult }: ScreenOptions) {
@@ -18,10 +19,11 @@ export function describeEnd(t: Translate, snapshot: ClientSnapshot, { describeRe
 
 /** What is holding things up, or nothing. */
 export function describeWait(t: Translate, snapshot: ClientSnapshot, minSeats: number): string {
-  const { status, seats, waitingFor } = snapshot;
+  const { status, seats, waitingFor, startDeadline = Number.POSITIVE_INFINITY } = snapshot;
+  const phrase = startDeadline - performance.now() < SOON_MS ? "startsWithout" : "waitingFor";
   const waitFor = (late: readonly number[]) => {
     const names = late.length > MAX_NAMED ? t("others", late.length) : late.map((seat) => nameOf(t, snapshot, seat));
-    return late.length > 0 ? t("waitingFor", [names].flat().join(", ")) : "";
+    return late.length > 0 ? t(phrase, [names].flat().join(", ")) : "";
   };
   if (status === "reconnecting" || status === "loading") return t(status);
   if (status === "playing") return waitFor(waitingFor);

@@ -5,10 +5,9 @@ import type { Translate } from "./texts.ts";
 /** The room's code, its link to copy or share, and the link as a QR code. */
 export function invitation(t: Translate, room: string, url: string): HTMLElement {
   const field = h("input", { value: url, readOnly: true, ariaLabel: t("link"), onfocus: () => field.select() });
-  const copy = button(t("copy"), async () => {
+  const copy = button(t("copy"), () => {
     field.select();
-    // The clipboard is missing over plain http, and forbidden in most frames. The older command works in both.
-    await navigator.clipboard?.writeText(url).catch(() => {});
+    // Unlike `navigator.clipboard`, this also works over plain http and inside another site's frame.
     if (document.execCommand("copy")) setText(copy, t("copied"));
   });
   const share = "share" in navigator && button(t("share"), () => navigator.share({ url }).catch(() => {}));

@@ -23,6 +23,10 @@ export interface ScreenOptions<T extends GameTypes = GameTypes> {
   optionChoices?: Choices<T["options"]>;
   /** What each player may choose, such as a character. */
   playerChoices?: Choices<T["player"]>;
+  /** Shows a chat, whose messages are `{ text }`. */
+  chat?: boolean;
+  /** The player data of a bot that the host adds. By default it has the first of each of `playerChoices`. */
+  botPlayer?(): Partial<T["player"]>;
   /** The headline after a finished match. By default it names `result.winner`, if that is a seat, or null for a draw. */
   describeResult?(result: T["result"], snapshot: ClientSnapshot<T>): string;
   /** Called when the player has left the room. By default the page is loaded again, with no room in its address. */

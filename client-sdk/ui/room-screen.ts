@@ -3,15 +3,19 @@ import type { Game } from "../../core/game.ts";
 import type { Client } from "../client.ts";
 import { withRoom } from "../link/address.ts";
 import { remembered } from "../link/remembered.ts";
+import { chat } from "./chat.ts";
 import { choiceMenus } from "./choices.ts";
 import { button, h, setText } from "./dom.ts";
 import { describeEnd, describeWait } from "./headline.ts";
+import { hostControls } from "./host-controls.ts";
 import { invitation } from "./invitation.ts";
 import type { ScreenOptions } from "./options.ts";
 import { seatList } from "./seat-list.ts";
 import { explain, type Shell } from "./shell.ts";
 
 const NOTICE_MS = 5000;
+/** More seats than this go below the invitation, across the whole card. */
+const SHORT_LIST = 6;
 
 /**
  * The room, for as long as a client is in it. The card covers the page before a match. During one it is behind a
@@ -33,12 +37,20 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
   const toggle = button("", () => setOpened(!opened), "pill");
   const ready = button("", () => client.setReady(!mySeat()?.ready));
   const leave = button(t("leave"), quit);
-  const seats = seatList(t, max);
+  const seats = seatList(t, client, max);
+  const controls = hostControls(t, game, client, options);
+  const talk = options.chat ? chat(t, client, (line) => !body.offsetParent && tell(line)) : undefined;
   const optionMenus = choiceMenus(options.optionChoices, (data) => client.setOptions(data));
   const playerMenus = choiceMenus(options.playerChoices, (data) => client.setPlayer(data));
   const menus = h("section", "choices", ...optionMenus.elements, ...playerMenus.elements);
   const invite = !!client.link && invitation(t, client.room, client.link);
-  const body = h("div", "body", h("section", "", invite, menus), h("section", "", seats.element));
+  const body = h(
+    "div",
+    "body",
+    h("section", "", seats.element, controls.element),
+    h("section", "", invite, menus),
+    talk?.element,
+  );
 
   const mySeat = () => client.getSnapshot().seats.find(({ local }) => local);
   const notePlayed = (players: number) => remembered("sessionStorage", `played:${client.room}`, `${players}`);
@@ -72,7 +84,7 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
     stop();
     const { text, detail } = explain(t, error);
     const again = error.code === "replaced" ? "playHere" : "retry";
-    if ((await shell.ask(text, [again, "leave"], detail)) === "leave") onLeave();
+    if ((await shell.ask(text, [error.code !== "kicked" && again, "leave"], detail)) === "leave") onLeave();
     else location.reload();
   }
 
@@ -101,9 +113,13 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
     setText(ready, t(mine?.ready ? "notReady" : result ? "rematch" : "ready"));
     ready.className = mine?.ready ? "grow" : "grow primary";
     ready.hidden = !mine || !between;
+    body.classList.toggle("long", snapshot.seats.length > SHORT_LIST);
     seats.update(snapshot);
+    controls.update(snapshot, between);
     optionMenus.update(snapshot.options, between && isHost);
     playerMenus.update(mine?.player, between && !!mine);
+
+    if (result && !last.end) heading.focus({ preventScroll: true });
 
     // A guest agreed to the options that they saw.
     const changed = JSON.stringify(snapshot.options) !== JSON.stringify(last.options);
@@ -119,6 +135,7 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
   ];
   function stop(): void {
     for (const unsubscribe of subscriptions) unsubscribe();
+    talk?.stop();
     clearTimeout(noticeTimer);
     toggle.remove();
     toast.remove();

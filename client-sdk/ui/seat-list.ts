@@ -1,5 +1,5 @@
-import type { ClientSnapshot, SeatView } from "../client.ts";
-import { h, setText } from "./dom.ts";
+import type { Client, ClientSnapshot, SeatView } from "../client.ts";
+import { button, h, setText } from "./dom.ts";
 import type { Translate } from "./texts.ts";
 
 const GRADES = ["poor", "fair", "good", "excellent"];
@@ -8,31 +8,41 @@ const HUE_STEP = 137.5;
 
 /** A player's own name, if they gave one. A peer can send anything, so it may not be a string. */
 export function nameOf(t: Translate, { seats }: ClientSnapshot, seat: number): string {
-  const name = (seats.find((view) => view.seat === seat)?.player as { name?: unknown })?.name;
-  return (typeof name === "string" && name.trim()) || t("seat", seat + 1);
+  const view = seats.find((taken) => taken.seat === seat);
+  const name = (view?.player as { name?: unknown })?.name;
+  return (typeof name === "string" && name.trim()) || t(view?.bot ? "bot" : "seat", seat + 1);
 }
 
-/** Who is in the room, and how each of them is doing. */
-export function seatList(t: Translate, max: number) {
+/** Who is in the room, how each of them is doing, and what the host can do to them. */
+export function seatList(t: Translate, client: Client, max: number) {
   const heading = h("h3");
-  // It scrolls when it is long, which must work by keyboard too.
-  const list = h("ul", { className: "seats", tabIndex: 0, ariaLabel: t("players") });
+  const list = h("ul", "seats");
 
   function row(snapshot: ClientSnapshot, view: SeatView): HTMLElement {
-    const { seat, local, online, away, ready, grade } = view;
+    const { seat, local, online, away, ready, grade, host, bot } = view;
     const between = snapshot.status !== "playing";
     const state = !online ? t("offline") : away ? t("away") : between && t(ready ? "ready" : "notReady");
     const avatar = h("span", { className: "avatar", ariaHidden: "true" }, `${seat + 1}`);
     avatar.style.background = `var(--rollroom-seat-${seat}, oklch(.78 .14 ${25 + seat * HUE_STEP}))`;
-    const bars = online && grade !== "unknown" && h("i", { className: "grade", role: "img", title: t(grade) });
+    const bars = online && !bot && grade !== "unknown" && h("i", { className: "grade", role: "img", title: t(grade) });
     if (bars) bars.style.setProperty("--bars", `${25 * (GRADES.indexOf(grade) + 1)}%`);
-    const name = h("b", { dir: "auto" }, nameOf(t, snapshot, seat));
-    const notes = h(
-      "small",
-      between && ready && online ? "ready" : "",
-      [local && t("you"), state].filter(Boolean).join(" · "),
+    const name = nameOf(t, snapshot, seat);
+    const notes = [local && t("you"), host && t("host"), state].filter(Boolean).join(" · ");
+    const words = h(
+      "div",
+      "grow",
+      h("b", { dir: "auto" }, name),
+      h("small", between && ready && online ? "ready" : "", notes),
     );
-    return h("li", online && !away ? "" : "offline", avatar, h("div", "grow", name, notes), bars);
+    const action = (verb: "kick" | "setHost", icon: string) =>
+      snapshot.isHost &&
+      !local &&
+      Object.assign(
+        button(icon, () => client[verb](seat), "icon"),
+        { title: t(verb, name), ariaLabel: t(verb, name) },
+      );
+    const actions = [!bot && online && action("setHost", "★"), action("kick", "✕")];
+    return h("li", online && !away ? "" : "offline", avatar, words, ...actions, bars);
   }
 
   return {

@@ -42,12 +42,18 @@ button:hover { filter: brightness(1.15) }
 .primary { border-color: #0000; background: var(--accent); color: var(--rollroom-on-accent, #1b1e2e) }
 .icon { width: 32px; min-height: 36px; padding: 0; border: 0; background: none; color: var(--dim) }
 .pill, .toast { max-width: 100%; padding: 8px 14px; border: 1px solid var(--line); border-radius: 22px; background: var(--back); font-size: 14px }
-.code { color: var(--accent); font: 700 22px ui-monospace, monospace }
+.code { color: var(--accent); font: 700 min(22px, 4.6vw) ui-monospace, monospace }
 canvas { flex: none; width: 116px; border-radius: 8px; image-rendering: pixelated }
 .choices { grid-template-columns: repeat(auto-fit, minmax(130px, 1fr)) }
 li { padding: 6px 10px; border-radius: var(--radius); background: var(--tint) }
 li b { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
-.seats { max-height: 292px; overflow: auto }
+.seats { grid-template-columns: repeat(auto-fill, minmax(min(100%, 220px), 1fr)) }
+.chat, .long > :first-child { grid-column: 1 / -1 }
+.long > :first-child { order: 1 }
+.long .chat { grid-column: auto }
+.stage:not(.cover) .chat { order: -1 }
+.log { max-height: 140px; overflow: auto }
+.log:empty { position: absolute }
 .avatar { flex: none; width: 32px; border-radius: 50%; color: #111; font-weight: 700; line-height: 32px; text-align: center }
 .offline { background: none; outline: 1px dashed var(--line); outline-offset: -1px; color: var(--dim) }
 .offline .avatar { filter: grayscale(1); opacity: .5 }

@@ -10,6 +10,7 @@ const sample = main.appendChild(sampleBoard());
 const client = await mountLobby(main, four, {
   // The game starts when the friend arrives, even if the host has closed the page by then.
   ready: true,
+  chat: true,
   describeResult,
   texts: { title: "Four in a row", create: "Start a game", needPlayers: "Send a friend the link, and come back later" },
 });

@@ -1,0 +1,217 @@
+import { describe, expect, test } from "vitest";
+import { PHONE, photograph, press, sees } from "../support/browser.ts";
+import { useSite } from "./site.ts";
+
+const site = useSite(
+  "the lobby",
+  `export * from "rollroom";
+   export * from "rollroom/ui";
+   export { tallyGame } from "./test/support/games.ts";`,
+  { settings: { fillSeconds: 0 } },
+);
+const PATIENT = { timeout: 30_000 };
+const HOSTILE = "<img src=x onerror=f()>";
+
+/** Mounts the lobby round a tick game that seat 1 wins when anyone sends a command. */
+function mount(page, options = {}, rules = {}) {
+  return page.evaluate(
+    ([options, rules]) => {
+      const step = (_state, _inputs, ctx) => ctx.commands.length > 0 && ctx.end({ winner: 1 });
+      const game = tallyGame({ tickRate: 20, seats: { min: 2, max: 3 }, bot: () => ({}), step, ...rules });
+      const controls = bindControls(game, keyboard({ jump: "Space" }));
+      window.mounted = new AbortController();
+      mountLobby(document.body, game, { ...options, signal: mounted.signal }).then(
+        (client) => (window.client = client).run({ input: controls.read }),
+        (error) => (window.rejected = error.code),
+      );
+    },
+    [options, rules],
+  );
+}
+
+async function enter(address, name, options = {}, { rules, ...device } = {}) {
+  const page = await site.open(address, device);
+  await mount(page, options, rules);
+  await page.getByLabel("Your name").fill(name);
+  await page.keyboard.press("Enter");
+  return page;
+}
+const linkOf = (page) => page.getByRole("textbox", { name: "Link to this room" }).inputValue();
+const seatsOf = (page) => page.getByRole("listitem").locator(".grow").allInnerTexts();
+const shows = (page, ...seats) => expect.poll(() => seatsOf(page), PATIENT).toEqual(seats);
+
+describe.skipIf(site.missing)("the lobby", () => {
+  test("takes two players from a pasted link, through options, chat and a match, to a rematch", async () => {
+    const options = { chat: true, optionChoices: { laps: { label: "Laps", values: [3, 5] } } };
+    const host = await enter("/", "Ann $&", options);
+    await sees(host, "Waiting for 1 more");
+    await press(host, "Copy");
+    await host.getByRole("textbox", { name: "Chat" }).press("Control+KeyV");
+    expect(await host.getByRole("textbox", { name: "Chat" }).inputValue()).toBe(host.url());
+    await host.getByRole("textbox", { name: "Chat" }).clear();
+    const guest = await site.open("/", PHONE);
+    await mount(guest, options);
+    await guest.getByLabel("Your name").fill(HOSTILE);
+    await photograph(guest, "lobby-entrance");
+    for (const [pasted, refusal] of [
+      ["what?!*/", "That is not a room code."],
+      ["nowhere", "No room has that code."],
+    ]) {
+      await guest.getByLabel("Room code or link").fill(pasted);
+      await press(guest, "Join");
+      await sees(guest, refusal);
+      await press(guest, "Back");
+    }
+    await guest.getByLabel("Room code or link").fill(`Come and play: ${await linkOf(host)}!`);
+    await press(guest, "Join");
+
+    // The game binds Space, which must still press the lobby's buttons.
+    await guest.getByRole("button", { name: "Ready", exact: true }).press("Space");
+    await shows(host, "Ann $&\nyou · host · Not ready", `${HOSTILE}\nReady`);
+    expect(guest.url()).toBe(host.url());
+    expect(await guest.getByLabel("Laps").isDisabled()).toBe(true);
+    await host.getByLabel("Laps").selectOption("5");
+    await sees(guest, "The host changed the options");
+    await shows(host, "Ann $&\nyou · host · Not ready", `${HOSTILE}\nNot ready`);
+
+    await guest.getByRole("textbox", { name: "Chat" }).pressSequentially("<b>good luck</b>\n");
+    await sees(host, `${HOSTILE} <b>good luck</b>`);
+    expect(await host.locator("img").count()).toBe(0);
+    await host
+      .getByRole("img", { name: /connection$/ })
+      .first()
+      .waitFor();
+    await Promise.all([photograph(host, "lobby-host"), photograph(guest, "lobby-guest")]);
+    expect(await guest.getByRole("dialog").evaluate((card) => card.scrollWidth - card.clientWidth)).toBe(0);
+
+    await press(guest, "Ready");
+    await sees(guest, "Waiting for Ann $&");
+    await press(host, "Ready");
+    for (const page of [host, guest]) await page.getByRole("dialog").waitFor({ state: "hidden" });
+    expect(await host.evaluate("client.getSnapshot().options")).toEqual({ laps: 5 });
+    await press(host, "Room · 2/3");
+    await host.getByRole("textbox", { name: "Chat" }).pressSequentially("go\n");
+    await guest.getByRole("status").getByText("Ann $&: go").waitFor();
+    await photograph(host, "lobby-in-play");
+    await host.keyboard.press("Escape");
+    await host.getByRole("dialog").waitFor({ state: "hidden" });
+
+    await host.evaluate("client.command('end')");
+    await Promise.all([sees(host, `${HOSTILE} wins`), sees(guest, "You win!")]);
+    await press(guest, "Rematch");
+    await sees(host, "wants a rematch");
+    await press(host, "Rematch");
+    await guest.waitForFunction("client.match === 2");
+  });
+
+  test("lets the host add a bot, lock the room, remove a player, hand over, and start without the rest", async () => {
+    const host = await enter("/", "Ann");
+    const link = await linkOf(host);
+    const guest = await enter(link, "Bo");
+    await sees(guest, "Players 2/3");
+    await press(host, "Add a bot");
+    await shows(guest, "Ann\nhost · Not ready", "Bo\nyou · Not ready", "Bot 3\nReady");
+    expect(await guest.getByRole("button", { name: /Remove|Lock|bot/ }).count()).toBe(0);
+
+    await press(host, "Remove Bo");
+    await sees(guest, "The host removed you.");
+    await press(host, "Lock the room");
+    await sees(host, "Unlock the room");
+    const late = await enter(link, "Cy");
+    await sees(late, "Watch");
+    await press(host, "Unlock the room");
+    await sees(host, "Lock the room");
+    await press(late, "Try again");
+    await press(host, "Make Cy the host");
+    await press(late, "Ready");
+    await press(late, "Start without the rest");
+    await sees(host, "This match has already started.");
+    await sees(late, "Room · 2/3");
+  });
+
+  test("runs the table from a shared screen, and says when it will start without someone", async () => {
+    const screen = await site.open();
+    await mount(screen, { spectate: true, host: true });
+    await press(screen, "Create a room");
+    const gone = await enter(await linkOf(screen), "Ann");
+    await sees(gone, "Players 1/3");
+    const stayer = await enter(gone.url(), "Bo");
+    await press(screen, "Add a bot");
+    await press(stayer, "Ready");
+    await gone.close();
+    await sees(stayer, "Starting soon without Ann");
+    await press(screen, "Start without the rest");
+    await sees(screen, "Watching · 2/3");
+  });
+
+  test("shows an offline seat and a lost connection, and offers a full room to watch", async () => {
+    const rules = { seats: { min: 2, max: 2 } };
+    const host = await enter("/", "Ann", {}, { rules });
+    const guest = await enter(await linkOf(host), "Bo", {}, { rules });
+    await sees(guest, "Players 2/2");
+    await guest.close();
+    await shows(host, "Ann\nyou · host · Not ready", "Bo\nOffline");
+    await press(host, "Ready");
+    await sees(host, "Waiting for Bo");
+    await press(host, "Not ready");
+    const third = await enter(host.url(), "Cy", { texts: { room_full: "Complet." } }, { rules });
+    await sees(third, "Complet.");
+    await press(third, "Watch");
+    await shows(third, "Ann\nhost · Not ready", "Bo\nOffline");
+    expect(await third.evaluate("client.seat")).toBe(-1);
+
+    await site.server.kill();
+    await sees(host, "Reconnecting…");
+    await site.server.restart();
+    await sees(host, "Press Ready to play");
+  });
+
+  test("asks a second tab what it means, and lets the first take the seat back", async () => {
+    const first = await enter(site.remote, "Ann");
+    const second = await site.open(await linkOf(first), { beside: first });
+    await mount(second);
+    await press(second, "Play here");
+    await sees(first, "You are playing in another tab.");
+    await Promise.all([first.waitForEvent("load"), press(first, "Play here")]);
+    await mount(first);
+    await shows(first, "Ann\nyou · host · Not ready");
+    await sees(second, "You are playing in another tab.");
+  });
+
+  test("finds a quick match, which can be cancelled, and is removed by its signal", async () => {
+    const pages = [await site.open(), await site.open()];
+    for (const page of pages) await mount(page, {}, { seats: { min: 2, max: 2 } });
+    await press(pages[0], "Quick match");
+    await press(pages[0], "Cancel");
+    for (const page of pages) await press(page, "Quick match");
+    for (const page of pages) await sees(page, "Room · 2/2");
+    expect(pages[0].url()).toBe(pages[1].url());
+
+    await pages[0].evaluate("mounted.abort()");
+    expect(await pages[0].evaluate("[client.status, document.querySelector('.rollroom-lobby')]")).toEqual([
+      "closed",
+      null,
+    ]);
+    await pages[0].goto(site.server.url);
+    await mount(pages[0]);
+    await pages[0].evaluate("mounted.abort()");
+    await pages[0].waitForFunction("window.rejected === 'aborted'");
+  });
+
+  test("keeps its buttons in reach below a long list of seats, on a phone and in a light theme", async () => {
+    const rules = { seats: { min: 2, max: 16 } };
+    const page = await enter("/", "Ann", { bots: 14, chat: true }, { rules, ...PHONE });
+    await page.addStyleTag({
+      content:
+        "body { --rollroom-background: #fff; --rollroom-text: #123; --rollroom-accent: #07c; --rollroom-on-accent: #fff }",
+    });
+    await sees(page, "Players 15/16");
+    await photograph(page, "lobby-long");
+    const ready = page.getByRole("button", { name: "Ready", exact: true });
+    const { y, height } = await ready.boundingBox();
+    expect(y + height).toBeLessThan(PHONE.viewport.height);
+    expect(await ready.evaluate((button) => getComputedStyle(button).backgroundColor)).toBe("rgb(0, 119, 204)");
+    await page.setViewportSize({ width: 1000, height: 720 });
+    await photograph(page, "lobby-long-wide");
+  });
+});
