@@ -17,12 +17,14 @@ export interface Netcode {
   save?: SavePolicy;
 }
 
-export interface InitContext<Options = unknown, Player = unknown> {
+export interface InitContext<Options = unknown, Player = unknown, Content = unknown> {
   readonly seats: readonly SeatStatus[];
   readonly players: readonly (Player | undefined)[];
   /** The seats that the game's bot plays now. */
   readonly bots: readonly number[];
   readonly options: Options;
+  /** What the game's `content` gave, as a constant. */
+  readonly content: Content;
   readonly random: Random;
   /**
    * A new id, such as `"bullet:0#12"` for `id("bullet", 0)`. Each scope counts by itself, so a rollback that undoes one
@@ -44,7 +46,8 @@ export interface StepContext<
   Command = unknown,
   Result = unknown,
   Effects = Record<string, unknown>,
-> extends InitContext<Options, Player> {
+  Content = unknown,
+> extends InitContext<Options, Player, Content> {
   readonly frame: number;
   /** Seats that were taken, and given up, on this frame. */
   readonly joined: readonly number[];
@@ -69,14 +72,15 @@ export interface TurnContext<
   Command = unknown,
   Result = unknown,
   Effects = Record<string, unknown>,
-> extends StepContext<Options, Player, Command, Result, Effects> {
+  Content = unknown,
+> extends StepContext<Options, Player, Command, Result, Effects, Content> {
   /** Seats whose time ran out before they moved. */
   readonly timedOut: readonly number[];
 }
 
 /** What a turn game's bot knows besides the state. Its `random` is its own, and shifts no roll of the game's. */
-export interface BotContext<Options = unknown, Player = unknown>
-  extends Pick<InitContext<Options, Player>, "seats" | "players" | "bots" | "options" | "random"> {
+export interface BotContext<Options = unknown, Player = unknown, Content = unknown>
+  extends Pick<InitContext<Options, Player, Content>, "content" | "seats" | "players" | "bots" | "options" | "random"> {
   readonly frame: number;
 }
 
@@ -91,7 +95,7 @@ export interface SnapshotHooks<State> {
   dispose?(state: State): void;
 }
 
-interface CommonDefinition<State, Options, Player, Command, Result, Effects, Message> {
+interface CommonDefinition<State, Options, Player, Command, Result, Effects, Message, Content> {
   name: string;
   /** Raise it whenever the rules change: other versions are refused, where they would desync. */
   version: number;
@@ -118,11 +122,16 @@ interface CommonDefinition<State, Options, Player, Command, Result, Effects, Mes
   snapshot?: SnapshotHooks<NoInfer<State>>;
   /** Awaited once, before the first `init`. */
   setup?(): unknown;
-  init(ctx: InitContext<Options, Player>): State;
+  /**
+   * Loads a match's level or other data, which the rules get as `ctx.content`. Every client, the referee and each replay
+   * awaits it, and the room compares the results. It must stand above `init` for its type to be inferred.
+   */
+  content?(ctx: { readonly options: Options }): Content | PromiseLike<Content>;
+  init(ctx: InitContext<Options, Player, Content>): State;
 }
 
-export interface TickDefinition<State, Fields, Options, Player, Command, Result, Effects, Message>
-  extends CommonDefinition<State, Options, Player, Command, Result, Effects, Message> {
+export interface TickDefinition<State, Fields, Options, Player, Command, Result, Effects, Message, Content>
+  extends CommonDefinition<State, Options, Player, Command, Result, Effects, Message, Content> {
   tickRate?: number;
   input: Fields;
   netcode?: Netcode;
@@ -135,21 +144,21 @@ export interface TickDefinition<State, Fields, Options, Player, Command, Result,
   bot?(
     state: NoInfer<State>,
     seat: number,
-    ctx: StepContext<Options, Player, Command, Result, Effects>,
+    ctx: StepContext<Options, Player, Command, Result, Effects, Content>,
   ): Partial<InputOf<NoInfer<Fields>>>;
   step(
     state: NoInfer<State>,
     inputs: readonly InputOf<Fields>[],
-    ctx: StepContext<Options, Player, Command, Result, Effects>,
+    ctx: StepContext<Options, Player, Command, Result, Effects, Content>,
   ): void;
 }
 
-export interface TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message>
-  extends CommonDefinition<State, Options, Player, Command, Result, Effects, Message> {
+export interface TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message, Content>
+  extends CommonDefinition<State, Options, Player, Command, Result, Effects, Message, Content> {
   turnSeconds?: number;
   move?: Payload<Move>;
   /** A bot's move, or undefined to let its time run out. It runs on the server, so the game needs a referee. */
-  bot?(state: NoInfer<State>, seat: number, ctx: BotContext<Options, Player>): NoInfer<Move> | undefined;
+  bot?(state: NoInfer<State>, seat: number, ctx: BotContext<Options, Player, Content>): NoInfer<Move> | undefined;
   /** How long a bot seems to think. 1 by default. */
   botSeconds?: number;
   /** With `standIn`, how long a player may be offline before the bot plays for them. 15 by default. */
@@ -163,6 +172,6 @@ export interface TurnDefinition<State, Move, Options, Player, Command, Result, E
   step(
     state: NoInfer<State>,
     moves: readonly (Move | undefined)[],
-    ctx: TurnContext<Options, Player, Command, Result, Effects>,
+    ctx: TurnContext<Options, Player, Command, Result, Effects, Content>,
   ): void;
 }

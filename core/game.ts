@@ -14,7 +14,7 @@ import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE, MAX
 import { withExactMath } from "./math/exact-math.ts";
 import type { Payload } from "./payload.ts";
 import { Sequence } from "./random.ts";
-import { Classes } from "./state/index.ts";
+import { Classes, sealContent } from "./state/index.ts";
 import { notSynchronous } from "./step-contract.ts";
 import { warn } from "./warnings.ts";
 
@@ -39,6 +39,7 @@ export interface Rules
   exactMath?: boolean;
   snapshot?: SnapshotHooks<unknown>;
   setup?(): unknown;
+  content?(ctx: { options: unknown }): unknown;
   init(ctx: InitContext): unknown;
   step(state: unknown, inputsOrMoves: readonly unknown[], ctx: TurnContext): unknown;
   mayPredict?(state: unknown): boolean;
@@ -50,6 +51,14 @@ export interface Rules
   legal?(state: unknown, seat: number, move: unknown): boolean | string;
 }
 
+/** What a game's `content` gave for one set of options. */
+export interface LoadedContent {
+  /** The options, as JSON. */
+  key: string;
+  value: unknown;
+  hash: number;
+}
+
 export interface Game<T extends GameTypes = GameTypes> {
   readonly identity: GameIdentity;
   /** @internal */
@@ -58,6 +67,10 @@ export interface Game<T extends GameTypes = GameTypes> {
   readonly layout: InputLayout;
   /** @internal */
   readonly classes: Classes;
+  /** @internal The game brings this, so that a session carries no hashing of its own. */
+  sealContent(content: unknown): number;
+  /** @internal Only on the copy of a game that `prepare` makes. */
+  readonly content?: LoadedContent;
   /** Only for `typeof`, as in `Types<typeof game>["state"]`: there is no such value. */
   readonly "~types"?: T;
 }
@@ -77,8 +90,9 @@ export function defineGame<
   Result = unknown,
   Effects = AnyEffects,
   Message = unknown,
+  Content = unknown,
 >(
-  definition: TickDefinition<State, F, Options, Player, Command, Result, Effects, Message>,
+  definition: TickDefinition<State, F, Options, Player, Command, Result, Effects, Message, Content>,
 ): Game<{
   state: State;
   input: InputOf<F>;
@@ -106,8 +120,9 @@ export function defineTurnGame<
   Result = unknown,
   Effects = AnyEffects,
   Message = unknown,
+  Content = unknown,
 >(
-  definition: TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message>,
+  definition: TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message, Content>,
 ): Game<{
   state: State;
   input: never;
@@ -137,19 +152,19 @@ export function checkNetcode(code: ErrorCode, { delay, maxRollback, late, save }
   if (save !== undefined) requireOneOf(code, "save", save, ["every", "sparse"]);
 }
 
-const setups = new WeakMap<Game, Promise<unknown>>();
+const setups = new WeakMap<Rules, Promise<unknown>>();
 
 /** Runs the game's `setup` once. A failed one, such as a lost download, is tried again next time. */
 export function setUp(game: Game): Promise<unknown> {
-  let setup = setups.get(game);
+  let setup = setups.get(game.rules);
   if (!setup) {
     setup = Promise.resolve()
       .then(() => game.rules.setup?.())
       .catch((cause) => {
-        setups.delete(game);
+        setups.delete(game.rules);
         throw gameError("The game's setup failed", cause);
       });
-    setups.set(game, setup);
+    setups.set(game.rules, setup);
   }
   return setup;
 }
@@ -174,11 +189,13 @@ function build<T extends GameTypes>(
   const min = requireInteger("bad_game", "seats.min", seats?.min, 1, MAX_SEATS);
   const max = requireInteger("bad_game", "seats.max", seats.max, min, MAX_SEATS);
   const layout = new InputLayout(fields);
+  const classes = new Classes(rules.classes);
   return {
     identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape, ...bots },
     rules: rules.exactMath ? madeExact(rules) : rules,
     layout,
-    classes: new Classes(rules.classes),
+    classes,
+    sealContent: (content) => sealContent(content, classes),
   };
 }
 

@@ -10,6 +10,8 @@ export interface MatchHeader {
   roster: { seat: number; player?: unknown; bot?: boolean }[];
   /** The state is hashed on every frame that is a multiple of this. */
   hashEvery: number;
+  /** The hash of the game's content, if it has any. */
+  content?: number;
 }
 
 /** Names a turn by the frame on which it began and the seats that move in it. */

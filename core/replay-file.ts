@@ -29,6 +29,7 @@ const summary = v.object({
         v.maxLength(MAX_SEATS),
       ),
       hashEvery: whole(1),
+      content: v.optional(whole()),
     }),
     v.check(({ game, roster }) => roster.every(({ seat }) => seat < game.seats.max), "a seat is not in the game"),
   ),

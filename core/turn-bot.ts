@@ -15,7 +15,16 @@ export function askBot(world: World, seat: number, random: Random): unknown {
   const seen = game.rules.snapshot ? state : copyState(world);
   let given: unknown;
   try {
-    given = game.rules.bot?.(seen, seat, { seats: table.seats, players: table.players, options, bots, frame, random });
+    const { seats, players } = table;
+    given = game.rules.bot?.(seen, seat, {
+      seats,
+      players,
+      options,
+      content: game.content?.value,
+      bots,
+      frame,
+      random,
+    });
   } catch (cause) {
     throw gameError(`The bot threw for seat ${seat}`, cause);
   }

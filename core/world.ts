@@ -1,3 +1,4 @@
+import { contentFor } from "./content.ts";
 import type { EmitOptions, SeatStatus, TurnContext } from "./definition.ts";
 import type { Game } from "./game.ts";
 import { isTurnGame } from "./identity.ts";
@@ -41,7 +42,7 @@ export class World {
   #botSeats: { table: Table; seats: readonly number[] } | undefined;
   readonly #unpacked: { packed: number; input: AnyInput }[];
 
-  /** A game with a `setup` must have been set up. */
+  /** A game with a `setup` or `content` must have been through `prepare`. */
   constructor(game: Game, header: MatchHeader) {
     const { rules, identity, layout } = game;
     const sitting = range(identity.seats.max).map((seat) => header.roster.find((entry) => entry.seat === seat));
@@ -60,6 +61,7 @@ export class World {
       players: this.table.players,
       bots: this.bots,
       options: constant(requirePayload(rules.options, header.options ?? {}, "options")),
+      content: contentFor(game, header),
       random: this.random,
       id: (...scope) => nextId(this.ids, scope),
       frame: 0,

@@ -7,7 +7,7 @@ import type { RoomSettings } from "./settings.ts";
 export interface RoomHost {
   settings: RoomSettings;
   storage: RoomStorage;
-  /** Games to referee, already set up. */
+  /** Games to referee, as `wakeGames` gives them. */
   games: readonly Game[];
   /** Names of the games that may be played. Any, if absent. */
   allowGames?: readonly string[];
@@ -19,7 +19,7 @@ export interface RoomHost {
   filterChat?(message: ChatMessage, deliver: (data: unknown) => void): void;
   /** Called after the writes that the notice reports. */
   notify(notice: RoomNotice): void;
-  /** Asks for a call of `wake` at once. The room uses it between events, when storage has answered. */
+  /** Asks for a call of `wake` at once. The room uses it between events, when storage has answered or content has loaded. */
   requestWake(): void;
 }
 

@@ -1,4 +1,4 @@
-import type { Game } from "../core/game.ts";
+import type { ContentLoader } from "../core/content.ts";
 import { describeMismatch, type GameIdentity } from "../core/identity.ts";
 import type { Pieces } from "../core/pieces.ts";
 import { type ClientMessage, type Hello, REVISION } from "../core/wire/messages.ts";
@@ -20,6 +20,7 @@ import { Row, type Stored } from "./storage/row.ts";
 import type { Store } from "./storage/store.ts";
 
 interface Dependencies extends Omit<RoomHost, "storage"> {
+  contents: ContentLoader;
   store: Store;
   peers: Peers;
   clock: Clock;
@@ -42,8 +43,6 @@ export class LiveRoom {
   readonly #deps: Dependencies;
   readonly #row: Row;
   readonly #state: Stored<State>;
-  /** The game itself, if the server referees it. */
-  readonly #rules: Game | undefined;
   readonly #membership: Membership;
   readonly #expiry: Expiry;
   readonly #hooks: HookQueue;
@@ -52,18 +51,18 @@ export class LiveRoom {
   #shown: { revision: number; text: string };
 
   constructor(deps: Dependencies, { stored, creator }: { stored?: object; creator?: Hello }) {
-    const { store, peers, clock, settings, games, hooks, notify, requestWake, filterChat } = deps;
+    const { store, peers, clock, settings, games, contents, hooks, notify, requestWake, filterChat } = deps;
     const row = new Row(store, KEYS.room, stored);
     this.#deps = deps;
     this.#row = row;
     this.#state = row.claim<State>({ format: STORAGE_FORMAT, game: creator?.game as GameIdentity, epoch: 0, match: 0 });
     const { game } = this.#state.value;
     const { name, version } = game;
-    this.#rules = games.find(({ identity }) => !describeMismatch(identity, game));
+    const rules = games.find(({ identity }) => !describeMismatch(identity, game));
     this.#membership = new Membership(
       row,
       {
-        ...{ game, refereed: this.#rules !== undefined, peers, clock, settings },
+        ...{ game, rules, contents, peers, clock, settings, notify },
         currentMatch: () => this.#match,
         filterChat: (message, deliver) =>
           filterChat ? filterChat({ ...message, game: { name, version } }, deliver) : deliver(message.data),
@@ -210,22 +209,28 @@ export class LiveRoom {
 
   #startMatch(): void {
     const { store, peers, settings } = this.#deps;
-    const { members, bots, lobby } = this.#membership;
+    const { members, bots, lobby, content } = this.#membership;
     const number = this.#state.value.match + 1;
     this.#state.set({ match: number });
     members.updateAll({ match: number });
     deleteMatch(store, number - settings.keptMatches);
-    const match = this.#openMatch({ game: this.#state.value.game, options: lobby.state.options, bots: bots.all });
+    const { game } = this.#state.value;
+    const match = this.#openMatch({
+      game,
+      options: lobby.state.options,
+      bots: bots.all,
+      content: content.hashFor(lobby.state),
+    });
     for (const peer of peers.greeted()) match.attach(peer, ifSeated(members.get(peer.memberId)));
   }
 
   /** Without a plan, the match is read from storage. */
   #openMatch(plan?: MatchPlan): Match {
     const { settings, store, peers, clock, entropy, notify } = this.#deps;
-    const { members, receipts, lobby, seating } = this.#membership;
+    const { members, receipts, lobby, seating, content } = this.#membership;
     this.#match = assembleMatch(this.#state.value.match, plan, {
       ...{ settings, store, peers, clock, entropy, notify, receipts },
-      rules: this.#rules,
+      rules: lobby.state.phase === "playing" ? content.refereeFor(lobby.state.options) : undefined,
       late: lobby.state.late,
       roster: members,
       expel: seating.expel,

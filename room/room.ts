@@ -1,3 +1,4 @@
+import { ContentLoader } from "../core/content.ts";
 import { RollroomError } from "../core/errors.ts";
 import { join, type Pieces } from "../core/pieces.ts";
 import type { Hello, WireData } from "../core/wire/messages.ts";
@@ -35,6 +36,7 @@ export class RoomLogic {
   readonly #host: RoomHost;
   readonly #peers = new Peers();
   readonly #clock = { now: 0 };
+  readonly #contents = new ContentLoader(() => this.#host.requestWake());
   #store: Store;
   #room: LiveRoom | undefined;
   #notices: RoomNotice[] = [];
@@ -204,7 +206,7 @@ export class RoomLogic {
     const host = this.#host;
     const notify = (notice: RoomNotice) => void this.#notices.push(notice);
     const own = { notify, entropy: () => host.entropy(), store: this.#store, peers: this.#peers, clock: this.#clock };
-    return new LiveRoom({ ...host, ...own }, origin);
+    return new LiveRoom({ ...host, ...own, contents: this.#contents }, origin);
   }
 
   #openStore(): Store {

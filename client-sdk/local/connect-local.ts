@@ -52,11 +52,16 @@ export async function connectLocal<T extends GameTypes>(
     attach() {},
   };
   const room = new RoomLogic(
-    memoryHost(game, () => random.uint32()),
+    memoryHost(game, () => random.uint32(), wakeRoom),
     now(),
   );
   const nextWake = () => Math.min(room.deadlines.timer, room.deadlines.alarm);
   let timer: ReturnType<typeof setTimeout> | undefined;
+
+  /** The referee's content has loaded. This storage answers within the event that writes, so nothing else asks. */
+  function wakeRoom() {
+    if (session.status !== "closed") room.wake(now());
+  }
 
   function deliver() {
     if (session.status === "closed") return;

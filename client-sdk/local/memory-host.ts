@@ -8,7 +8,7 @@ import { resolveSettings } from "../../room/settings.ts";
 export const UNLIMITED = 1e12;
 
 /** What the room needs in order to run in a page: rows in a map, and none of the limits that protect a server. */
-export function memoryHost(game: Game, entropy: () => number): RoomHost {
+export function memoryHost(game: Game, entropy: () => number, requestWake: () => void): RoomHost {
   const rows = new Map<string, Uint8Array>();
   const refereed = needsReferee(game.identity);
   return {
@@ -41,8 +41,7 @@ export function memoryHost(game: Game, entropy: () => number): RoomHost {
     // A referee runs the game a second time, and there is only one client to check, so most games do without.
     games: refereed ? [game] : [],
     entropy,
-    // This storage answers within the event that writes, so the room has nothing to be woken for.
-    requestWake() {},
+    requestWake,
     notify(notice) {
       if (notice.type !== "error") return;
       // Without a referee, the room has heard of a throw in the game only from the client, which reports it itself.

@@ -1,5 +1,6 @@
+import { prepare } from "../../core/content.ts";
 import { runningGame } from "../../core/errors.ts";
-import { type Game, type GameTypes, setUp } from "../../core/game.ts";
+import type { Game, GameTypes } from "../../core/game.ts";
 import { readReplayFile } from "../../core/replay-file.ts";
 import { readReplayLog } from "../../core/replay-log.ts";
 import { World } from "../../core/world.ts";
@@ -14,7 +15,7 @@ export async function openReplay<T extends GameTypes>(
 ): Promise<Replay<T>> {
   const contents = readReplayFile(bytes);
   const log = readReplayLog(game, contents);
-  await setUp(game);
-  const player = runningGame(() => new ReplayPlayer(new World(game, contents.header), log, contents.end, now));
+  const prepared = await prepare(game, contents.header.options);
+  const player = runningGame(() => new ReplayPlayer(new World(prepared, contents.header), log, contents.end, now));
   return player as unknown as Replay<T>;
 }

@@ -49,7 +49,8 @@ export class Session {
   constructor(game: Game, given: SessionOptions, transport: Transport) {
     const options = resolveOptions(game, given);
     const link = new Link(transport, options.now, this.stats);
-    const roster = new Roster(game);
+    const onLoaded = (error?: RollroomError) => this.#handle(() => error && this.close(error));
+    const roster = new Roster(game, onLoaded);
     this.game = game;
     this.options = options;
     this.link = link;
@@ -59,7 +60,7 @@ export class Session {
     this.driver = new (game as DrivenGame).Driver(game, options, link, roster, this.events, this.stats);
     this.commands = new RequestQueue(link, roster, this.driver.match);
     this.#transport = transport;
-    this.#loader = new Loader(options.load, link, roster, (error) => this.#handle(() => error && this.close(error)));
+    this.#loader = new Loader(options.load, link, roster, onLoaded);
   }
 
   get status(): Status {
@@ -156,8 +157,8 @@ export class Session {
       });
     } catch (thrown) {
       const error = thrown as RollroomError;
-      // Giving up on a desync is a verdict about this client, and no fault in the rules.
-      if (error.code !== "desync") {
+      // A desync or other content is a verdict about this client, and no fault in the rules.
+      if (error.code !== "desync" && error.code !== "game_mismatch") {
         crash = error;
         this.#reportCrash(error);
       }

@@ -5,5 +5,6 @@ export { decodeState } from "./decoding.ts";
 export { diffStates, type StateDifference } from "./diff.ts";
 export { encodeState } from "./encoding.ts";
 export { hashState } from "./hash.ts";
+export { sealContent } from "./seal.ts";
 export { type StateFormat, StateTape } from "./tape.ts";
 export type { TapeHash } from "./tape-hash.ts";

@@ -82,7 +82,8 @@ export type ClientMessage =
   | { type: "ready"; ready: boolean }
   | { type: "player"; index: number; data?: unknown }
   | { type: "link"; rtt: number; jitter: number }
-  | { type: "loaded"; round: number }
+  /** `content` is the hash of what the game's `content` gave. */
+  | { type: "loaded"; round: number; content?: number }
   | { type: "leave" }
   | { type: "signal"; to: number; data?: unknown }
   /** Commands and moves are numbered by their sender, so that a resent one applies once. */

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { prepare } from "../../core/content.ts";
 import { type ErrorCode, RollroomError, requireOneOf } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import { onWarning } from "../../core/warnings.ts";
@@ -38,6 +39,8 @@ export const check = defineCommand({
     const file = await loadGame(path, flags.export);
     const options = await readOptions(flags);
     requirePlayer(file.game, options.move);
+
+    file.game = await prepare(file.game, options.options);
 
     const onProgress = (played: number, frames: number) => progress(`Sync test: frame ${played} of ${frames}`);
     const { verdict, matches } = await runSyncTest(file.game, { ...options, onProgress });

@@ -5,7 +5,7 @@ import { explainReport, type ReportFindings } from "../replay/explain-report.ts"
 import { row } from "./check-report.ts";
 import { defineCommand } from "./command.ts";
 import { EXPORT_FLAG } from "./load-game.ts";
-import { freshGames, loadMatch } from "./load-match.ts";
+import { freshGames, freshGamesFor, loadMatch } from "./load-match.ts";
 
 const GET_A_RECORDING = "For the very frame and its fenceposts, add the recording of a client that differed.";
 
@@ -14,8 +14,8 @@ export const desync = defineCommand({
   operands: ["GAME_FILE", "FILE", "[FILE]", "[FILE]"],
   flags: { export: EXPORT_FLAG },
   async run({ operands: [gamePath, ...paths], flags, progress }) {
-    const freshGame = freshGames(gamePath, flags.export);
-    const game = await freshGame();
+    const bareGame = freshGames(gamePath, flags.export);
+    const game = await bareGame();
     const files = await Promise.all(paths.map(async (path) => ({ path, ...(await loadMatch(game, path)) })));
     const stranger = files.find(({ header }) => header.seed !== files[0].header.seed);
     if (stranger) throw new RollroomError("bad_option", `${paths[0]} and ${stranger.path} are of different matches.`);
@@ -24,6 +24,7 @@ export const desync = defineCommand({
       throw new RollroomError("bad_option", `A plain replay holds no trace of a desync. ${cure}`);
     }
 
+    const freshGame = freshGamesFor(bareGame, files[0]);
     const longest = files.reduce((best, file) => (file.log.confirmed > best.log.confirmed ? file : best));
     const reports: (ReportFindings & { file: string })[] = [];
     const recordings: (RecordingFindings & { file: string })[] = [];

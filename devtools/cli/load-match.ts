@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { prepare } from "../../core/content.ts";
 import { messageOf, RollroomError } from "../../core/errors.ts";
 import { type Game, setUp } from "../../core/game.ts";
 import { type FreshGame, type MatchFile, readMatchFile } from "../replay/match-file.ts";
@@ -12,6 +13,12 @@ export function freshGames(path: string, exportName: string | undefined): FreshG
     return game;
   };
 }
+
+/** The same, with the content of this file's match. */
+export const freshGamesFor =
+  (freshGame: FreshGame, { header }: MatchFile): FreshGame =>
+  async () =>
+    prepare(await freshGame(), header.options);
 
 export async function loadMatch(game: Game, path: string): Promise<MatchFile> {
   const bytes = await readFile(path).catch((cause) => {

@@ -1,3 +1,4 @@
+import { prepare } from "../../core/content.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import { count } from "../count.ts";
 import { explainRecording } from "../replay/explain-recording.ts";
@@ -6,18 +7,19 @@ import { row } from "./check-report.ts";
 import { defineCommand } from "./command.ts";
 import { recordingRow } from "./desync.ts";
 import { EXPORT_FLAG } from "./load-game.ts";
-import { freshGames, loadMatch } from "./load-match.ts";
+import { freshGames, freshGamesFor, loadMatch } from "./load-match.ts";
 
 export const replay = defineCommand({
   summary: "Verify a replay against its hashes and print its result; repeat a recording's rollbacks",
   operands: ["GAME_FILE", "REPLAY_FILE"],
   flags: { export: EXPORT_FLAG },
   async run({ operands: [gamePath, path], flags, progress }) {
-    const freshGame = freshGames(gamePath, flags.export);
-    const game = await freshGame();
+    const bareGame = freshGames(gamePath, flags.export);
+    const game = await bareGame();
     const file = await loadMatch(game, path);
+    const freshGame = freshGamesFor(bareGame, file);
     const showing = (what: string) => (frames: number) => progress(`${what}: frame ${frames} of ${file.log.confirmed}`);
-    const log = verify(game, file, showing("Playing"));
+    const log = verify(await prepare(game, file.header.options), file, showing("Playing"));
     const recording = file.history && (await explainRecording(freshGame, file, file, showing("Rolling back")));
 
     const ok = !log.problem && !recording?.problem;

@@ -17,11 +17,11 @@ export async function bundleProgram(source: string): Promise<string> {
 }
 
 /** A program that reruns the matches with the game that `path` exports, and answers with a `Rerun`. */
-export function bundleRerun(path: string, exportName: string, matches: unknown): Promise<string> {
+export function bundleRerun(path: string, exportName: string, matches: unknown, content?: Uint8Array): Promise<string> {
   const quote = JSON.stringify;
   return bundleProgram(`
     import { ${quote(exportName)} as game } from ${quote(path)};
     import { rerun } from ${quote(libraryFile("devtools/engines/rerun"))};
-    export default () => rerun(game, JSON.parse(${quote(JSON.stringify(matches))}));
+    export default () => rerun(game, JSON.parse(${quote(JSON.stringify(matches))}), ${quote(content && [...content])});
   `);
 }

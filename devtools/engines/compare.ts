@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
+import { encodeState } from "../../core/state/index.ts";
 import { World } from "../../core/world.ts";
 import { encodeWorld } from "../../core/world-save.ts";
 import { describeFields } from "../sync-test/describe.ts";
@@ -32,9 +33,15 @@ export async function compareOn(engine: ProgramName, file: GameFile, matches: Pl
       detail: `not found: install it, or set ${PROGRAMS[engine].variable} to its path`,
     };
   }
+  const { content, classes } = file.game;
+  const encoded = content && encodeState(content.value, classes);
   let result: Rerun;
   try {
-    result = (await runOn(engine, executable, await bundleRerun(file.path, file.exportName, matches))) as Rerun;
+    result = (await runOn(
+      engine,
+      executable,
+      await bundleRerun(file.path, file.exportName, matches, encoded),
+    )) as Rerun;
   } catch (error) {
     return { engine, status: "unable", detail: `could not run the game: ${messageOf(error)}` };
   }

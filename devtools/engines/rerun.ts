@@ -1,5 +1,7 @@
+import { withContent } from "../../core/content.ts";
 import { messageOf } from "../../core/errors.ts";
 import { type Game, setUp } from "../../core/game.ts";
+import { decodeState } from "../../core/state/index.ts";
 import { World } from "../../core/world.ts";
 import { encodeWorld, hashWorld } from "../../core/world-save.ts";
 import type { PlayedMatch } from "../sync-test/sync-test.ts";
@@ -19,9 +21,14 @@ export interface Rerun {
   divergence?: Divergence;
 }
 
-/** Plays the matches' logs straight through, and stops at the first hash that is not the recorded one. */
-export async function rerun(game: Game, matches: readonly PlayedMatch[]): Promise<Rerun> {
-  await setUp(game);
+/**
+ * Plays the matches' logs straight through, and stops at the first hash that is not the recorded one.
+ * The game's content comes encoded, because a bare engine cannot fetch.
+ */
+export async function rerun(given: Game, matches: readonly PlayedMatch[], content?: number[]): Promise<Rerun> {
+  await setUp(given);
+  const decoded = content && decodeState(Uint8Array.from(content), given.classes);
+  const game = content ? withContent(given, matches[0].header.options, decoded) : given;
   let agreed = 0;
   for (const { seed, header, frames, hashes } of matches) {
     const world = new World(game, header);

@@ -1,6 +1,7 @@
 import type { Client } from "../../client-sdk/client.ts";
 import { fetchRoute } from "../../client-sdk/fetch-route.ts";
 import type { ServerOptions } from "../../client-sdk/server-address.ts";
+import { prepare } from "../../core/content.ts";
 import { type ErrorCode, messageOf, RollroomError } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { roomKey } from "../../core/room-code.ts";
@@ -82,7 +83,7 @@ async function showDesync(game: Game, room: string, frame: number, server: Serve
       return await showFinding({
         title: `Desync by frame ${file.desync.frame}: ${first} differs from ${second}`,
         detail: fields.join("\n"),
-        suspects: findSuspects(game, file),
+        suspects: findSuspects(await prepare(game, file.header.options), file),
         file: { name: "desync.rollroom", bytes },
       });
     } catch (error) {

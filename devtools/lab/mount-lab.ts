@@ -1,7 +1,8 @@
 import type { Controls } from "../../client-sdk/browser/controls.ts";
 import { addShadow } from "../../client-sdk/ui/dom.ts";
+import { prepare } from "../../core/content.ts";
 import { RollroomError } from "../../core/errors.ts";
-import { type GameTypes, setUp } from "../../core/game.ts";
+import type { GameTypes } from "../../core/game.ts";
 import { Lab } from "./lab.ts";
 import type { LabOptions } from "./options.ts";
 import { desyncCard } from "./page/desync-card.ts";
@@ -28,8 +29,8 @@ export async function mountLab<T extends GameTypes>(
   if (!element?.append || !options?.game?.identity || typeof options.view !== "function") {
     throw new RollroomError("bad_option", "mountLab needs an element, and options with a game and a view function.");
   }
-  await setUp(options.game);
-  const lab = new Lab(options, { preset: options.preset });
+  const game = await prepare(options.game, options.options);
+  const lab = new Lab(Object.assign(Object.create(options), { game }), { preset: options.preset });
   const screens = [0, 1].map((seat) => screen(lab, seat, options));
   const pair = h("section", { className: "screens" }, ...screens.map((each) => each.element));
   const seat = visitorSeat(lab, pair, options);

@@ -130,13 +130,21 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   }
 
   #playAsBot(seat: number): unknown {
-    const { rules } = this.session.game;
+    const { rules, content } = this.session.game;
     if (!rules.bot) return undefined;
     const { frame, players, state } = this.client;
     const { seats: taken, options } = this.client.getSnapshot();
     const seats = players.map((_, index) => (taken.some((view) => view.seat === index) ? "playing" : "empty"));
     const bots = taken.filter(({ bot }) => bot).map((view) => view.seat);
-    return rules.bot(state, seat, { frame, players, options, seats, bots, random: this.#random });
+    return rules.bot(state, seat, {
+      frame,
+      players,
+      options,
+      content: content?.value,
+      seats,
+      bots,
+      random: this.#random,
+    });
   }
 
   #act(): void {

@@ -1,7 +1,8 @@
 import type { Client, Status } from "../../client-sdk/client.ts";
 import { newStats, type Stats } from "../../client-sdk/stats.ts";
+import { prepare } from "../../core/content.ts";
 import { type RollroomError, requireInteger } from "../../core/errors.ts";
-import { type Game, type GameTypes, setUp } from "../../core/game.ts";
+import type { Game, GameTypes } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { RoomStatus } from "../../room/status.ts";
 import { type Departure, type Fault, scheduleDeparture, scheduleFault } from "./faults.ts";
@@ -74,9 +75,10 @@ export async function simulate<T extends GameTypes>(
   requireInteger("bad_option", "frames", frames, 1, Number.MAX_SAFE_INTEGER);
   requireInteger("bad_option", "The number of seated players", seated, fewest, seats.max);
   requireKnownConditions(options);
-  await setUp(game);
+  // The room takes its options from the first player who gives any.
+  const prepared = await prepare(game, starters.find((player) => player.options !== undefined)?.options);
 
-  const simulation = new Simulation(game, { ...options, players: starters });
+  const simulation = new Simulation(prepared, { ...options, players: starters });
   const counts = options.players.map(() => ({ desyncs: 0, resets: 0 }));
   const depths = options.players.map((): number[] => []);
   /** In the order of the options, with a gap for each that has not arrived. */

@@ -1,3 +1,4 @@
+import { prepare } from "../../core/content.ts";
 import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { isTurnGame } from "../../core/identity.ts";
@@ -52,6 +53,8 @@ export async function soak<T extends GameTypes>(
   requirePayload(rules.options, options.options ?? {}, "options");
   checkScript(game as Game, options as SoakScript);
 
+  const prepared = await prepare(game as Game, options.options);
+
   const report: SoakReport = {
     matches: 0,
     frames: 0,
@@ -65,7 +68,7 @@ export async function soak<T extends GameTypes>(
   for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {
     const plan = planMatch(game, options as SoakScript, seed, frames);
     try {
-      const match = await simulate(game as Game, plan);
+      const match = await simulate(prepared, plan);
       const failure = judge(match, plan.departures ?? []);
       if (failure) report.failures.push({ seed, ...failure });
       report.frames += match.end?.frame ?? match.room?.match?.confirmedFrame ?? 0;

@@ -1,5 +1,6 @@
+import { prepare } from "../../core/content.ts";
 import { gameError, RollroomError, requireInteger } from "../../core/errors.ts";
-import { type Game, type GameTypes, setUp } from "../../core/game.ts";
+import type { Game, GameTypes } from "../../core/game.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
 import type { StepContract } from "../../core/step-contract.ts";
@@ -45,13 +46,13 @@ const MAX_WARNINGS = 10;
  * the call, if two clients could disagree; with `bad_state` if the state cannot be saved.
  */
 export async function syncTest<T extends GameTypes>(
-  game: Game<T>,
+  given: Game<T>,
   options: SyncTestOptions<NoInfer<T>> = {},
 ): Promise<SyncTestReport> {
   const firstSeed = requireInteger("bad_option", "seed", options.seed ?? 1, 0, 0xffffffff);
   const frames = requireInteger("bad_option", "frames", options.frames ?? 1000, 1, 10_000_000);
   const depth = requireInteger("bad_option", "rollback", options.rollback ?? 8, 1, MAX_ROLLBACK);
-  await setUp(game);
+  const game = await prepare(given, options.options);
 
   // Nothing awaits while the globals are replaced, so no other task ever meets them.
   const watch = new CallWatch(options.allow ?? []);

@@ -39,6 +39,8 @@ export interface MatchPlan {
   game: GameIdentity;
   options: unknown;
   bots: readonly Bot[];
+  /** The hash of the game's content, if it has any. */
+  content: number | undefined;
 }
 
 interface Supplies {
@@ -154,9 +156,16 @@ function lineUp(members: readonly Member[], bots: readonly Bot[]): SeatedUser[] 
 }
 
 function writeHeader(plan: MatchPlan, players: SeatedUser[], seed: number, settings: RoomSettings): MatchHeader {
-  const { game, options } = plan;
+  const { game, options, content } = plan;
   const roster = players.map(({ seat, player, bot }) => ({ seat, player, bot }));
-  return { game, seed, options, roster, hashEvery: isTurnGame(game) ? 1 : settings.hashEvery || game.tickRate };
+  return {
+    game,
+    seed,
+    options,
+    roster,
+    content,
+    hashEvery: isTurnGame(game) ? 1 : settings.hashEvery || game.tickRate,
+  };
 }
 
 /** Word of the start must reach the farthest member before frame 0 is due. */

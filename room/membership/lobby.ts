@@ -6,6 +6,7 @@ import { type Clock, NEVER } from "../host.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Row, Stored } from "../storage/row.ts";
 import type { Bots } from "./bots.ts";
+import type { ContentCheck } from "./content-check.ts";
 import { countSeats, isOnline, type Member, type Members } from "./members.ts";
 
 export type LobbyMessage = Extract<ClientMessage, { type: "ready" | "player" | "link" | "loaded" }>;
@@ -35,6 +36,7 @@ interface Dependencies {
   game: GameIdentity;
   members: Members;
   bots: Pick<Bots, "all">;
+  content: Pick<ContentCheck, "isLoaded" | "expelDiffering">;
   clock: Clock;
   settings: Pick<RoomSettings, "awaySeconds" | "loadSeconds">;
 }
@@ -86,7 +88,7 @@ export class Lobby {
     const { members } = this.#deps;
     const { id } = member;
     if (message.type === "link") members.update(id, { link: { rtt: message.rtt, jitter: message.jitter } });
-    else if (message.type === "loaded") members.update(id, { loaded: message.round });
+    else if (message.type === "loaded") members.update(id, { loaded: message.round, content: message.content });
     else if (this.state.phase === "playing") {
       // Being ready for a match that has started is no mistake.
       if (message.type !== "ready" || !message.ready) throw started();
@@ -132,7 +134,7 @@ export class Lobby {
   /** Does what is due. Returns true if the phase has become "playing", and a match must start. */
   advance(): boolean {
     if (this.state.phase === "playing") return false;
-    const { members, clock, settings } = this.#deps;
+    const { members, content, clock, settings } = this.#deps;
     const { phase, round, gather, waitUntil = clock.now } = this.#state.value;
     const waitIsOver = clock.now >= waitUntil;
     if (gather && !waitIsOver && countSeats(members.all) < gather) return false;
@@ -146,7 +148,12 @@ export class Lobby {
     if (!restCouldStart || holding.length > 0) this.restartLoading();
     else if (phase !== "loading") {
       this.#state.set({ phase: "loading", round: round + 1, waitUntil: clock.now + settings.loadSeconds * 1000 });
+      // The referee loads while the members do.
+      content.isLoaded(this.state, false);
+    } else if (!content.isLoaded(this.state, waitIsOver)) {
+      if (!members.all.every(({ ready }) => ready)) this.restartLoading();
     } else if (waitIsOver || members.all.filter(isOnline).every(({ loaded }) => loaded === round)) {
+      if (content.expelDiffering(this.state)) return this.advance();
       this.#state.set({ phase: "playing", waitUntil: undefined });
       return true;
     }

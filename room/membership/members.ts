@@ -16,6 +16,8 @@ export interface Member {
   readonly ready: boolean;
   /** The last round of loading that it finished. */
   readonly loaded: number;
+  /** The hash of the content that it loaded then. */
+  readonly content?: number;
   /** The last match that it was in. */
   readonly match: number;
   readonly maxRollback: number;

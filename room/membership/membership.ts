@@ -1,7 +1,9 @@
+import type { ContentLoader } from "../../core/content.ts";
 import { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
 import type { GameIdentity } from "../../core/identity.ts";
 import type { Hello, HostMessage, RoomView, SayMessage } from "../../core/wire/messages.ts";
-import type { ChatMessage, Clock } from "../host.ts";
+import type { ChatMessage, Clock, RoomNotice } from "../host.ts";
 import type { Peer } from "../peers/peer.ts";
 import type { Peers } from "../peers/peers.ts";
 import type { RoomSettings } from "../settings.ts";
@@ -9,11 +11,12 @@ import type { Row } from "../storage/row.ts";
 import { findReturning, requireSameGame } from "./admission.ts";
 import { Bots } from "./bots.ts";
 import { Chat } from "./chat.ts";
+import { ContentCheck } from "./content-check.ts";
 import { Door } from "./door.ts";
 import { obeyHost } from "./host-controls.ts";
 import { HostRole } from "./host-role.ts";
 import { Lobby, type LobbyMessage } from "./lobby.ts";
-import { isOnline, type Member, Members } from "./members.ts";
+import { type Expel, isOnline, type Member, Members } from "./members.ts";
 import { Receipts } from "./receipts.ts";
 import { safeWindow, viewRoom } from "./room-view.ts";
 import { Seating, type SeatListener } from "./seating.ts";
@@ -22,10 +25,13 @@ export type MembershipMessage = LobbyMessage | HostMessage | SayMessage | { type
 
 interface Dependencies {
   game: GameIdentity;
-  refereed: boolean;
+  /** The game itself, if the server referees it. */
+  rules: Game | undefined;
+  contents: ContentLoader;
   peers: Peers;
   clock: Clock;
   settings: RoomSettings;
+  notify(notice: RoomNotice): void;
   currentMatch(): SeatListener | undefined;
   filterChat(message: Omit<ChatMessage, "game">, deliver: (data: unknown) => void): void;
 }
@@ -37,6 +43,7 @@ export class Membership {
   readonly receipts: Receipts;
   readonly lobby: Lobby;
   readonly seating: Seating;
+  readonly content: ContentCheck;
   readonly #deps: Dependencies;
   readonly #host: HostRole;
   readonly #door: Door;
@@ -44,14 +51,18 @@ export class Membership {
 
   /** `creator` is the hello that is creating the room, if one is. */
   constructor(row: Row, deps: Dependencies, creator?: Hello) {
-    const { game, refereed, peers, clock, settings, currentMatch, filterChat } = deps;
+    const { game, rules, contents, peers, clock, settings, notify, currentMatch, filterChat } = deps;
     const [members, bots, receipts] = [new Members(row), new Bots(row), new Receipts(row)];
-    const lobby = new Lobby(row, { game, members, bots, clock, settings }, creator);
+    const refereed = rules !== undefined;
+    const expel: Expel = (id, problem) => this.seating.expel(id, problem);
+    const content = new ContentCheck({ rules, contents, members, peers, expel, notify });
+    const lobby = new Lobby(row, { game, members, bots, content, clock, settings }, creator);
     const runningMatch = () => (lobby.state.phase === "playing" ? currentMatch() : undefined);
     this.members = members;
     this.bots = bots;
     this.receipts = receipts;
     this.lobby = lobby;
+    this.content = content;
     this.seating = new Seating({ game, refereed, members, bots, receipts, lobby, peers, runningMatch });
     this.#deps = deps;
     this.#host = new HostRole(row, members, clock);

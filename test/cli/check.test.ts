@@ -1,6 +1,8 @@
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { afterAll, expect, test } from "vitest";
+import { defineGame, int } from "../../client-sdk/index.ts";
+import { simulate } from "../../devtools/index.ts";
 import { findTool } from "../support/tools.ts";
 import { createProject, runNode } from "./project.ts";
 
@@ -180,4 +182,23 @@ test("rollroom/devtools needs nothing of Node", async () => {
     write: false,
   };
   expect((await build(options)).outputFiles[0].text).toContain("syncTest");
+});
+
+test("check and replay load a game's content, and check knows of exactMath", async () => {
+  const rules = `{
+    name: "level", version: 1, seats: { min: 1, max: 1 }, input: { move: int(-1, 1) }, exactMath: true,
+    content: async ({ options }) => ({ slope: options.slope / (process.env.FLAT ? 9 : 1) }),
+    init: () => ({ x: 0 }),
+    step(state, inputs, ctx) { state.x += Math.sin(inputs[0].move * ctx.content.slope); },
+  }`;
+  write("level.js", `import { defineGame, int } from "rollroom"; export default defineGame(${rules});`);
+  const engines = shells.join() || "none";
+  const checked = await rollroom(`check level.js --frames 30 --engines ${engines} --options {"slope":2}`);
+  expect(checked).toMatchObject({ code: 0 });
+
+  const game = defineGame(new Function("int", `return ${rules}`)(int));
+  write("level.rollroom", (await simulate(game, { players: [{ options: { slope: 2 } }], frames: 200 })).replay);
+  expect(await rollroom("replay level.js level.rollroom")).toMatchObject({ code: 0 });
+  const { code, stdout } = await rollroom("replay level.js level.rollroom", { FLAT: "1" });
+  expect([code, stdout]).toEqual([1, expect.stringContaining("The content loaded here is not what this match has")]);
 });

@@ -94,3 +94,18 @@ syncTest(tag, { input: () => ({ jmup: true }) });
 syncTest(race, { options: { lasp: 1 } });
 // @ts-expect-error a typo in a move
 syncTest(board, { move: () => ({ colum: 1 }) });
+
+defineGame({
+  name: "level",
+  version: 1,
+  seats: { min: 1, max: 1 },
+  input: {},
+  options: json<{ level: string }>(),
+  content: async ({ options }) => ({ size: options.level.length }),
+  init: (ctx) => ({ x: ctx.content.size }),
+  step(state, _inputs, ctx) {
+    state.x += ctx.content.size;
+    // @ts-expect-error: the content has no such field
+    state.x += ctx.content.width;
+  },
+});

@@ -34,3 +34,17 @@ const talking = {
 export const story = defineTurnGame({ ...talking, name: "story" });
 export const hastyStory = defineTurnGame({ ...talking, name: "hasty-story", turnSeconds: 2 });
 export const botStory = defineTurnGame({ ...talking, name: "bot-story", bot: () => "and", botSeconds: 0.2 });
+
+/** Each move adds what the level says. */
+export const maze = defineTurnGame({
+  name: "maze",
+  version: 1,
+  seats: { min: 1, max: 1 },
+  content: ({ options }) => new Promise((resolve) => setTimeout(resolve, 50, { stride: options.level.length })),
+  init: () => ({ at: 0 }),
+  active: () => [0],
+  step(state, _moves, ctx) {
+    state.at += ctx.content.stride;
+    if (ctx.frame === 1) ctx.end(state.at);
+  },
+});

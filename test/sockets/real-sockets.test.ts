@@ -7,7 +7,7 @@ import { readReplayFile } from "../../core/replay-file.ts";
 import { PROTOCOL } from "../../core/wire/messages.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
 import { startProxy } from "../support/server.ts";
-import { botStory, hastyStory, parade, story, walk } from "./games.ts";
+import { botStory, hastyStory, maze, parade, story, walk } from "./games.ts";
 import { keepWalking, say, startHarness, until } from "./harness.ts";
 
 // These run in real time, so they share a file in order to wait side by side. The slowest come first.
@@ -146,6 +146,16 @@ describe.concurrent("over real sockets", () => {
     expect(epoch).toBe(1);
     expect(match.end).toMatchObject({ reason: "finished", refereed: true });
     for (const client of clients) expect(client.state.trail).toBe(match.end.result.trail);
+  });
+
+  test("a referee loads its content before a match, and again after a SIGKILL", async ({ expect, onTestFinished }) => {
+    const { connect, server } = await ownHarness(onTestFinished);
+    const player = await connect(maze, { room: "maze", options: { level: "cellar" } });
+    await say(player, "on");
+    await server.restart();
+    await say(player, "on");
+    await until(() => player.status === "ended");
+    expect(player.getSnapshot().end).toMatchObject({ reason: "finished", refereed: true, result: 12 });
   });
 
   test("turns time out with nobody connected, even after a SIGKILL", async ({ expect, onTestFinished }) => {

@@ -1,10 +1,10 @@
 import { type Connection, type ConnectionContext, Server } from "partyserver";
-import { setUp } from "../../core/game.ts";
 import type { Attachment } from "../../room/host.ts";
 import { roomNotFound } from "../../room/membership/admission.ts";
 import { RoomLogic } from "../../room/room.ts";
 import type { Alarm } from "../../room/storage/alarm.ts";
 import { KEYS } from "../../room/storage/format.ts";
+import { wakeGames } from "../../room/wake-games.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { chargeCreation } from "./creation-limit.ts";
 import { EventLoop } from "./event-loop.ts";
@@ -56,13 +56,20 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
     try {
       const settings = this.#settings;
       const wake = () => this.#running?.loop.wake();
-      const [alarm] = await Promise.all([roomAlarm(ctx.storage, wake), ...(config.games ?? []).map(setUp)]);
+      const [alarm, games] = await Promise.all([
+        roomAlarm(ctx.storage, wake),
+        wakeGames(config.games ?? [], roomStorage(ctx.storage)),
+      ]);
       const sockets = new Sockets<Attachment>(ctx, settings.silenceSeconds);
       const survivors = Array.from(this.getConnections(), (connection) => {
         const socket = sockets.add(connection);
         return { socket, attachment: socket.attachment };
       });
-      const logic = new RoomLogic(roomHost(config, settings, ctx, this.env, this.name, wake), Date.now(), survivors);
+      const logic = new RoomLogic(
+        { ...roomHost(config, settings, ctx, this.env, this.name, wake), games },
+        Date.now(),
+        survivors,
+      );
       const loop = new EventLoop(ctx, sockets, logic, (deadlines) => {
         if (this.#noteExistence(logic.exists)) alarm.forget();
         alarm.wakeBy(deadlines.alarm, Date.now());

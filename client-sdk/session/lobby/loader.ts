@@ -3,7 +3,7 @@ import type { PlayOptions } from "../../client.ts";
 import type { Link } from "../link.ts";
 import type { Roster } from "./roster.ts";
 
-/** Runs the author's `load` once for each round, which is one attempt to start a match, and tells the room. */
+/** Runs the author's `load` once for each round, or attempt to start a match, and tells the room when all is loaded. */
 export class Loader {
   readonly #load: PlayOptions["load"];
   readonly #link: Link;
@@ -41,10 +41,11 @@ export class Loader {
   advance(): void {
     const { room, isSeated } = this.#roster;
     const due = room?.phase === "loading" && room.round !== this.#reportedRound && isSeated;
-    if (!due || !this.loaded || !this.#link.measured) return;
+    const game = due ? this.#roster.gameFor(room.options) : undefined;
+    if (!due || !game || !this.loaded || !this.#link.measured) return;
     this.#reportedRound = room.round;
     // It queues behind the lobby's settings, so that the match cannot start without one that is still waiting.
-    this.#link.request({ type: "loaded", round: room.round }, "loaded");
+    this.#link.request({ type: "loaded", round: room.round, content: game.content?.hash }, "loaded");
   }
 
   #start(round: number): void {

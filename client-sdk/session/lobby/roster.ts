@@ -1,3 +1,5 @@
+import { ContentLoader } from "../../../core/content.ts";
+import type { RollroomError } from "../../../core/errors.ts";
 import type { Game } from "../../../core/game.ts";
 import { range } from "../../../core/numbers.ts";
 import { parsePayload } from "../../../core/payload.ts";
@@ -22,9 +24,11 @@ export class Roster {
   /** The revision of the protocol that the room speaks. */
   revision = 1;
   readonly #game: Game;
+  readonly #contents: ContentLoader;
 
-  constructor(game: Game) {
+  constructor(game: Game, onContent: (error?: RollroomError) => void) {
     this.#game = game;
+    this.#contents = new ContentLoader(onContent);
   }
 
   get isSeated(): boolean {
@@ -43,6 +47,11 @@ export class Roster {
   /** The member that has this seat. A bot is none. */
   holderOf(seat: number): MemberView | undefined {
     return this.room?.members.find(({ seats }) => seats.includes(seat));
+  }
+
+  /** The game with its content for these options, or undefined while that loads. The first call begins the loading. */
+  gameFor(options: unknown): Game | undefined {
+    return this.#contents.get(this.#game, options);
   }
 
   welcome({ member, seats, revision = 1 }: Welcome): void {

@@ -1,4 +1,3 @@
-import type { Game } from "../../../core/game.ts";
 import type { MatchEnd } from "../../../core/match.ts";
 import type { Begin, Desync, Hello, RoomMessage } from "../../../core/wire/messages.ts";
 import type { DownRecord } from "../../../core/wire/records.ts";
@@ -21,7 +20,6 @@ export class MatchSync<P extends Pacer> implements MatchProgress {
   live = false;
   durable = 0;
 
-  readonly #game: Game;
   readonly #options: CommonEngineOptions;
   readonly #link: Link;
   readonly #roster: Roster;
@@ -36,14 +34,12 @@ export class MatchSync<P extends Pacer> implements MatchProgress {
   #logEpoch = 0;
 
   constructor(
-    game: Game,
     options: CommonEngineOptions,
     link: Link,
     roster: Roster,
     events: Notifier,
     createPacer: PacerFactory<P>,
   ) {
-    this.#game = game;
     this.#options = options;
     this.#link = link;
     this.#roster = roster;
@@ -175,7 +171,9 @@ export class MatchSync<P extends Pacer> implements MatchProgress {
   }
 
   #startOver(incoming: IncomingMatch): void {
-    const world = incoming.buildWorld(this.#game);
+    const game = this.#roster.gameFor(incoming.begin.header.options);
+    if (!game) return;
+    const world = incoming.buildWorld(game);
     if (!world) {
       this.#reject(incoming, false);
       return;

@@ -49,7 +49,7 @@ export class TickDriver implements Driver {
     this.#roster = roster;
     this.#stats = stats;
     this.#delay = new InputDelay(delay, tickRate, link, roster, stats);
-    this.match = new MatchSync(game, { ...options, stats }, link, roster, events, (match, startAt) =>
+    this.match = new MatchSync({ ...options, stats }, link, roster, events, (match, startAt) =>
       this.#createPacer(match, new TickClock(tickRate, startAt, now()), () => events.changed()),
     );
     this.sideChannel = direct?.open({

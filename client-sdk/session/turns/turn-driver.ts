@@ -50,7 +50,7 @@ export class TurnDriver implements Driver {
     this.#link = link;
     this.#roster = roster;
     this.#events = events;
-    this.match = new MatchSync(game, { ...options, stats }, link, roster, events, () => TURN_PACER);
+    this.match = new MatchSync({ ...options, stats }, link, roster, events, () => TURN_PACER);
     this.#moves = new RequestQueue(link, roster, this.match);
   }
 

@@ -1,0 +1,18 @@
+import { RollroomError } from "../errors.ts";
+import type { Classes } from "./classes.ts";
+import { constant } from "./constant.ts";
+import { mixValue } from "./hash.ts";
+import { walk } from "./walk.ts";
+
+/** Makes a game's content a constant, and returns its hash. */
+export function sealContent(content: unknown, classes: Classes): number {
+  let hash = 0;
+  try {
+    // Each part is hashed in turn, since a constant's own hash does not see into a cycle.
+    for (const { value } of walk(constant(content))) hash = mixValue(hash, value, classes, content);
+  } catch (cause) {
+    if (!(cause instanceof RollroomError)) throw cause;
+    throw new RollroomError(cause.code, cause.message.replace(/^state/, "content"));
+  }
+  return hash >>> 0;
+}
