@@ -21,7 +21,10 @@ export interface SessionOptions extends PlayOptions {
   taps?: EngineTap[];
 }
 
-/** A copy of a payload that is fit to send. Schemas apply their defaults when it is read, on every client alike. */
+/**
+ * A copy of a payload that is fit to send. Schemas apply their defaults when it is read, on every client alike.
+ * @internal
+ */
 export function checkedPayload(
   { rules }: Game,
   kind: "options" | "player" | "command" | "move" | "message",
