@@ -1,5 +1,5 @@
 import { gameError, RollroomError } from "./errors.ts";
-import { diffStates } from "./state/index.ts";
+import { type Classes, hashState } from "./state/index.ts";
 
 const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
@@ -19,10 +19,10 @@ export class StepContract {
   #breach: RollroomError | undefined;
 
   /** Takes what a step returned. An arrow function returns all sorts of things by accident, and those are fine. */
-  check(returned: unknown, state: unknown): void {
+  check(returned: unknown, state: unknown, classes: Classes): void {
     if (isPromise(returned)) this.#watch(returned);
     this.throwIfBroken();
-    if (returned !== undefined && returned !== state && isNewState(returned, state)) {
+    if (returned !== undefined && returned !== state && isNewState(returned, state, classes)) {
       const cure = "Change the state that it is given, as in state.x += 1 or Object.assign(state, next).";
       throw new RollroomError("bad_game", `step returned a new state, which would be ignored. ${cure}`);
     }
@@ -50,11 +50,17 @@ export class StepContract {
   }
 }
 
-function isNewState(returned: unknown, state: unknown): boolean {
+function isNewState(returned: unknown, state: unknown, classes: Classes): boolean {
   if (!isObject(state)) return typeof returned === typeof state;
   if (!isObject(returned) || !isShapedLike(returned, state)) return false;
   // `state.previous = { ...state }` returns a part of the state, and a faithful copy loses nothing.
-  return !Object.values(state).includes(returned) && diffStates(state, returned, 1).length > 0;
+  if (Object.values(state).includes(returned)) return false;
+  try {
+    return hashState(state, classes) !== hashState(returned, classes);
+  } catch {
+    // A state with snapshot hooks may hold anything, so only its own fields can be compared.
+    return Object.entries(state).some(([key, value]) => !Object.is(value, Reflect.get(returned, key)));
+  }
 }
 
 function isShapedLike(returned: object, state: object): boolean {

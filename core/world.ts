@@ -114,7 +114,8 @@ export class World {
       context.players = this.table.players;
       context.bots = this.bots;
       const actions = isTurnGame(this.game.identity) ? this.#readMoves(events) : this.#readInputs(inputs);
-      if (actions) this.contract.check(this.game.rules.step(this.state, actions, context), this.state);
+      if (actions)
+        this.contract.check(this.game.rules.step(this.state, actions, context), this.state, this.game.classes);
     }
     this.frame++;
   }

@@ -35,7 +35,7 @@ async function againstPeers(entities: number, mostOverFloor?: number): Promise<R
     mostOverFloor ? atMost(mostOverFloor, overFloor) : overFloor,
     atLeast(2, ratio(`${label}: rollback-netcode over Rollroom`, over(handWritten, own))),
     ratio(`${label}: netplayjs over Rollroom`, over(automatic, own)),
-    mostOverFloor ? atMost(MOST_UNEVEN, slowestTick(label, own)) : slowestTick(label, own),
+    ...(mostOverFloor ? [atMost(MOST_UNEVEN, slowestTick(label, own))] : []),
   ];
 }
 

@@ -10,6 +10,8 @@ import { type Contender, DEPTH, localInput, remoteInput } from "./script.ts";
 
 const WARM_UP_MS = 400;
 const TURN_MS = 10;
+/** A large state needs longer turns, to be timed often enough at each tick of a second. */
+const TURN_MS_PER_ENTITY = 1 / 200;
 
 function floor<State>(swarm: Swarm<State>): Contender {
   // In an array, or the compiler would build this very state into the step, as it cannot for any netcode.
@@ -57,6 +59,6 @@ for (const _ of range(age + 2 * DEPTH)) timeTick();
 runFor(WARM_UP_MS);
 parentPort?.on("message", () => {
   const timings: Timings = { ticks: [], frames: [] };
-  runFor(TURN_MS, timings);
+  runFor(Math.max(TURN_MS, entities * TURN_MS_PER_ENTITY), timings);
   parentPort?.postMessage(timings);
 });

@@ -1,13 +1,11 @@
 import type { SavePolicy } from "../../core/definition.ts";
-import type { AnyInput } from "../../core/input-layout.ts";
 import type { MatchLog } from "../../core/log.ts";
 import type { LogEvent } from "../../core/match.ts";
 import { checkState, StateTape } from "../../core/state/index.ts";
 import type { World } from "../../core/world.ts";
 import type { Effects } from "../effects.ts";
-import type { Predictor } from "../predictor.ts";
 import type { Stats } from "../stats.ts";
-import { Guesses, type Hints, MAX_UNSETTLED } from "./guesses.ts";
+import { type Advisers, Guesses, type Hints, MAX_UNSETTLED } from "./guesses.ts";
 import { Meter } from "./meter.ts";
 import { Saves } from "./saves.ts";
 
@@ -32,7 +30,7 @@ export interface EngineOptions {
   save?: SavePolicy | "checkpoints";
   forceRollback?: number;
   hints?: Hints;
-  predictorFor?(seat: number): Predictor<AnyInput> | undefined;
+  advisers?: Advisers;
   taps?: readonly EngineTap[];
 }
 
@@ -83,7 +81,7 @@ export class Engine {
     this.log = log;
     this.settled = world.frame;
     this.saves = new Saves(world);
-    this.guesses = new Guesses(world, options.hints ?? (() => undefined), options.predictorFor ?? (() => undefined));
+    this.guesses = new Guesses(world, options.hints ?? (() => undefined), options.advisers ?? (() => undefined));
     this.meter = new Meter(options.now, options.stats.time);
     this.#previousTape = new StateTape(world.format);
     this.#options = options;

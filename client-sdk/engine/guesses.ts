@@ -1,13 +1,15 @@
-import { type AnyInput, NEUTRAL } from "../../core/input-layout.ts";
+import { NEUTRAL } from "../../core/input-layout.ts";
 import type { MatchLog } from "../../core/log.ts";
 import type { LogEvent } from "../../core/match.ts";
 import { sendsInputs } from "../../core/table.ts";
 import type { World } from "../../core/world.ts";
-import type { Predictor } from "../predictor.ts";
-import { Adviser } from "./adviser.ts";
+import type { Adviser } from "./adviser.ts";
 
 /** Inputs that are not in the log yet, but are better than a guess: the client's own, for one. */
 export type Hints = (seat: number, frame: number) => number | undefined;
+
+/** For a seat that has a predictor, what makes its adviser. The driver gives it, so that a turn game carries none. */
+export type Advisers = (seat: number) => ((seat: number, player: unknown) => Adviser) | undefined;
 
 /** No engine runs this far past the frames that are final. A power of two. */
 export const MAX_UNSETTLED = 256;
@@ -29,14 +31,14 @@ export class Guesses {
   readonly inputs: number[];
   readonly #world: World;
   readonly #hints: Hints;
-  readonly #predictorFor: (seat: number) => Predictor<AnyInput> | undefined;
+  readonly #advisers: Advisers;
   readonly #seats: Seat[];
   readonly #events: (readonly LogEvent[])[] = [];
 
-  constructor(world: World, hints: Hints, predictorFor: (seat: number) => Predictor<AnyInput> | undefined) {
+  constructor(world: World, hints: Hints, advisers: Advisers) {
     this.#world = world;
     this.#hints = hints;
-    this.#predictorFor = predictorFor;
+    this.#advisers = advisers;
     this.inputs = world.table.seats.map(() => NEUTRAL);
     this.#seats = this.inputs.map(() => ({
       used: new Float64Array(MAX_UNSETTLED),
@@ -117,9 +119,9 @@ export class Guesses {
 
   /** Brings the seat's predictor, if there is one, up to the frame that is about to be simulated. */
   #brief(log: MatchLog, index: number, seat: Seat): void {
-    const predictor = this.#predictorFor(index);
-    if (!predictor) return;
-    const { frame, state, table, game } = this.#world;
+    const makeAdviser = this.#advisers(index);
+    if (!makeAdviser) return;
+    const { frame, state, table } = this.#world;
     if (table.seats[index] === "empty") seat.adviser = undefined;
     if (!sendsInputs(table, index)) {
       // What the room fills in says nothing about the player.
@@ -127,8 +129,7 @@ export class Guesses {
       return;
     }
     const player = table.players[index];
-    if (!seat.adviser || seat.adviser.player !== player)
-      seat.adviser = new Adviser(predictor, game.layout, index, player);
+    if (!seat.adviser || seat.adviser.player !== player) seat.adviser = makeAdviser(index, player);
     const lane = log.lanes[index];
     seat.learntTo = Math.max(seat.learntTo, log.start, frame - MAX_UNSETTLED);
     for (; seat.learntTo < Math.min(lane.head, frame); seat.learntTo++) {

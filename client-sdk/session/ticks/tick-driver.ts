@@ -1,8 +1,9 @@
 import type { Game } from "../../../core/game.ts";
-import type { AnyInput } from "../../../core/input-layout.ts";
+import type { AnyInput, InputLayout } from "../../../core/input-layout.ts";
 import type { RoomMessage, Welcome } from "../../../core/wire/messages.ts";
 import type { DownRecord } from "../../../core/wire/records.ts";
 import type { RunOptions } from "../../client.ts";
+import { Adviser } from "../../engine/adviser.ts";
 import type { EngineOptions } from "../../engine/engine.ts";
 import type { Predictor } from "../../predictor.ts";
 import type { Stats } from "../../stats.ts";
@@ -32,6 +33,7 @@ export class TickDriver implements Driver {
   inputs: InputQueue | undefined;
 
   readonly #game: Game;
+  readonly #layout: InputLayout;
   readonly #options: SessionOptions;
   readonly #link: Link;
   readonly #roster: Roster;
@@ -44,6 +46,7 @@ export class TickDriver implements Driver {
     const { now, delay = "auto", direct } = options;
     const { tickRate } = game.identity;
     this.#game = game;
+    this.#layout = game.layout;
     this.#options = options;
     this.#link = link;
     this.#roster = roster;
@@ -170,11 +173,13 @@ export class TickDriver implements Driver {
     const { save, predictor, forceRollback } = this.#options;
     const seats = this.#roster.localSeats;
     const predicts = this.#stats.maxRollback > 0 || forceRollback;
+    const makeAdviser = (seat: number, player: unknown) =>
+      new Adviser(predictor as Predictor<AnyInput>, this.#layout, seat, player);
     return {
       save: predicts ? save : "checkpoints",
       hints: (seat, frame) =>
         seats.includes(seat) ? queue.at(seats.indexOf(seat), frame) : this.sideChannel?.hint(seat, frame),
-      predictorFor: (seat) => (predicts && !seats.includes(seat) ? (predictor as Predictor<AnyInput>) : undefined),
+      advisers: (seat) => (predicts && predictor && !seats.includes(seat) ? makeAdviser : undefined),
     };
   }
 }
