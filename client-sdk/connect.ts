@@ -1,8 +1,10 @@
 import ReconnectingWebSocket from "partysocket/ws";
-import type { RollroomError } from "../core/errors.ts";
+import { type RollroomError, requireOneOf } from "../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../core/game.ts";
 import { mintRoomCode, readRoomCode, roomKey } from "../core/room-code.ts";
+import type { Matched } from "../core/wire/matchmaking.ts";
 import type { Client, PlayOptions } from "./client.ts";
+import { fetchRoute } from "./fetch-route.ts";
 import { dial, type ServerOptions } from "./server-address.ts";
 import type { SessionOptions } from "./session/options.ts";
 import { Session } from "./session/session.ts";
@@ -12,6 +14,10 @@ import { whenSeated } from "./session/when-seated.ts";
 export interface ConnectOptions<T extends GameTypes = GameTypes> extends PlayOptions<T>, ServerOptions {
   /** Without it, a code is minted: see `client.room`. */
   room?: string;
+  /** Without a `room`, "short" has the server mint a code of a few letters, to be read from a television. */
+  code?: "short";
+  /** Shows a new room in `listRooms`. */
+  listed?: boolean;
   /** False refuses a room that does not exist. */
   create?: boolean;
   spectate?: boolean;
@@ -26,8 +32,9 @@ export async function connect<T extends GameTypes>(
   game: Game<T>,
   options: ConnectOptions<NoInfer<T>> = {},
 ): Promise<Client<T>> {
-  const room = readRoomCode(options.room ?? mintRoomCode());
-  const address = dial(options, `rooms/${encodeURIComponent(roomKey(room))}`, giveUp);
+  const room = readRoomCode(options.room ?? (await mintCode(options)));
+  const { near } = options as Partial<Matched>;
+  const address = dial(options, `rooms/${encodeURIComponent(roomKey(room))}${near ? `?near=${near}` : ""}`, giveUp);
   const now = options.now ?? (() => performance.now());
 
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -68,6 +75,12 @@ export async function connect<T extends GameTypes>(
   setUp(game).then(() => session.status !== "closed" && socket.reconnect(), giveUp);
   await whenSeated(session, options.signal);
   return new SessionClient(session) as unknown as Client<T>;
+}
+
+function mintCode(options: ServerOptions & Pick<ConnectOptions, "code">): string | Promise<string> {
+  if (!options.code) return mintRoomCode();
+  requireOneOf("bad_option", "code", options.code, ["short"]);
+  return fetchRoute(options, "short-code", async (response) => ((await response.json()) as { room: string }).room);
 }
 
 /** `null` is what `sessionStorage` gives for a token that was never stored. */

@@ -15,6 +15,7 @@ export * as math from "../core/math/index.ts";
 export { json, type Payload } from "../core/payload.ts";
 export type { Random } from "../core/random.ts";
 export { constant } from "../core/state/index.ts";
+export type { ListedRoom } from "../core/wire/matchmaking.ts";
 export * from "./browser/index.ts";
 export type {
   Client,
@@ -34,6 +35,7 @@ export { fetchIceServers } from "./direct/fetch-ice-servers.ts";
 export type { Effect } from "./effects.ts";
 export { type Hybrid, type HybridOptions, hybrid } from "./hybrid/hybrid.ts";
 export { joinByLink, keepSeat, type LinkedClient, type LinkOptions, type SecondTab } from "./link/join-by-link.ts";
+export { type ListRoomsOptions, listRooms } from "./list-rooms.ts";
 export { connectLocal, type LocalClient } from "./local/connect-local.ts";
 export type { PredictedSeat, PredictionStats, Predictor, SeatPredictor } from "./predictor.ts";
 export { type QuickMatchOptions, quickMatch } from "./quick-match.ts";

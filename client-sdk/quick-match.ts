@@ -1,7 +1,8 @@
 import { type ErrorCode, RollroomError } from "../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../core/game.ts";
-import { MAX_TIMER_MS } from "../core/numbers.ts";
-import type { Seek } from "../core/wire/matchmaking.ts";
+import { MAX_TIMER_MS, range } from "../core/numbers.ts";
+import { roomKey } from "../core/room-code.ts";
+import { MAX_AVOIDED_ROOMS, type Matched, type Seek } from "../core/wire/matchmaking.ts";
 import { PROTOCOL } from "../core/wire/messages.ts";
 import type { Client, PlayOptions } from "./client.ts";
 import { connect } from "./connect.ts";
@@ -12,31 +13,38 @@ import { resolveOptions, type SessionOptions } from "./session/options.ts";
 export interface QuickMatchOptions<T extends GameTypes = GameTypes> extends PlayOptions<T>, ServerOptions {
   /** Only those who name the same region meet. By default it is the continent that the request comes from. */
   region?: string;
-  /** Milliseconds until it rejects with `no_match`. A minute by default, and it may be Infinity. */
+  /** Milliseconds until it rejects with `no_match`. By default a minute more than `botsAfter`. It may be Infinity. */
   timeout?: number;
+  /** After this many milliseconds, it starts with whoever has come. Bots make up `seats.min`, or are as `bots` says. */
+  botsAfter?: number;
+  /** In a `dropIn` game: takes a free or bot-held seat in a running quick match, and offers those of a new one. */
+  backfill?: boolean;
 }
 
 /** A little longer than the room itself waits for those who were sent to it. */
 const ARRIVAL_MS = 6000;
-/** The others did not wait for this client. */
-const TOO_LATE: ErrorCode[] = ["match_started", "room_full", "room_expired"];
+/** The others did not wait for this client, or a running room would not have it. */
+const TOO_LATE: ErrorCode[] = ["match_started", "room_full", "room_expired", "room_not_found", "kicked"];
+
+/** The server keeps a kicked user id out. This keeps a page that has none from dropping straight back in. */
+let kickedFrom: string | undefined;
 
 /** Resolves once seated among enough strangers to play. They all asked for the same game, version and options. */
 export async function quickMatch<T extends GameTypes>(
   game: Game<T>,
   options: QuickMatchOptions<NoInfer<T>> = {},
 ): Promise<Client<T>> {
-  const { timeout = 60_000, signal } = options;
-  if (!(timeout > 0)) throw new RollroomError("bad_option", `timeout is in milliseconds, above 0, not ${timeout}.`);
+  const { botsAfter, backfill, timeout = 60_000 + (botsAfter ?? 0), signal } = options;
+  checkOptions(game as Game, options, timeout);
   const { localSeats = 1, late, options: matchOptions } = resolveOptions(game, options as SessionOptions);
-  const request: Seek = {
-    type: "seek",
-    protocol: PROTOCOL,
-    game: game.identity,
-    localSeats,
-    options: matchOptions,
-    late,
-  };
+  const startedAt = performance.now();
+  const avoid: string[] = kickedFrom ? [kickedFrom] : [];
+  const request = (): Seek => ({
+    ...{ type: "seek", protocol: PROTOCOL, game: game.identity, localSeats, options: matchOptions, late, backfill },
+    // Queueing again does not start the wait over.
+    botsAfter: botsAfter && Math.max(0, Math.ceil(startedAt + botsAfter - performance.now())),
+    avoid: backfill ? avoid.slice(-MAX_AVOIDED_ROOMS) : undefined,
+  });
 
   const search = new AbortController();
   const cancel = () => search.abort(new RollroomError("aborted", "The search was aborted.", { cause: signal?.reason }));
@@ -51,8 +59,11 @@ export async function quickMatch<T extends GameTypes>(
       setUp(game).then(resolve, reject);
     });
     for (;;) {
-      const client = await tryOnce(game, request, { ...options, signal: search.signal });
+      const searching = { ...options, signal: search.signal };
+      const matched = await seek(game.identity.name, request, searching);
+      const client = await enter(game, matched, searching);
       if (client) return client;
+      if (matched.running) avoid.push(matched.room);
     }
   } catch (error) {
     throw search.signal.reason ?? error;
@@ -62,17 +73,43 @@ export async function quickMatch<T extends GameTypes>(
   }
 }
 
+function checkOptions(
+  { identity }: Game,
+  options: Pick<QuickMatchOptions, "botsAfter" | "backfill">,
+  timeout: number,
+): void {
+  const { botsAfter, backfill } = options;
+  const bad = (message: string) => new RollroomError("bad_option", message);
+  if (botsAfter !== undefined && !(botsAfter >= 0 && botsAfter < timeout)) {
+    throw bad(`botsAfter is in milliseconds, from 0 and below the timeout, not ${botsAfter}.`);
+  }
+  if (!(timeout > 0)) throw bad(`timeout is in milliseconds, above 0, not ${timeout}.`);
+  if (botsAfter !== undefined && !identity.bots) throw bad(`botsAfter needs a bot function in ${identity.name}.`);
+  if (backfill && !identity.dropIn) throw bad(`backfill needs dropIn: true in ${identity.name}.`);
+}
+
+/** With `botsAfter`, there are bots only if too few people came. */
+function botsFor<T extends GameTypes>({ bots: missing = 0 }: Matched, { bots, botsAfter }: QuickMatchOptions<T>) {
+  if (missing === 0) return botsAfter === undefined ? bots : undefined;
+  if (typeof bots !== "object") return Math.max(missing, bots ?? 0);
+  return bots.length === 0 ? missing : range(Math.max(missing, bots.length)).map((index) => bots[index % bots.length]);
+}
+
 /** Gives nothing if the room that the matchmaker named did not come together. */
-async function tryOnce<T extends GameTypes>(
+async function enter<T extends GameTypes>(
   game: Game<T>,
-  request: Seek,
+  matched: Matched,
   options: QuickMatchOptions<T> & { signal: AbortSignal },
 ): Promise<Client<T> | undefined> {
-  const { room, gather } = await seek(request, options);
-  const invitation = { ...options, room, gather };
+  const { room, gather, near, running, backfill: offerTo } = matched;
+  const invitation = { ...options, room, gather, near, offerTo, create: !running, bots: botsFor(matched, options) };
+  const { min } = game.identity.seats;
   try {
     const client = await connect(game, invitation);
-    if (await othersArrive(client, gather, game.identity.seats.min, options.signal)) return client;
+    client.subscribe(() => {
+      if (client.getSnapshot().error?.code === "kicked") kickedFrom = roomKey(room);
+    });
+    if (await othersArrive(client, Math.max(gather, min), min, options.signal)) return client;
     const { error } = client.getSnapshot();
     client.leave();
     if (error) throw error;

@@ -6,11 +6,12 @@ import { dial, type ServerOptions } from "./server-address.ts";
 
 /** Waits at the matchmaker until it names a room. A socket that is lost, as in a deploy, queues again. */
 export function seek(
-  request: Seek,
+  game: string,
+  request: () => Seek,
   options: ServerOptions & { region?: string; signal: AbortSignal },
 ): Promise<Matched> {
   const { region, signal } = options;
-  const query = new URLSearchParams({ game: request.game.name, ...(region !== undefined && { region }) });
+  const query = new URLSearchParams({ game, ...(region !== undefined && { region }) });
   let reached = false;
   let fail: (error: unknown) => void;
   const address = dial(options, `quick-match?${query}`, (error) => reached || fail(error));
@@ -35,7 +36,7 @@ export function seek(
     signal.addEventListener("abort", abort);
     socket.onopen = () => {
       reached = answered = true;
-      socket.send(JSON.stringify(request));
+      socket.send(JSON.stringify(request()));
     };
     socket.onmessage = ({ data }) => {
       answered = true;

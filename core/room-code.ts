@@ -40,6 +40,12 @@ export function roomKey(pasted: string): string {
   return asMinted(code) ?? squeeze(code);
 }
 
+/** Whether a room's key has the shape of one that `mintRoomCode` gives. */
+export const looksMinted = (key: string): boolean => asMinted(key) !== undefined;
+
+/** The code that a room's key is shown as. */
+export const showRoomCode = (key: string): string => (looksMinted(key) ? withDashes(key) : key);
+
 /** Six syllables, such as "bako-rimu-teza": easy to say, and one of 2.6 × 10^11. */
 export function mintRoomCode(): string {
   const syllables = Array.from(

@@ -1,6 +1,7 @@
 import type { Game } from "../core/game.ts";
 import type { MatchEnd } from "../core/match.ts";
 import type { WireData } from "../core/wire/messages.ts";
+import type { Advert, Board } from "./matchmaking/advert.ts";
 import type { RoomSettings } from "./settings.ts";
 
 /** All that a room's logic needs from the world. The Durable Object, the simulator and offline play provide it. */
@@ -17,6 +18,8 @@ export interface RoomHost {
   hooks?: readonly HookNotice["type"][];
   /** Calls `deliver`, now or before a later wake, with what is to be sent of a chat message. It need not call it. */
   filterChat?(message: ChatMessage, deliver: (data: unknown) => void): void;
+  /** Posts what the room says of its free seats, or withdraws it. The post may be lost. */
+  advertise?(board: Board, advert: Advert | undefined): void;
   /** Called after the writes that the notice reports. */
   notify(notice: RoomNotice): void;
   /** Asks for a call of `wake` at once. The room uses it between events, when storage has answered or content has loaded. */

@@ -9,6 +9,7 @@ import { type Clock, type Deadlines, NEVER, NO_DEADLINES, type RoomHost } from "
 import { deleteMatch, exportMatch, type MatchFileKind } from "./match/archive.ts";
 import { assembleMatch, type MatchPlan } from "./match/assemble.ts";
 import type { Match } from "./match/match.ts";
+import { Advertiser } from "./matchmaking/advertiser.ts";
 import type { Member } from "./membership/members.ts";
 import { Membership } from "./membership/membership.ts";
 import { safeWindow } from "./membership/room-view.ts";
@@ -46,6 +47,7 @@ export class LiveRoom {
   readonly #membership: Membership;
   readonly #expiry: Expiry;
   readonly #hooks: HookQueue;
+  readonly #advertiser: Advertiser;
   #match: Match | undefined;
   /** The view that every peer has, as text, and the revision of the row that it was made from. */
   #shown: { revision: number; text: string };
@@ -71,13 +73,22 @@ export class LiveRoom {
     );
     this.#expiry = new Expiry(row, clock, game, settings);
     this.#hooks = new HookQueue(row, { hooks, clock, notify, requestWake });
+    this.#advertiser = new Advertiser(row, {
+      game,
+      clock,
+      advertise: deps.advertise,
+      look: () => this.#membership.look,
+    });
     this.#shown = { revision: row.revision, text: JSON.stringify(this.#membership.view) };
   }
 
   get deadlines(): Deadlines {
     const { timer, alarm } = this.#match?.deadlines ?? NO_DEADLINES;
     const expiresAt = this.#hasExpired ? NEVER : this.#expiry.at;
-    return { timer, alarm: Math.min(alarm, expiresAt, this.#membership.alarm, this.#hooks.alarm) };
+    return {
+      timer,
+      alarm: Math.min(alarm, expiresAt, this.#membership.alarm, this.#hooks.alarm, this.#advertiser.alarm),
+    };
   }
 
   /** Whether it can be deleted: it has been idle for too long, or was left before anything happened in it. */
@@ -105,7 +116,9 @@ export class LiveRoom {
   greet(peer: Peer, hello: Hello): void {
     const { peers, settings } = this.#deps;
     const { game, epoch } = this.#state.value;
+    const isFirst = this.#membership.members.untouched;
     const member = this.#membership.admit(peer, hello);
+    if (isFirst) this.#advertiser.enlist(hello);
     const player = ifSeated(member);
     peers.greet(peer, member?.id);
     peer.socket.attach({ format: ATTACHMENT_FORMAT, user: peer.user, member: member?.id, revision: hello.revision });
@@ -167,6 +180,7 @@ export class LiveRoom {
     this.#match?.advance();
     this.#showChanges();
     this.#hooks.advance();
+    this.#advertiser.advance(this.#hasExpired);
     this.#row.flush();
   }
 

@@ -17,6 +17,9 @@ export interface SessionOptions extends PlayOptions {
   host?: boolean;
   /** How many seats a matchmaker has sent to this room. */
   gather?: number;
+  listed?: boolean;
+  /** The region whose quick match may fill the room's free seats. */
+  offerTo?: string;
   now(): number;
   taps?: EngineTap[];
 }

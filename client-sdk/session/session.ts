@@ -96,6 +96,8 @@ export class Session {
       late: options.late,
       bots: room ? undefined : (options.bots as unknown[]),
       gather: options.gather,
+      listed: options.listed,
+      backfill: options.offerTo,
       resume: this.driver.match.resume,
     });
   }

@@ -1,12 +1,17 @@
 import { RollroomError } from "../../core/errors.ts";
-import type { MatchmakerMessage } from "../../core/wire/matchmaking.ts";
+import type { Matched, MatchmakerMessage } from "../../core/wire/matchmaking.ts";
 import { CLOSE_REFUSED, type WireData } from "../../core/wire/messages.ts";
 import { type Deadlines, NEVER } from "../host.ts";
-import { formGroups } from "./grouping.ts";
-import { readTicket, TICKET_FORMAT, type Ticket } from "./ticket.ts";
+import type { Posting } from "./advert.ts";
+import { Backfill } from "./backfill.ts";
+import { Grouping } from "./grouping.ts";
+import { meetingPoint } from "./location.ts";
+import { readTicket, type Seeker, TICKET_FORMAT, type Ticket } from "./ticket.ts";
 
 const SEEK_TIMEOUT_MS = 5000;
 const CLOSE_NORMAL = 1000;
+/** Of one user. Each is kept apart from the others, so this bounds how many groups a newcomer must pass over. */
+const MAX_SEARCHES = 8;
 
 export interface PoolHost {
   fillSeconds: number;
@@ -22,76 +27,129 @@ export interface PoolSocket {
   attach(ticket: Ticket): void;
 }
 
+interface Survivor {
+  socket: PoolSocket;
+  ticket: Ticket | undefined;
+}
+
 /**
  * A matchmaker's logic, which like a room's does no I/O and reads no clock. It only hands out a room's code: the first
  * player to use it creates the room, so that the room is near the players.
  */
 export class Pool {
   readonly #host: PoolHost;
-  /** Those who have yet to say what they seek, with the time by which they must. */
-  readonly #strangers = new Map<PoolSocket, number>();
+  /** Those who have yet to say what they seek, oldest first. */
+  readonly #strangers = new Map<PoolSocket, { seeker: Seeker; seekBy: number }>();
   readonly #tickets = new Map<PoolSocket, Ticket>();
-  #dueAt = NEVER;
+  readonly #sockets = new Map<Ticket, PoolSocket>();
+  readonly #byUser = new Map<string | undefined, Set<PoolSocket>>();
+  readonly #grouping: Grouping;
+  readonly #backfill = new Backfill();
 
-  constructor(host: PoolHost, now: number, survivors: { socket: PoolSocket; ticket: Ticket | undefined }[] = []) {
+  constructor(host: PoolHost, now: number, survivors: Survivor[] = [], postings: Iterable<Posting> = []) {
     this.#host = host;
+    this.#grouping = new Grouping(host.fillSeconds * 1000);
+    for (const posting of postings) this.#backfill.post(posting);
     for (const { socket, ticket } of survivors.toSorted((a, b) => (a.ticket?.since ?? 0) - (b.ticket?.since ?? 0))) {
-      if (ticket?.format === TICKET_FORMAT) this.#tickets.set(socket, ticket);
+      if (ticket?.format === TICKET_FORMAT) this.#enqueue(socket, ticket, now);
       else socket.close();
     }
-    this.#pair(now);
+    this.#sendOff(now);
   }
 
   get deadlines(): Deadlines {
-    const [seekBy = NEVER] = this.#strangers.values();
-    return { timer: Math.min(seekBy, this.#dueAt), alarm: NEVER };
+    const [oldest] = this.#strangers.values();
+    return { timer: Math.min(oldest?.seekBy ?? NEVER, this.#grouping.next?.dueAt ?? NEVER), alarm: NEVER };
   }
 
-  open(socket: PoolSocket, _user: string | undefined, now: number): void {
+  open(socket: PoolSocket, seeker: Seeker, now: number): void {
     if (this.#strangers.size + this.#tickets.size < this.#host.maxWaiting) {
-      this.#strangers.set(socket, now + SEEK_TIMEOUT_MS);
+      this.#strangers.set(socket, { seeker, seekBy: now + SEEK_TIMEOUT_MS });
     } else this.#refuse(socket, new RollroomError("rate_limited", "Too many are waiting. Try again shortly."));
   }
 
   receive(socket: PoolSocket, data: WireData, now: number): void {
     try {
-      if (!this.#strangers.delete(socket)) throw new RollroomError("bad_message", "A matchmaker takes one message.");
-      const ticket = readTicket(data, now);
+      const stranger = this.#strangers.get(socket);
+      if (!stranger) throw new RollroomError("bad_message", "A matchmaker takes one message.");
+      this.#strangers.delete(socket);
+      const ticket = readTicket(data, stranger.seeker, now);
       socket.attach(ticket);
-      this.#tickets.set(socket, ticket);
+      this.#enqueue(socket, ticket, now);
     } catch (error) {
       if (!(error instanceof RollroomError)) throw error;
       this.#refuse(socket, error);
     }
-    this.#pair(now);
+    this.#sendOff(now);
   }
 
   close(socket: PoolSocket, now: number): void {
     this.#hangUp(socket);
-    this.#pair(now);
+    this.#sendOff(now);
   }
 
   wake(now: number): void {
-    for (const [socket, seekBy] of this.#strangers) if (now >= seekBy) this.#hangUp(socket);
-    this.#pair(now);
+    for (const [socket, { seekBy }] of this.#strangers) {
+      if (now < seekBy) break;
+      this.#hangUp(socket);
+    }
+    this.#sendOff(now);
   }
 
-  #pair(now: number): void {
-    const kinds = new Map<string, Map<Ticket, PoolSocket>>();
-    for (const [socket, ticket] of this.#tickets) {
-      kinds.set(ticket.kind, (kinds.get(ticket.kind) ?? new Map()).set(ticket, socket));
+  /** A running match has seats to fill. */
+  post(posting: Posting, now: number): void {
+    for (const ticket of this.#backfill.post(posting)) this.#dropIn(ticket, posting.room);
+    this.#sendOff(now);
+  }
+
+  withdraw(room: string): void {
+    this.#backfill.withdraw(room);
+  }
+
+  #enqueue(socket: PoolSocket, ticket: Ticket, now: number): void {
+    this.#tickets.set(socket, ticket);
+    this.#sockets.set(ticket, socket);
+    if (ticket.user !== undefined) this.#countSearch(ticket.user, socket);
+    const room = ticket.backfill && this.#backfill.add(ticket, now);
+    if (room) this.#dropIn(ticket, room);
+    else this.#grouping.add(ticket);
+  }
+
+  #countSearch(user: string, socket: PoolSocket): void {
+    const searches = (this.#byUser.get(user) ?? new Set()).add(socket);
+    this.#byUser.set(user, searches);
+    if (searches.size <= MAX_SEARCHES) return;
+    const [oldest] = searches;
+    this.#refuse(
+      oldest,
+      new RollroomError("replaced", `A user may have ${MAX_SEARCHES} searches. This was the oldest.`),
+    );
+  }
+
+  #dropIn(ticket: Ticket, room: string): void {
+    this.#match(ticket, { type: "matched", room, gather: ticket.localSeats, running: true });
+  }
+
+  /** Gives a room to each group that is due. */
+  #sendOff(now: number): void {
+    for (let group = this.#grouping.next; group && now >= group.dueAt; group = this.#grouping.next) {
+      const { tickets, seats } = group;
+      const missing = tickets[0].seats.min - seats;
+      const matched: Matched = {
+        type: "matched",
+        room: this.#host.mintRoomCode(),
+        gather: seats,
+        bots: missing > 0 ? missing : undefined,
+        backfill: tickets.find((ticket) => ticket.backfill)?.region,
+        near: meetingPoint(tickets.flatMap(({ coordinates }) => (coordinates ? [coordinates] : []))),
+      };
+      this.#grouping.dissolve(group);
+      for (const ticket of tickets) this.#match(ticket, matched);
     }
-    this.#dueAt = NEVER;
-    for (const queue of kinds.values()) {
-      for (const { tickets, seats, dueAt } of formGroups(queue.keys(), this.#host.fillSeconds * 1000)) {
-        if (now < dueAt) {
-          this.#dueAt = Math.min(this.#dueAt, dueAt);
-          continue;
-        }
-        const matched = { type: "matched", room: this.#host.mintRoomCode(), gather: seats } as const;
-        for (const ticket of tickets) this.#answer(queue.get(ticket) as PoolSocket, matched, CLOSE_NORMAL);
-      }
-    }
+  }
+
+  #match(ticket: Ticket, matched: Matched): void {
+    this.#answer(this.#sockets.get(ticket) as PoolSocket, matched, CLOSE_NORMAL);
   }
 
   #refuse(socket: PoolSocket, { code, message }: RollroomError): void {
@@ -108,8 +166,16 @@ export class Pool {
   }
 
   #hangUp(socket: PoolSocket, code?: number, reason?: string): void {
+    const ticket = this.#tickets.get(socket);
     this.#strangers.delete(socket);
     this.#tickets.delete(socket);
     socket.close(code, reason);
+    if (!ticket) return;
+    this.#sockets.delete(ticket);
+    this.#grouping.remove(ticket);
+    this.#backfill.remove(ticket);
+    const searches = this.#byUser.get(ticket.user);
+    searches?.delete(socket);
+    if (searches?.size === 0) this.#byUser.delete(ticket.user);
   }
 }

@@ -1,21 +1,37 @@
 import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
+import { MAX_NAME_LENGTH } from "../../core/limits.ts";
 import { gameIdentity, payload } from "../../core/schemas.ts";
-import type { Seek } from "../../core/wire/matchmaking.ts";
+import { MAX_AVOIDED_ROOMS, type Seek } from "../../core/wire/matchmaking.ts";
 import { PROTOCOL, type WireData } from "../../core/wire/messages.ts";
+import { kindOf } from "./kind.ts";
+import type { Coordinates } from "./location.ts";
 
 export const TICKET_FORMAT = 1;
 /** A ticket is hardly longer than its message, and must fit an attachment of 16 KiB at two bytes a character. */
 const MAX_LENGTH = 7000;
 
+/** What the Worker knows of a client before it has said anything. */
+export interface Seeker {
+  /** What `authorize` returned. */
+  user?: string;
+  coordinates?: Coordinates;
+  /** The name of the queue that it is in. */
+  region?: string;
+}
+
 /** One client's place in the queue. */
-export interface Ticket {
+export interface Ticket extends Seeker {
   format: number;
   /** Equal for those who may play together. */
   kind: string;
   seats: { min: number; max: number };
   localSeats: number;
   since: number;
+  /** When it starts with bots. */
+  botsAt?: number;
+  backfill?: boolean;
+  avoid?: string[];
 }
 
 const seek: v.GenericSchema<unknown, Seek> = v.pipe(
@@ -26,18 +42,26 @@ const seek: v.GenericSchema<unknown, Seek> = v.pipe(
     localSeats: v.pipe(v.number(), v.integer(), v.minValue(1)),
     options: payload(),
     late: v.optional(v.picklist(["fill", "wait"])),
+    botsAfter: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
+    backfill: v.optional(v.boolean()),
+    avoid: v.optional(
+      v.pipe(v.array(v.pipe(v.string(), v.maxLength(MAX_NAME_LENGTH))), v.maxLength(MAX_AVOIDED_ROOMS)),
+    ),
   }),
   v.check(({ game, localSeats }) => localSeats <= game.seats.max, "more local seats than the game has"),
+  v.check(({ game, botsAfter }) => botsAfter === undefined || game.bots === true, "botsAfter in a game with no bot"),
+  v.check(({ game, backfill }) => !backfill || game.dropIn, "backfill in a game without dropIn"),
 );
 
-export function readTicket(data: WireData, now: number): Ticket {
+export function readTicket(data: WireData, seeker: Seeker, now: number): Ticket {
   if (typeof data !== "string") throw new RollroomError("bad_message", "A matchmaker takes only text.");
   const tooLarge = () => new RollroomError("too_large", `A game and its options may be ${MAX_LENGTH} characters.`);
   if (data.length > MAX_LENGTH) throw tooLarge();
-  const { game, localSeats, options, late } = parseSeek(data);
-  const kind = JSON.stringify([game, options ?? {}, late ?? "fill"], withSortedKeys);
+  const { game, localSeats, options, late, botsAfter, backfill, avoid } = parseSeek(data);
+  const kind = kindOf(game, options, late);
   if (kind.length > MAX_LENGTH) throw tooLarge();
-  return { format: TICKET_FORMAT, kind, seats: game.seats, localSeats, since: now };
+  const botsAt = botsAfter === undefined ? undefined : now + botsAfter;
+  return { ...seeker, format: TICKET_FORMAT, kind, seats: game.seats, localSeats, since: now, botsAt, backfill, avoid };
 }
 
 function parseSeek(text: string): Seek {
@@ -49,9 +73,4 @@ function parseSeek(text: string): Seek {
     throw new RollroomError("protocol_mismatch", `The server speaks protocol ${PROTOCOL}. Reload the page.`);
   }
   throw new RollroomError("bad_message", `Invalid message at ${where}: ${issue.message.slice(0, 200)}`);
-}
-
-function withSortedKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -24,6 +24,10 @@ export class Door {
     return this.#state.value.locked;
   }
 
+  get banned(): readonly string[] {
+    return this.#state.value.banned;
+  }
+
   lock(locked: boolean): void {
     this.#state.set({ locked });
   }

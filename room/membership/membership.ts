@@ -82,6 +82,12 @@ export class Membership {
     return viewRoom(table, game, settings, clock.now);
   }
 
+  /** What an advert is made from. Unlike the view alone, it names users. */
+  get look() {
+    const present = this.members.everyone.flatMap(({ user }) => user ?? []);
+    return { view: this.view, present, banned: this.#door.banned };
+  }
+
   /** Returns the peer's member, or undefined for a spectator. Throws the reason if it may not come in. */
   admit(peer: Peer, hello: Hello): Member | undefined {
     const { game, peers, settings } = this.#deps;

@@ -4,6 +4,7 @@ import {
   MAX_CHAT_BYTES,
   MAX_COMMAND_BYTES,
   MAX_CRASH_MESSAGE_LENGTH,
+  MAX_NAME_LENGTH,
   MAX_ROLLBACK,
   MAX_SEATS,
 } from "../../core/limits.ts";
@@ -37,6 +38,9 @@ const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type",
     options: payload(),
     late: v.optional(v.picklist(["fill", "wait"])),
     gather: v.optional(whole(1, MAX_SEATS)),
+    listed: v.optional(v.boolean()),
+    // Upper case can make a region's name three times as long.
+    backfill: v.optional(v.pipe(v.string(), v.maxLength(3 * MAX_NAME_LENGTH))),
     resume: v.optional(v.object({ match: whole(), from: whole(), confirmed: whole() })),
   }),
   message("ready", { ready: v.boolean() }),

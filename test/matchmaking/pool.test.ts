@@ -2,8 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CLOSE_REFUSED, PROTOCOL } from "../../core/wire/messages.ts";
 import { NEVER } from "../../room/host.ts";
+import { LEASE_MS } from "../../room/matchmaking/advert.ts";
+import { Heap } from "../../room/matchmaking/heap.ts";
+import { kindOf } from "../../room/matchmaking/kind.ts";
 import { Pool } from "../../room/matchmaking/pool.ts";
-import { parade, walk } from "../sockets/games.ts";
+import { jam, parade, walk } from "../sockets/games.ts";
 
 /** A pool in virtual time. */
 function createQueue(maxWaiting = 100) {
@@ -13,22 +16,29 @@ function createQueue(maxWaiting = 100) {
   const sockets = [];
   const queue = {
     pool: new Pool(host, now),
-    open() {
+    open(seeker = {}) {
       const socket = {
         send: (text) => Object.assign(socket, { answer: JSON.parse(text), answeredAt: now }),
         close: (code = "reconnect") => Object.assign(socket, { closed: code }),
         attach: (ticket) => Object.assign(socket, { ticket: structuredClone(ticket) }),
       };
       sockets.push(socket);
-      queue.pool.open(socket, undefined, now);
+      queue.pool.open(socket, seeker, now);
       return socket;
     },
     send(data, socket = queue.open()) {
       if (!socket.closed) queue.pool.receive(socket, data, now);
       return socket;
     },
-    seek: (game, rest) =>
-      queue.send(JSON.stringify({ type: "seek", protocol: PROTOCOL, game: game.identity, localSeats: 1, ...rest })),
+    seek: (game, rest, seeker) =>
+      queue.send(
+        JSON.stringify({ type: "seek", protocol: PROTOCOL, game: game.identity, localSeats: 1, ...rest }),
+        queue.open(seeker),
+      ),
+    post(room, taken, rest) {
+      const advert = { kind: kindOf(jam.identity), listing: { seats: { taken, max: 3 } }, present: [], banned: [] };
+      queue.pool.post({ ...advert, room, lapsesAt: now + LEASE_MS, ...rest }, now);
+    },
     cancel: (socket) => queue.pool.close(socket, now),
     wait(milliseconds) {
       const end = now + milliseconds;
@@ -127,6 +137,8 @@ test("bad messages and a full queue get coded refusals", () => {
     [queue.seek(walk, { protocol: PROTOCOL + 1 }), "protocol_mismatch"],
     [queue.seek(walk, { localSeats: 3 }), "bad_message"],
     [queue.seek(walk, { options: JSON.parse("[".repeat(99) + "]".repeat(99)) }), "bad_message"],
+    [queue.seek(walk, { botsAfter: 0 }), "bad_message"],
+    [queue.seek(walk, { backfill: true }), "bad_message"],
     [queue.send("{}", queue.seek(walk)), "bad_message"],
     [[queue.seek(walk), queue.seek(parade), queue.seek(walk)][2], "rate_limited"],
   ];
@@ -135,9 +147,15 @@ test("bad messages and a full queue get coded refusals", () => {
   }
 });
 
-test("whatever is sent, a room gets a number of seats that the game allows, and is told that number", () => {
+test("whatever is sent, a room gets a number of seats that the game allows, is told that number, and has no user twice", () => {
   const step = fc.oneof(
-    { weight: 4, arbitrary: fc.record({ localSeats: fc.integer({ min: 1, max: 4 }) }) },
+    {
+      weight: 4,
+      arbitrary: fc.record({
+        localSeats: fc.integer({ min: 1, max: 4 }),
+        user: fc.constantFrom("a", "b", "c", undefined),
+      }),
+    },
     fc.record({ junk: fc.dictionary(fc.constantFrom("game", "localSeats", "options", "late"), fc.jsonValue()) }),
     fc.record({ cancel: fc.nat() }),
     fc.record({ wait: fc.nat(4000) }),
@@ -146,8 +164,8 @@ test("whatever is sent, a room gets a number of seats that the game allows, and 
   const property = fc.property(fc.array(step, { minLength: 10, maxLength: 40 }), (steps) => {
     const queue = createQueue();
     const sockets = [queue.seek(parade)];
-    for (const { localSeats, junk, cancel, wait } of steps) {
-      if (localSeats || junk) sockets.push(queue.seek(parade, junk ?? { localSeats }));
+    for (const { localSeats, user, junk, cancel, wait } of steps) {
+      if (localSeats || junk) sockets.push(queue.seek(parade, junk ?? { localSeats }, { user }));
       else if (cancel !== undefined) queue.cancel(sockets[cancel % sockets.length]);
       else queue.wait(wait);
     }
@@ -155,9 +173,111 @@ test("whatever is sent, a room gets a number of seats that the game allows, and 
       const sent = sockets.filter((other) => other.answer?.room === answer.room);
       expect(sent.reduce((seats, { ticket }) => seats + ticket.localSeats, 0)).toBe(answer.gather);
       expect([2, 3, 4]).toContain(answer.gather);
+      const users = sent.flatMap(({ ticket }) => ticket.user ?? []);
+      expect(users).toEqual([...new Set(users)]);
       rooms++;
     }
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
   expect(rooms).toBeGreaterThan(200);
+});
+
+test("a user's searches are kept apart, through hibernation too, and the oldest of too many is replaced", () => {
+  const queue = createQueue();
+  const tabs = Array.from({ length: 9 }, () => {
+    queue.wait(1);
+    return queue.seek(walk, {}, { user: "ann" });
+  });
+  expect(tabs.map(({ answer }) => answer?.problem.code)).toEqual(["replaced", ...Array(8).fill(undefined)]);
+  queue.hibernate();
+  expect(roomsOf(queue.seek(walk, {}, { user: "bob" }), tabs[1], tabs[2])).toEqual(["room1", "room1", undefined]);
+});
+
+test("those who are left after a cancellation are packed with others", () => {
+  const queue = createQueue();
+  const wide = { identity: { ...parade.identity, seats: { min: 4, max: 4 } } };
+  const [stays, goes, couch] = [1, 2, 3].map((localSeats) => queue.seek(wide, { localSeats }));
+  expect(roomsOf(stays, couch)).toEqual([undefined, undefined]);
+  queue.cancel(goes);
+  expect(roomsOf(stays, couch)).toEqual(["room1", "room1"]);
+});
+
+test("botsAfter starts with whoever has come, and asks for the bots that make up the minimum", () => {
+  const queue = createQueue();
+  const wide = { identity: { ...jam.identity, seats: { min: 4, max: 6 } } };
+  const impatient = queue.seek(wide, { botsAfter: 10_000 });
+  queue.wait(4000);
+  const patient = queue.seek(wide);
+  queue.hibernate();
+  queue.wait(60_000);
+  expect(impatient).toMatchObject({ answer: { gather: 2, bots: 2 }, answeredAt: 10_000 });
+  expect(patient.answer).toEqual(impatient.answer);
+
+  const enough = [queue.seek(jam, { botsAfter: 10_000 }), queue.seek(jam)];
+  queue.wait(3000);
+  expect(enough[0].answer).toEqual({ type: "matched", room: "room2", gather: 2 });
+});
+
+test("backfill fills the fullest running room first, and promises no seat twice", () => {
+  const queue = createQueue();
+  queue.post("emptier", 1);
+  queue.post("fuller", 2);
+  const couch = queue.seek(jam, { backfill: true, localSeats: 2 });
+  const [first, second] = [1, 2].map(() => queue.seek(jam, { backfill: true }));
+  expect(roomsOf(couch, first, second)).toEqual(["emptier", "fuller", undefined]);
+  queue.post("later", 2);
+  expect(second.answer).toMatchObject({ room: "later", running: true });
+  queue.post("a", 1);
+  queue.post("b", 2);
+  expect(roomsOf(queue.seek(jam, { backfill: true }))).toEqual(["b"]);
+});
+
+test("backfill passes over a room that is not for this player, has lapsed or was withdrawn", () => {
+  const queue = createQueue();
+  const found = (rest, seeker) => {
+    const socket = queue.seek(jam, { backfill: true, ...rest }, seeker);
+    queue.cancel(socket);
+    return socket.answer?.room;
+  };
+  queue.post("ring", 1, { present: ["ann"], banned: ["bob"] });
+  const passedOver = [
+    [{}, { user: "ann" }],
+    [{}, { user: "bob" }],
+    [{ avoid: ["ring"] }],
+    [{ backfill: false }],
+    [{ options: { laps: 1 } }],
+  ];
+  expect(passedOver.map((seek) => found(...seek))).toEqual(Array(5).fill(undefined));
+  expect([found({}, { user: "cy" }), found({}, { user: "cy" })]).toEqual(["ring", undefined]);
+  queue.wait(LEASE_MS);
+  expect(found()).toBeUndefined();
+  queue.post("gone", 1);
+  queue.pool.withdraw("gone");
+  expect(found()).toBeUndefined();
+});
+
+test("players who are far apart get a room between them, and neighbours get no hint", () => {
+  const cities = { london: [51.5, 0], paris: [48.9, 2.3], seattle: [47.6, -122.3], santiago: [-33.4, -70.7] };
+  const hintFor = (...names) => {
+    const queue = createQueue();
+    return names.map((name) => queue.seek(walk, {}, { coordinates: cities[name] }))[0].answer.near;
+  };
+  expect([hintFor("london", "paris"), hintFor("seattle", "london"), hintFor("santiago", "paris")]).toEqual([
+    undefined,
+    "enam",
+    "enam",
+  ]);
+});
+
+test("the heap gives the lowest key whatever is added and removed", () => {
+  const property = fc.property(fc.array(fc.tuple(fc.nat(20), fc.nat(40)), { size: "medium" }), (steps) => {
+    const heap = new Heap(({ key }) => key);
+    const items = [];
+    for (const [key, index] of steps) {
+      if (index < items.length) heap.delete(items.splice(index, 1)[0]);
+      else heap.add(items[items.push({ key: key || NEVER }) - 1]);
+      expect(heap.first?.key ?? NEVER).toBe(Math.min(...items.map((item) => item.key)));
+    }
+  });
+  fc.assert(property, { seed: 1 });
 });

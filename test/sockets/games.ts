@@ -18,6 +18,15 @@ const walking = {
 export const walk = defineGame({ ...walking, name: "walk", seats: { min: 2, max: 2 } });
 export const parade = defineGame({ ...walking, name: "parade", seats: { min: 2, max: 4 } });
 
+export const jam = defineGame({
+  ...walking,
+  name: "jam",
+  seats: { min: 2, max: 3 },
+  dropIn: true,
+  player: json<{ name?: string }>(),
+  bot: () => ({ move: 1 }),
+});
+
 const talking = {
   version: 1,
   seats: { min: 2, max: 2 },

@@ -1,4 +1,4 @@
-import { connect, quickMatch } from "rollroom";
+import { connect, listRooms, quickMatch } from "rollroom";
 import { vi } from "vitest";
 import { WebSocket } from "ws";
 import { startServer } from "../support/server.ts";
@@ -21,6 +21,7 @@ export async function startHarness(settings = {}) {
     get,
     connect: enter(connect),
     quickMatch: enter(quickMatch),
+    listRooms: (game, options) => listRooms(game, { url: server.url, ...options }),
     heard: async (hook, room) => (await get("/heard")).filter((call) => call.hook === hook && call.room === room),
     async stop() {
       for (const client of clients) client.close();

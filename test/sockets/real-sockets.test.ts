@@ -35,7 +35,7 @@ describe.concurrent("over real sockets", () => {
     await say(players[0], "once");
     await sleep(HIBERNATION_MS);
     await say(players[1], "upon");
-    expect((await get("/starts")).saga).toBe(2);
+    expect((await get("/starts"))["saga/"]).toBe(2);
 
     await say(players[0], "a");
     await server.restart();
@@ -111,7 +111,7 @@ describe.concurrent("over real sockets", () => {
       burst();
       await until(() => answered.length === 2 * ids.length);
       socket.close();
-      expect([answered, (await shared.get("/starts"))[room]]).toEqual([[...ids, ...ids], 2]);
+      expect([answered, (await shared.get("/starts"))[`${room}/`]]).toEqual([[...ids, ...ids], 2]);
     }
     await Promise.all(ids.map((id) => bursts(`burst${id}`)));
   });

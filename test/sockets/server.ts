@@ -23,7 +23,9 @@ const counted = (Base) =>
   class extends Base {
     constructor(ctx, env) {
       super(ctx, env);
-      starts[ctx.id.name] = (starts[ctx.id.name] ?? 0) + 1;
+      // A room's own object is named after its code and a slash.
+      const name = ctx.id.name.replace(/\/.*/, "/");
+      starts[name] = (starts[name] ?? 0) + 1;
     }
   };
 export const Room = counted(server.Room);

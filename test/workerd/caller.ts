@@ -1,4 +1,4 @@
-import { runInDurableObject } from "cloudflare:test";
+import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { vi } from "vitest";
 import { PROTOCOL } from "../../core/wire/messages.ts";
@@ -10,14 +10,32 @@ export const until = <T>(condition: () => T) => vi.waitUntil(condition, { timeou
 export const request = (path, headers = {}, method = "GET") =>
   app.fetch(new Request(`https://server.example${path}`, { headers, method }), env);
 
-export const inRoom = (room, callback) => runInDurableObject(env.Room.getByName(room), callback);
+/** Moves the clock that the objects read. Their timers and alarms keep real time. */
+export function skip(milliseconds) {
+  const now = Date.now;
+  Date.now = () => now() + milliseconds;
+}
+
+/** The name of the object that holds a room: the one that its code names, unless that forwards to another. */
+export const objectOf = (room) =>
+  runInDurableObject(
+    env.Room.getByName(room),
+    (_, { storage }) => storage.kv.get("forwarding")?.destination.name ?? room,
+  );
+
+export const inRoom = async (room, callback) => runInDurableObject(env.Room.getByName(await objectOf(room)), callback);
+
+export const ringAlarm = async (room) => runDurableObjectAlarm(env.Room.getByName(await objectOf(room)));
 
 /** Every key and the alarm of an object. */
-export const storedIn = (room, namespace = env.Room) =>
-  runInDurableObject(namespace.getByName(room), async (_, { storage }) => ({
-    keys: Array.from(storage.kv.list(), ([key]) => key),
-    alarm: await storage.getAlarm(),
-  }));
+export const storedIn = async (room, namespace) =>
+  runInDurableObject(
+    (namespace ?? env.Room).getByName(namespace ? room : await objectOf(room)),
+    async (_, { storage }) => ({
+      keys: Array.from(storage.kv.list(), ([key]) => key),
+      alarm: await storage.getAlarm(),
+    }),
+  );
 
 export const NOTHING = { keys: [], alarm: null };
 

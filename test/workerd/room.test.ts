@@ -11,16 +11,23 @@ import { resolveServerSettings } from "../../worker/cloudflare/server-settings.t
 import { roomAlarm, roomStorage } from "../../worker/cloudflare/storage.ts";
 import { Timer } from "../../worker/cloudflare/timer.ts";
 import { hastyStory, story, walk } from "../sockets/games.ts";
-import { call, greet, hangUpAll, inRoom, move, NOTHING, request, startStory, storedIn, until } from "./caller.ts";
+import {
+  call,
+  greet,
+  hangUpAll,
+  inRoom,
+  move,
+  NOTHING,
+  request,
+  ringAlarm,
+  skip,
+  startStory,
+  storedIn,
+  until,
+} from "./caller.ts";
 import app, { games, hooks } from "./server.ts";
 
 const DAY = 86_400_000;
-
-/** Moves the clock that the objects read. Their timers and alarms keep real time. */
-function skip(milliseconds) {
-  const now = Date.now;
-  Date.now = () => now() + milliseconds;
-}
 
 const realNow = Date.now;
 const quietLog = () => vi.spyOn(console, "error").mockImplementation(() => {});
@@ -57,7 +64,12 @@ describe("storage", () => {
     await call("/rooms/mute");
     const refused = await greet("/rooms/refused", { create: false });
     expect(await refused.refusal()).toEqual(["room_not_found", CLOSE_REFUSED]);
-    for (const room of ["probed", "mute", "refused"]) expect(await storedIn(room)).toEqual(NOTHING);
+    skip(120_000);
+    for (const room of ["probed", "mute", "refused"]) {
+      expect(await storedIn(room)).toEqual(NOTHING);
+      expect(await runDurableObjectAlarm(env.Room.getByName(room))).toBe(room !== "probed");
+      expect(await storedIn(room, env.Room)).toEqual(NOTHING);
+    }
   });
 
   test("an expired room leaves nothing, and its name can be used again", async () => {
@@ -65,8 +77,10 @@ describe("storage", () => {
     await move(ann, 0, 0, "once");
     expect((await storedIn("old")).keys.length).toBeGreaterThan(2);
     skip(31 * DAY);
-    expect(await runDurableObjectAlarm(env.Room.getByName("old"))).toBe(true);
+    expect(await ringAlarm("old")).toBe(true);
     expect(await storedIn("old")).toEqual(NOTHING);
+    await runDurableObjectAlarm(env.Room.getByName("old"));
+    expect(await storedIn("old", env.Room)).toEqual(NOTHING);
 
     await (await greet("/rooms/old")).next("welcome");
     expect(await storedIn("old")).toMatchObject({ keys: expect.arrayContaining(["room"]), alarm: expect.any(Number) });
@@ -143,7 +157,7 @@ describe("waking", () => {
 
   test("an alarm that comes early is set again", async () => {
     await startStory("early");
-    await runDurableObjectAlarm(env.Room.getByName("early"));
+    await ringAlarm("early");
     expect((await storedIn("early")).alarm).toBeGreaterThan(Date.now() + 29 * DAY);
   });
 
@@ -220,7 +234,7 @@ describe("hooks", () => {
     await abortAllDurableObjects();
     for (const _ of [1, 2]) {
       skip(3_600_000);
-      await runDurableObjectAlarm(env.Room.getByName("again"));
+      await ringAlarm("again");
       await until(() => calls().length >= 2);
     }
     expect(calls()).toEqual([[expect.stringMatching(/^again-/), ["end"]], calls()[0]]);

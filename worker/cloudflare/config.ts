@@ -14,7 +14,7 @@ export interface RoomBindings {
 
 export type Purpose =
   | { action: "connect" | "status" | "replay" | "desync"; room: string; game?: undefined }
-  | { action: "quick-match"; game: string; room?: undefined }
+  | { action: "quick-match" | "list"; game: string; room?: undefined }
   | { action: "ice-servers"; game?: undefined; room?: undefined };
 
 /** What `authorize` is asked about. `auth` is the client's option of that name, or a bearer token. */

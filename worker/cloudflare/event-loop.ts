@@ -4,26 +4,26 @@ import type { Socket, Sockets } from "./sockets.ts";
 import { Timer } from "./timer.ts";
 
 /** The shape that a room's logic and a matchmaker's have in common. */
-export interface Logic<Attachment> {
+export interface Logic<Attachment, Caller> {
   readonly deadlines: Deadlines;
-  open(socket: Socket<Attachment>, user: string | undefined, now: number): void;
+  open(socket: Socket<Attachment>, caller: Caller, now: number): void;
   receive(socket: Socket<Attachment>, data: WireData, now: number): void;
   close(socket: Socket<Attachment>, now: number): void;
   wake(now: number): void;
 }
 
 /** Gives logic that does no I/O its events, its clock and its timer. Nothing here awaits, so nothing is overtaken. */
-export class EventLoop<Attachment> {
+export class EventLoop<Attachment, Caller> {
   readonly #ctx: DurableObjectState;
   readonly #sockets: Sockets<Attachment>;
-  readonly #logic: Logic<Attachment>;
+  readonly #logic: Logic<Attachment, Caller>;
   readonly #afterEvent: ((deadlines: Deadlines) => void) | undefined;
   readonly #timer = new Timer(() => this.wake());
 
   constructor(
     ctx: DurableObjectState,
     sockets: Sockets<Attachment>,
-    logic: Logic<Attachment>,
+    logic: Logic<Attachment, Caller>,
     afterEvent?: (deadlines: Deadlines) => void,
   ) {
     this.#ctx = ctx;
@@ -33,9 +33,9 @@ export class EventLoop<Attachment> {
     this.#arm();
   }
 
-  open(raw: WebSocket, user?: string): void {
+  open(raw: WebSocket, caller: Caller): void {
     const socket = this.#sockets.add(raw);
-    this.#handle(socket, (now) => this.#logic.open(socket, user, now));
+    this.#handle(socket, (now) => this.#logic.open(socket, caller, now));
   }
 
   receive(raw: WebSocket, message: string | ArrayBuffer): void {
@@ -52,7 +52,12 @@ export class EventLoop<Attachment> {
   }
 
   wake(): void {
-    this.#handle(undefined, (now) => this.#logic.wake(now));
+    this.run((now) => this.#logic.wake(now));
+  }
+
+  /** For an event that comes from no socket. */
+  run(event: (now: number) => void): void {
+    this.#handle(undefined, event);
   }
 
   #handle(sender: Socket<Attachment> | undefined, event: (now: number) => void): void {

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { RollroomError, requireInteger } from "../../core/errors.ts";
 import { requireAuthorized } from "./access.ts";
 import type { ServerConfig } from "./config.ts";
-import { wantsSocket } from "./refusal.ts";
+import { requireNoSocket } from "./refusal.ts";
 
 /** A key to Cloudflare's TURN service. It never leaves the server. */
 export interface RelayKey {
@@ -32,7 +32,7 @@ const minted = v.object({
 });
 
 export async function answerIceServers<Env>(config: ServerConfig<Env>, request: Request, env: Env): Promise<Response> {
-  if (wantsSocket(request)) throw new RollroomError("bad_message", "This is no socket.");
+  requireNoSocket(request);
   await requireAuthorized(config, { action: "ice-servers" }, request, env);
   return Response.json(await mint(config.relayKey?.(env)), { headers: { "Cache-Control": "no-store" } });
 }

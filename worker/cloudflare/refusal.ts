@@ -17,6 +17,10 @@ const PRIVATE: ErrorCode[] = ["internal", "game_error"];
 
 export const wantsSocket = (request: Request): boolean => request.headers.get("Upgrade")?.toLowerCase() === "websocket";
 
+export function requireNoSocket(request: Request): void {
+  if (wantsSocket(request)) throw new RollroomError("bad_message", "This is no socket.");
+}
+
 /**
  * The answer to a request that failed. A browser cannot read why an upgrade failed, so a socket is accepted, told and
  * closed. An unexpected failure may pass, so there the upgrade does fail, and the client tries again.

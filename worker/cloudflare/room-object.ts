@@ -1,13 +1,16 @@
 import { type Connection, type ConnectionContext, Server } from "partyserver";
 import type { Attachment } from "../../room/host.ts";
+import { looksShort } from "../../room/matchmaking/short-code.ts";
 import { roomNotFound } from "../../room/membership/admission.ts";
 import { RoomLogic } from "../../room/room.ts";
 import type { Alarm } from "../../room/storage/alarm.ts";
 import { KEYS } from "../../room/storage/format.ts";
 import { wakeGames } from "../../room/wake-games.ts";
+import { CLAIM_PATH, keyOfObject, MAY_FORWARD } from "./call-room.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
-import { chargeCreation } from "./creation-limit.ts";
+import { callerOf, chargeCreation } from "./creation-limit.ts";
 import { EventLoop } from "./event-loop.ts";
+import { Forwarding } from "./forwarding.ts";
 import { refusal, wantsSocket } from "./refusal.ts";
 import { roomHost } from "./room-host.ts";
 import { readRoom } from "./room-reads.ts";
@@ -22,7 +25,7 @@ const RETRY_MS = 3_600_000;
 
 interface Running {
   logic: RoomLogic;
-  loop: EventLoop<Attachment>;
+  loop: EventLoop<Attachment, string | undefined>;
   alarm: Alarm;
 }
 
@@ -33,14 +36,19 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
 
   #running: Running | undefined;
   #existed: boolean | undefined;
+  readonly #forwarding = new Forwarding(this.ctx.storage, this.env);
 
   /** Whatever can fail does so here, since partyserver would answer with the stack. */
   override async fetch(request: Request): Promise<Response> {
     try {
-      if (this.ctx.storage.kv.get(KEYS.room) === undefined) {
-        if (!wantsSocket(request)) throw roomNotFound();
-        await chargeCreation(this.env, request.headers.get("Address"), this.#settings.roomsPerMinute);
-      }
+      const claims = new URL(request.url).pathname === CLAIM_PATH;
+      if (this.#isVacant) await this.#chargeMiss(request, claims);
+      // Another request may have taken the code while this one was being counted.
+      const isVacant = this.#isVacant && this.ctx.getWebSockets().length === 0;
+      if (claims && !isVacant) return new Response(null, { status: 409 });
+      if (isVacant && request.headers.has(MAY_FORWARD)) await this.#forwarding.begin(this.name, this.#settings, claims);
+      if (this.#forwarding.isActive) return await this.#forwarding.answer(request, this.#settings);
+
       await this.__unsafe_ensureInitialized();
       if (wantsSocket(request)) return await super.fetch(request);
       const { logic, loop } = this.#running as Running;
@@ -66,7 +74,7 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
         return { socket, attachment: socket.attachment };
       });
       const logic = new RoomLogic(
-        { ...roomHost(config, settings, ctx, this.env, this.name, wake), games },
+        { ...roomHost(config, settings, ctx, this.env, keyOfObject(this.name), wake), games },
         Date.now(),
         survivors,
       );
@@ -101,9 +109,24 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
     await this.webSocketClose(socket, 1006, "", false);
   }
 
+  override alarm(): Promise<void> {
+    return this.#forwarding.isActive ? this.#forwarding.review() : super.alarm();
+  }
+
   override onAlarm(): void {
     this.#running?.alarm.forget();
     this.#running?.loop.wake();
+  }
+
+  get #isVacant(): boolean {
+    return this.ctx.storage.kv.get(KEYS.room) === undefined && !this.#forwarding.isActive;
+  }
+
+  /** Counts a request for a code that has no room, and throws unless it may create one. */
+  async #chargeMiss(request: Request, claims: boolean): Promise<void> {
+    const creates = claims || wantsSocket(request);
+    if (creates || looksShort(this.name)) await chargeCreation(this.env, callerOf(request), this.#settings);
+    if (!creates) throw roomNotFound();
   }
 
   get #settings() {

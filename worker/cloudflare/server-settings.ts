@@ -2,9 +2,23 @@ import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
 import { between, type RoomSettings, resolveSettings } from "../../room/settings.ts";
 
+export const LOCATION_HINTS = [
+  "wnam",
+  "enam",
+  "sam",
+  "weur",
+  "eeur",
+  "apac",
+  "apac-ne",
+  "apac-se",
+  "oc",
+  "afr",
+  "me",
+] as const;
+
 /** Those that are not a room's business. */
 const schema = v.object({
-  /** Rooms that one address may create. 0 is no limit. */
+  /** Rooms that one user or address may create, or short codes that it may guess. 0 is no limit. */
   roomsPerMinute: between(0, 100_000, 60),
   /** A socket without even a keep-alive for this long counts as closed. A hidden tab may take two minutes. */
   silenceSeconds: between(150, 24 * 3600, 300),
@@ -12,6 +26,12 @@ const schema = v.object({
   fillSeconds: between(0, 60, 3),
   /** Sockets at the matchmaker of one game and region. */
   maxWaiting: between(2, 10_000, 1000),
+  /** Letters in a short code. */
+  shortCodeLength: v.optional(v.picklist([4, 5, 6]), 5),
+  /** Where new rooms are to be, in place of near their players. */
+  locationHint: v.optional(v.picklist(LOCATION_HINTS)),
+  /** Where new rooms must run and be stored. */
+  jurisdiction: v.optional(v.picklist(["eu", "us", "fedramp", "fedramp-high"])),
 });
 
 export type ServerSettings = RoomSettings & v.InferOutput<typeof schema>;

@@ -1,0 +1,113 @@
+import { afterAll, beforeAll, describe, test } from "vitest";
+import { jam, parade, story, walk } from "./games.ts";
+import { keepWalking, startHarness, until } from "./harness.ts";
+
+let harness: Awaited<ReturnType<typeof startHarness>>;
+beforeAll(async () => {
+  harness = await startHarness({ fillSeconds: 0 });
+});
+afterAll(() => harness.stop());
+
+const untilListed = (game, count, options) =>
+  until(async () => {
+    const rooms = await harness.listRooms(game, options);
+    return rooms.length === count && rooms;
+  });
+
+const botsOf = (client) => client.getSnapshot().seats.filter(({ bot }) => bot);
+
+describe.concurrent("finding a room", () => {
+  test("a short code is typed in capitals, and survives a reconnection", async ({ expect }) => {
+    const host = await harness.connect(story, { code: "short" });
+    expect(host.room).toMatch(/^[a-z]{5}$/);
+    const guest = await harness.connect(story, { room: ` ${host.room.toUpperCase()} `, create: false });
+    host.close();
+    const back = await harness.connect(story, { code: "short", room: host.room, token: host.token });
+    expect([back.seat, guest.seat, back.room]).toEqual([0, 1, guest.room]);
+    await expect(harness.connect(story, { code: "tiny" })).rejects.toMatchObject({ code: "bad_option" });
+    await expect(harness.connect(story, { code: "short", auth: "banned" })).rejects.toMatchObject({
+      code: "unauthorized",
+    });
+  });
+
+  test("a listed room shows while a newcomer could sit down in it", async ({ expect }) => {
+    const { connect, listRooms } = harness;
+    await connect(parade, { ready: false });
+    const host = await connect(parade, { listed: true, ready: false, options: { laps: 3 }, player: { name: "Ann" } });
+    const seats = { taken: 1, bots: 0, max: 4 };
+    expect(await untilListed(parade, 1)).toEqual([
+      { code: host.room, phase: "lobby", seats, options: { laps: 3 }, host: { name: "Ann" } },
+    ]);
+    expect(await listRooms({ ...parade, identity: { ...parade.identity, version: 2 } })).toEqual([]);
+    await expect(listRooms(parade, { auth: "banned" })).rejects.toMatchObject({ code: "unauthorized" });
+
+    host.lock(true);
+    await untilListed(parade, 0);
+    host.lock(false);
+    await untilListed(parade, 1);
+    await connect(parade, { room: host.room, localSeats: 3, auth: "rowdy" });
+    await untilListed(parade, 0);
+    host.kick(1);
+    await untilListed(parade, 1);
+    expect(await listRooms(parade, { auth: "rowdy" })).toEqual([]);
+    host.close();
+    await untilListed(parade, 0);
+
+    const back = await connect(parade, { room: host.room, token: host.token, ready: false });
+    await untilListed(parade, 1);
+    const stop = keepWalking([back, await connect(parade, { room: host.room })]);
+    back.setReady(true);
+    await untilListed(parade, 0);
+    await stop();
+    expect(await untilListed(parade, 1)).toMatchObject([{ phase: "ended" }]);
+  });
+
+  test("a lone visitor plays a bot, the next ones drop in, and one who is kicked does not", async ({ expect }) => {
+    const options = { region: "lonely", botsAfter: 200, backfill: true, bots: [{ name: "Robo" }] };
+    const first = await harness.quickMatch(jam, options);
+    expect(botsOf(first)).toMatchObject([{ seat: 1, player: { name: "Robo" } }]);
+    const stop = keepWalking([first]);
+    await until(() => first.frame > 30);
+
+    const patient = { ...options, botsAfter: 30_000 };
+    const later = [await harness.quickMatch(jam, patient), await harness.quickMatch(jam, patient)];
+    expect(later.map(({ roomKey, seat }) => [roomKey, seat])).toEqual([
+      [first.roomKey, 2],
+      [first.roomKey, 1],
+    ]);
+    expect(botsOf(later[1])).toEqual([]);
+    expect((await harness.quickMatch(jam, { ...options, backfill: false })).roomKey).not.toBe(first.roomKey);
+
+    first.kick(1);
+    await until(() => later[1].status === "closed");
+    const again = await harness.quickMatch(jam, { ...options, botsAfter: 1500 });
+    expect(again.roomKey).not.toBe(first.roomKey);
+    later[0].leave();
+    await stop();
+  });
+
+  test("two who come in time get no bot", async ({ expect }) => {
+    const options = { region: "sociable", botsAfter: 30_000, bots: 1 };
+    const [one, other] = await Promise.all([harness.quickMatch(jam, options), harness.quickMatch(jam, options)]);
+    expect([one.room, botsOf(one)]).toEqual([other.room, []]);
+  });
+
+  test("a user's two tabs are not matched with each other", async ({ expect }) => {
+    const search = (auth) => harness.quickMatch(walk, { region: "tabs", auth, timeout: 1500 });
+    const results = await Promise.allSettled([search("ann"), search("ann")]);
+    expect(results.map(({ reason }) => reason?.code)).toEqual(["no_match", "no_match"]);
+  });
+
+  test("options that cannot work are named", async ({ expect }) => {
+    const mistakes = [
+      [walk, { botsAfter: 1 }],
+      [walk, { backfill: true }],
+      [jam, { botsAfter: -1 }],
+      [jam, { botsAfter: 9, timeout: 9 }],
+    ];
+    for (const [game, options] of mistakes) {
+      const message = expect.stringContaining(Object.keys(options)[0]);
+      await expect(harness.quickMatch(game, options)).rejects.toMatchObject({ code: "bad_option", message });
+    }
+  });
+});
