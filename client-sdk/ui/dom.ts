@@ -30,6 +30,16 @@ export function setText(element: HTMLElement, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Gives a list these rows. One that looks the same as before stays, and with it the focus and a screen reader's place. */
+export function setRows(list: HTMLElement, rows: HTMLElement[]): void {
+  for (const [index, row] of rows.entries()) {
+    const old = list.children[index];
+    if (!old) list.append(row);
+    else if (!old.isEqualNode(row)) old.replaceWith(row);
+  }
+  while (list.children.length > rows.length) list.lastChild?.remove();
+}
+
 /** Adds an element whose styles neither leak out nor are reached by the page's. */
 export function addShadow(parent: Element, className: string, css: string): ShadowRoot {
   const root = parent.appendChild(h("div", className)).attachShadow({ mode: "open" });

@@ -7,6 +7,7 @@ import { remembered } from "../link/remembered.ts";
 import { quickMatch } from "../quick-match.ts";
 import { firstValues } from "./choices.ts";
 import { button, h, submitting } from "./dom.ts";
+import { openRooms } from "./open-rooms.ts";
 import type { LobbyOptions } from "./options.ts";
 import { explain, type Shell } from "./shell.ts";
 
@@ -46,6 +47,7 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
         h("h2", "", t(room ? "invited" : "title")),
         submitting("", ways, () => resolve({ room })),
         !room && submitting("row", [code, h("button", "", t("join"))], () => join(code.value)),
+        !room && options.listed && openRooms(t, game, options, join),
       );
     });
 

@@ -1,16 +1,20 @@
 import type { Client, ClientSnapshot, SeatView } from "../client.ts";
-import { button, h, setText } from "./dom.ts";
+import { button, h, setRows, setText } from "./dom.ts";
 import type { Translate } from "./texts.ts";
 
 const GRADES = ["poor", "fair", "good", "excellent"];
 /** Each seat's hue is the golden angle on from the last, so that neighbours differ however many there are. */
 const HUE_STEP = 137.5;
 
-/** A player's own name, if they gave one. A peer can send anything, so it may not be a string. */
+/** The name in a player's data, if there is one. A peer can send anything, so it may not be a string. */
+export function givenName(player: unknown): string {
+  const name = (player as { name?: unknown })?.name;
+  return typeof name === "string" ? name.trim() : "";
+}
+
 export function nameOf(t: Translate, { seats }: ClientSnapshot, seat: number): string {
   const view = seats.find((taken) => taken.seat === seat);
-  const name = (view?.player as { name?: unknown })?.name;
-  return (typeof name === "string" && name.trim()) || t(view?.bot ? "bot" : "seat", seat + 1);
+  return givenName(view?.player) || t(view?.bot ? "bot" : "seat", seat + 1);
 }
 
 /** Who is in the room, how each of them is doing, and what the host can do to them. */
@@ -49,13 +53,10 @@ export function seatList(t: Translate, client: Client, max: number) {
     element: h("section", "", heading, list),
     update(snapshot: ClientSnapshot): void {
       setText(heading, `${t("players")} ${snapshot.seats.length}/${max}`);
-      // A row that has not changed stays, and with it the focus and a screen reader's place.
-      for (const [index, view] of snapshot.seats.entries()) {
-        const [fresh, old] = [row(snapshot, view), list.children[index]];
-        if (!old) list.append(fresh);
-        else if (!old.isEqualNode(fresh)) old.replaceWith(fresh);
-      }
-      while (list.children.length > snapshot.seats.length) list.lastChild?.remove();
+      setRows(
+        list,
+        snapshot.seats.map((view) => row(snapshot, view)),
+      );
     },
   };
 }

@@ -10,6 +10,8 @@ const ENGLISH = {
   quickMatch: "Quick match",
   code: "Room code or link",
   join: "Join",
+  openRooms: "Open rooms",
+  noRooms: "No open rooms yet",
   connecting: "Connecting…",
   searching: "Looking for players…",
   cancel: "Cancel",

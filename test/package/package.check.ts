@@ -81,8 +81,9 @@ test("the lobby adds at most 8 kB to a page, besides the QR code's script, which
     const { outputFiles } = await build({ stdin: { contents, resolveDir: bare }, ...options });
     return gzipSync(outputFiles[0].contents, { level: 9 }).length;
   };
-  const page = 'export { defineGame, joinByLink, quickMatch } from "rollroom";';
+  const page = 'export { defineGame, joinByLink, listRooms, quickMatch } from "rollroom";';
   const added = (await gzipped(`${page} export { mountLobby } from "rollroom/ui";`)) - (await gzipped(page));
+  console.log(`The lobby adds ${added} bytes.`);
   expect(added).toBeLessThanOrEqual(8000);
 });
 

@@ -178,6 +178,20 @@ describe.skipIf(site.missing)("the lobby", () => {
     await sees(second, "You are playing in another tab.");
   });
 
+  test("lists open rooms as they come, and joins one that has a short code", async () => {
+    const options = { listed: true, code: "short" };
+    const guest = await site.open("/", PHONE);
+    await mount(guest, options);
+    await sees(guest, "No open rooms yet");
+    const host = await enter("/", HOSTILE, options);
+    const code = new URL(await linkOf(host)).searchParams.get("room");
+    expect(code).toMatch(/^\w{4,6}$/);
+    await shows(guest, `${HOSTILE}\n${code} · 1/3`);
+    await photograph(guest, "lobby-open-rooms");
+    await press(guest, `Join ${code}`);
+    await sees(host, "Players 2/3");
+  });
+
   test("finds a quick match, which can be cancelled, and is removed by its signal", async () => {
     const pages = [await site.open(), await site.open()];
     for (const page of pages) await mount(page, {}, { seats: { min: 2, max: 2 } });
@@ -196,6 +210,20 @@ describe.skipIf(site.missing)("the lobby", () => {
     await mount(pages[0]);
     await pages[0].evaluate("mounted.abort()");
     await pages[0].waitForFunction("window.rejected === 'aborted'");
+  });
+
+  test("can be shown for a client that the page has already, with each player's own choices", async () => {
+    const page = await site.open();
+    await page.evaluate(async () => {
+      const game = tallyGame();
+      window.client = await connect(game, { ready: false, player: { name: "Ann", hat: "cap" } });
+      const playerChoices = { hat: { label: "Hat", values: ["cap", "crown"], format: (hat) => `A ${hat}` } };
+      window.hide = showLobby(document.body, game, client, { playerChoices, onLeave: () => hide() });
+    });
+    await page.getByLabel("Hat").selectOption("A crown");
+    await expect.poll(() => page.evaluate("client.players[0]"), PATIENT).toEqual({ name: "Ann", hat: "crown" });
+    await press(page, "Leave");
+    expect([await page.evaluate("client.status"), await page.getByRole("dialog").count()]).toEqual(["closed", 0]);
   });
 
   test("keeps its buttons in reach below a long list of seats, on a phone and in a light theme", async () => {
