@@ -63,7 +63,7 @@ test("a page that changes what a turn game handed it changes nothing that the ru
   await expect.poll(() => client.state).toEqual({ hand: [3, 1, 2], played: [3] });
 });
 
-test("a render that changes a tick game's state is reported with the path, and one that reads it is not", async () => {
+test("a render that changes a tick game's state is reported, and one that reads it is not", async () => {
   const heard = [];
   onTestFinished(onWarning((warning) => heard.push(warning)));
   const client = await playLocally(tally);
@@ -71,7 +71,7 @@ test("a render that changes a tick game's state is reported with the path, and o
   client.run({ render: (state) => ++renders > 4 && state.x[1]++ });
   await expect.poll(() => heard.length).toBeGreaterThan(0);
   expect(renders).toBeGreaterThanOrEqual(8);
-  expect(heard[0]).toMatchObject({ code: "bad_state", message: expect.stringContaining("render changed state.x[1]") });
+  expect(heard[0]).toMatchObject({ code: "bad_state", message: expect.stringContaining("render changed the state") });
 });
 
 test.for([

@@ -1,8 +1,7 @@
 import { RollroomError } from "../../../core/errors.ts";
-import { diffStates } from "../../../core/state/index.ts";
 import { warn } from "../../../core/warnings.ts";
 import type { World } from "../../../core/world.ts";
-import { copyState } from "../../../core/world-save.ts";
+import { hashWorld } from "../../../core/world-save.ts";
 import type { RunOptions } from "../../client.ts";
 
 type Render = NonNullable<RunOptions["render"]>;
@@ -17,10 +16,10 @@ export function checkedRender(render: Render, getWorld: () => World | undefined)
     const world = Number.isInteger(Math.log2(++calls)) ? getWorld() : undefined;
     if (!world || world.game.rules.snapshot) return render(state, info);
     const { frame } = world;
-    const before = copyState(world);
+    const before = hashWorld(world);
     render(state, info);
-    const [change] = world.frame === frame ? diffStates(before, state, 1) : [];
+    const changed = world.frame === frame && hashWorld(world) !== before;
     const cure = "Only step may change the state. Draw from a copy, as in [...list].sort().";
-    if (change) warn(new RollroomError("bad_state", `render changed ${change.path}, which will desync. ${cure}`));
+    if (changed) warn(new RollroomError("bad_state", `render changed the state, which will desync. ${cure}`));
   };
 }
