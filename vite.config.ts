@@ -2,6 +2,8 @@ import { readdirSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import { manual } from "./scripts/site/manual.ts";
+import { masthead } from "./scripts/site/masthead.ts";
 import { sourceAlias } from "./scripts/source-alias.ts";
 
 const root = fileURLToPath(new URL("demo", import.meta.url));
@@ -12,6 +14,7 @@ const pages = readdirSync(root, { recursive: true, encoding: "utf8" })
 export default defineConfig({
   root,
   appType: "mpa",
+  plugins: [masthead(), manual()],
   resolve: { alias: sourceAlias },
   worker: { format: "es" },
   build: { target: "es2022", sourcemap: true, rolldownOptions: { input: pages } },

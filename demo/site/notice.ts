@@ -1,5 +1,6 @@
 import { type ErrorCode, RollroomError } from "rollroom";
 import { button, h } from "./dom.ts";
+import { GAMES } from "./games.ts";
 
 interface Advice {
   title: string;
@@ -11,8 +12,6 @@ interface Advice {
   /** Offers the same room on the pages of the site's other games. */
   otherGames?: boolean;
 }
-
-const GAME_PAGES = { "/": "the brawler", "/four/": "four in a row" };
 
 const OUT_OF_DATE: Advice = {
   title: "This page is out of date",
@@ -86,9 +85,9 @@ function adviceFor(code: ErrorCode, query: URLSearchParams): Advice | undefined 
 }
 
 function linksToOtherGames(): HTMLElement[] {
-  return Object.entries(GAME_PAGES)
-    .filter(([path]) => path !== location.pathname)
-    .map(([path, name]) => h("a", { className: "button", href: path + location.search }, `Try ${name}`));
+  return GAMES.filter(({ path }) => path !== location.pathname).map(({ path, name }) =>
+    h("a", { className: "button", href: path + location.search }, `Try ${name}`),
+  );
 }
 
 function notice(icon: HTMLElement, title: string, text: string, actions: HTMLElement[]): HTMLElement {

@@ -98,7 +98,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     // The room's code alone, as the brawler's page would take it.
     const guest = await demo.open(`/${new URL(host.url()).search}`, { beside: host });
     await sees(guest, "This room may be for another game");
-    await guest.getByRole("link", { name: "Try four in a row" }).click();
+    await guest.getByRole("link", { name: "Try Four in a row" }).click();
     const [leaver, stayer] = await inOrder([host, guest]);
     await leaver.evaluate("client.leave()");
     await sees(stayer, "You win!");

@@ -1,4 +1,5 @@
 import { button, h } from "../../site/dom.ts";
+import { forAuthors, gameCards } from "../../site/front-page.ts";
 import { addressOf, go, show } from "../navigation.ts";
 import { fileReplay } from "./replay.ts";
 import { showcase } from "./showcase.ts";
@@ -11,7 +12,9 @@ export function landing(signal: AbortSignal): HTMLElement {
     h(
       "p",
       {},
-      "Rollroom is rollback netcode for web games, on Cloudflare Durable Objects. This brawler for two to four is its demo: only button presses cross the network.",
+      "Rollroom is multiplayer for web games, from rollback to turns, on Cloudflare Durable Objects. Try it here, or ",
+      h("a", { href: "/manual/" }, "build your own game"),
+      ".",
     ),
     button("Fight now", () => go({ play: "now" }), "primary huge"),
     h("p", "muted", "No account. Against a bot, if nobody else is here."),
@@ -20,7 +23,10 @@ export function landing(signal: AbortSignal): HTMLElement {
     "div",
     "landing",
     h("section", "hero", pitch, showcase(signal)),
+    gameCards(addressOf({ play: "now" })),
+    h("h2", {}, "More of the brawler"),
     h("div", "panels", withFriends(), otherWays(), underTheHood()),
+    forAuthors(),
   );
 }
 
@@ -81,5 +87,5 @@ function underTheHood(): HTMLElement {
 }
 
 function panel(title: string, text: string, ...controls: HTMLElement[]): HTMLElement {
-  return h("section", "panel stack", h("h2", {}, title), h("p", "muted", text), ...controls);
+  return h("section", "panel stack", h("h3", {}, title), h("p", "muted", text), ...controls);
 }

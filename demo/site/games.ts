@@ -1,0 +1,27 @@
+export interface GamePage {
+  path: string;
+  name: string;
+  /** The part of Rollroom that it shows. */
+  shows: string;
+  blurb: string;
+  /** A picture of 320 by 160. */
+  cover: URL;
+}
+
+/** The site's games. The masthead, the front page and the "wrong game" notice all come from this list. */
+export const GAMES: GamePage[] = [
+  {
+    path: "/",
+    name: "Brawler",
+    shows: "Rollback",
+    blurb: "Two to four fighters, people or bots. Only button presses cross the network.",
+    cover: new URL("../brawler/cover.svg", import.meta.url),
+  },
+  {
+    path: "/four/",
+    name: "Four in a row",
+    shows: "Turns",
+    blurb: "A quick game now, or a move a day with a friend. The room keeps the board.",
+    cover: new URL("../four/cover.svg", import.meta.url),
+  },
+];
