@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { ByteReader, ByteWriter } from "./bytes.ts";
-import { MAX_SEATS } from "./limits.ts";
+import { FIRST_MAX_SEATS, MAX_SEATS } from "./limits.ts";
 import type { MatchEnd, MatchHeader } from "./match.ts";
 import { join, lengthOf, type Pieces } from "./pieces.ts";
 import { checked, readingReplay, seal, unseal } from "./replay-envelope.ts";
@@ -46,7 +46,7 @@ const summary = v.object({
 });
 
 /** The oldest format that can hold a match of this game, so that older releases still open what they are able to. */
-const formatFor = ({ game }: MatchHeader): number => (game.bots ? 2 : 1);
+const formatFor = ({ game }: MatchHeader): number => (game.bots || game.seats.max > FIRST_MAX_SEATS ? 2 : 1);
 
 export function writeReplayFile({ log, ...contents }: ReplayContents): Uint8Array<ArrayBuffer> {
   return join(streamReplayFile(contents, () => [log]));

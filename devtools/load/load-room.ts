@@ -1,7 +1,7 @@
 import type { Client } from "../../client-sdk/client.ts";
 import { connect } from "../../client-sdk/connect.ts";
 import { mintRoomCode } from "../../core/room-code.ts";
-import { changeAt, probe } from "./probe.ts";
+import { changeAt, probeFor } from "./probe.ts";
 import { Stopwatch } from "./stopwatch.ts";
 
 const UPDATE_MS = 16;
@@ -13,11 +13,16 @@ export class LoadRoom {
   desyncs = 0;
   readonly #code = mintRoomCode();
   readonly #timers: ReturnType<typeof setInterval>[] = [];
+  readonly #game: ReturnType<typeof probeFor>;
+
+  constructor(seats: number) {
+    this.#game = probeFor(seats);
+  }
 
   async enter(options: { url: string; auth?: string; spectate: boolean; signal: AbortSignal }): Promise<void> {
     let seat = -1;
     const WebSocket = this.stopwatch.socketFor(() => seat);
-    const client = await connect(probe, { ...options, room: this.#code, ready: false, WebSocket });
+    const client = await connect(this.#game, { ...options, room: this.#code, ready: false, WebSocket });
     seat = client.seat;
     client.on("desync", () => this.desyncs++);
     // The report counts it, from the client's snapshot.

@@ -1,21 +1,23 @@
 import { defineGame } from "../../client-sdk/define-game.ts";
 import { int } from "../../core/fields.ts";
-import { MAX_SEATS } from "../../core/limits.ts";
+import { FIRST_MAX_SEATS } from "../../core/limits.ts";
 
 /** A seat changes its input this often, which is about what people do in a fighting game. */
 const FRAMES_PER_CHANGE = 6;
 
 /** The game that a load test plays. A seat's input counts its changes, so each can be recognised when it arrives. */
-export const probe = /* @__PURE__ */ defineGame({
-  name: "rollroom-load",
-  version: 1,
-  seats: { min: 2, max: MAX_SEATS },
-  input: { change: /* @__PURE__ */ int(0, 65_535) },
-  init: () => ({ mix: 0 }),
-  step(state, inputs) {
-    for (const { change } of inputs) state.mix = (state.mix * 31 + change) % 1_000_003;
-  },
-});
+export const probeFor = (seats: number) =>
+  defineGame({
+    name: "rollroom-load",
+    version: 1,
+    // No more than it needs, so that a server of the first release can be tested too.
+    seats: { min: 2, max: Math.max(seats, FIRST_MAX_SEATS) },
+    input: { change: int(0, 65_535) },
+    init: () => ({ mix: 0 }),
+    step(state, inputs) {
+      for (const { change } of inputs) state.mix = (state.mix * 31 + change) % 1_000_003;
+    },
+  });
 
 /** Seats are out of step with each other, as people are. */
 export const changeAt = (frame: number, seat: number) => Math.floor((frame + seat) / FRAMES_PER_CHANGE);

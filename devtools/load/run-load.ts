@@ -51,7 +51,7 @@ const STAGGER_MS = 100;
 export async function runLoad(options: LoadOptions): Promise<LoadReport> {
   const { url, auth, onProgress } = options;
   const plan = checkPlan(options);
-  const rooms = range(plan.rooms).map(() => new LoadRoom());
+  const rooms = range(plan.rooms).map(() => new LoadRoom(plan.seats));
   const signal = AbortSignal.timeout(SETUP_SECONDS * 1000);
   const isStarting = ({ clients }: LoadRoom) => clients.some(({ status }) => /lobby|loading/.test(status));
   try {

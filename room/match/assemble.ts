@@ -16,7 +16,7 @@ import type { Authority } from "./authority/authority.ts";
 import { Desyncs } from "./authority/desyncs.ts";
 import { Jury } from "./authority/jury.ts";
 import { Referee } from "./authority/referee.ts";
-import { CommandLimits } from "./command-limits.ts";
+import { CommandLimits, commandBytesPerSegment } from "./command-limits.ts";
 import { CrashReports } from "./crash-reports.ts";
 import { Delivery } from "./delivery/delivery.ts";
 import { Uploads } from "./delivery/uploads.ts";
@@ -126,7 +126,7 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
       count: isTurnGame(game) ? settings.maxCommands : Number.POSITIVE_INFINITY,
       bytes: settings.maxMatchBytes / (2 * game.seats.max),
     },
-    settings.maxCommandBytes,
+    commandBytesPerSegment(settings, game),
   );
   const requests = new Requests({ receipts, limits, sequencer, authority, ending });
   const crashes = new CrashReports(row, { roster, log, ending, isPresent, notify });

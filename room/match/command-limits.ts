@@ -1,10 +1,21 @@
 import { RollroomError } from "../../core/errors.ts";
+import type { GameIdentity } from "../../core/identity.ts";
+import { FIRST_MAX_SEATS } from "../../core/limits.ts";
+import type { RoomSettings } from "../settings.ts";
 import type { Row, Stored } from "../storage/row.ts";
 import type { LogReader } from "./log-store.ts";
 
 export interface CommandUsage {
   count: number;
   bytes: number;
+}
+
+/** What the members of a large room share, so that their commands fit one stored value beside their inputs. */
+const SHARED_SEGMENT_BYTES = 600_000;
+
+/** The bytes of commands that one member may add to a segment of the log. */
+export function commandBytesPerSegment({ maxCommandBytes }: RoomSettings, { seats }: GameIdentity): number {
+  return seats.max > FIRST_MAX_SEATS ? Math.min(maxCommandBytes, SHARED_SEGMENT_BYTES / seats.max) : maxCommandBytes;
 }
 
 /** Keeps one player's commands from filling the log, which would end the match for everyone. */

@@ -1,3 +1,4 @@
+import { MAX_SEATS } from "../../core/limits.ts";
 import type { Problem } from "../../core/wire/messages.ts";
 import type { SeatedUser } from "../host.ts";
 import type { Row, Stored } from "../storage/row.ts";
@@ -42,7 +43,7 @@ export const countSeats = (members: readonly Member[]): number =>
 export const usersOf = ({ seats, user, players }: Member): SeatedUser[] =>
   seats.map((seat, index) => ({ seat, user, player: players[index] ?? undefined }));
 
-const REMOVALS_REMEMBERED = 32;
+const REMOVALS_REMEMBERED = MAX_SEATS;
 
 interface State {
   nextMember: number;

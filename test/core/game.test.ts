@@ -23,7 +23,7 @@ test.for([
   ["version", { version: "1" }],
   ["seats.min", { seats: undefined }],
   ["seats.max", { seats: { min: 3, max: 2 } }],
-  ["seats.max", { seats: { min: 1, max: 17 } }],
+  ["seats.max", { seats: { min: 1, max: 65 } }],
   ["tickRate", { tickRate: 0 }],
   ["step", { step: undefined }],
   ["delay", { netcode: { delay: -1 } }],

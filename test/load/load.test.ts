@@ -26,7 +26,7 @@ test("a refusal by the server ends it, with the server's reason", async () => {
 test.each([
   ["--rooms 201", "--rooms"],
   ["--rooms 0", "--rooms"],
-  ["--seats 17", "--seats"],
+  ["--seats 65", "--seats"],
   ["--spectators 201", "--spectators"],
   ["--seconds 601", "--seconds"],
   ["--seconds 1.5", "--seconds"],

@@ -214,7 +214,7 @@ describe("a hello that does not fit is refused before a seat is taken", () => {
     ["bad_token", { returning: true }],
     ["room_full", { localSeats: 5 }],
     ["game_mismatch", { game: tallyGame({ version: 2 }).identity }],
-    ["bad_message", { game: { ...tally.identity, seats: { min: 1, max: 17 } } }],
+    ["bad_message", { game: { ...tally.identity, seats: { min: 1, max: 65 } } }],
   ])("and creates no room: %s", (code, hello) => {
     const simulation = new Simulation(tally, { players: [], room: { referee: true } });
     expect([rawClient(simulation, hello).refusal(), simulation.room.storage.rowsWritten]).toEqual([code, 0]);

@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { openReplay } from "../../client-sdk/index.ts";
+import { range } from "../../core/numbers.ts";
+import { crowdGame, crowdOf } from "../support/crowd.ts";
+import { digitsGame } from "../support/games.ts";
+import { clientsOf, expectAgreement, startMatch, statusOf } from "../support/netcode.ts";
+
+test.each([false, true])("64 seats play through a fill and a restart, and replay (referee: %s)", async (referee) => {
+  const game = crowdGame(64);
+  const players = crowdOf(64, { options: { endAt: 269 }, input: undefined });
+  const simulation = startMatch(players, { game, room: { referee }, verifyEvery: 30 });
+  simulation.players[63].device.freeze(800);
+  simulation.run(2000);
+  const filled = statusOf(simulation).match.seats.map(({ filledFrames }) => filledFrames > 0);
+  expect(filled).toEqual(range(64).map((seat) => seat === 63));
+  simulation.crashRoom(200);
+  expect(simulation.runUntil(() => clientsOf(simulation).every(({ status }) => status === "ended"), 10_000)).toBe(true);
+
+  const { epoch, match } = statusOf(simulation);
+  expect([epoch, match.end.reason, match.end.refereed]).toEqual([1, "finished", referee]);
+  expectAgreement(simulation, 270);
+  const replay = await openReplay(
+    game,
+    simulation.room.ask((room) => room.replay()),
+  );
+  expect(replay.length).toBe(270);
+});
+
+test("people take the seats of 63 bots over, in the middle of a match", () => {
+  const game = crowdGame(64, { dropIn: true, standIn: true, bot: () => ({ x: 1 }) });
+  const simulation = startMatch(crowdOf(1, { bots: 63 }), { game, verifyEvery: 30 });
+  simulation.run(500);
+  for (const conditions of crowdOf(40, { input: undefined })) simulation.join(conditions);
+  simulation.run(3000);
+
+  const [first] = clientsOf(simulation);
+  expect(first.state.mostBots).toBe(63);
+  expect(first.getSnapshot().seats.filter(({ bot }) => bot)).toHaveLength(23);
+  expect(clientsOf(simulation).map(({ status }) => status)).toEqual(Array(41).fill("playing"));
+  expectAgreement(simulation, 150);
+});
+
+test("64 seats move together in a turn game", () => {
+  const game = digitsGame({ together: true, seats: { min: 2, max: 64 } });
+  const players = crowdOf(64, { options: { turns: 2 }, move: (_state, seat) => seat % 10 });
+  const simulation = startMatch(players, { game });
+  expect(simulation.runUntil(() => clientsOf(simulation).every(({ status }) => status === "ended"), 5000)).toBe(true);
+  expect(clientsOf(simulation)[0].state.turns[1].moves).toEqual(range(64).map((seat) => seat % 10));
+  expectAgreement(simulation, 2);
+});
