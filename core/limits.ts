@@ -27,6 +27,9 @@ export const HEARTBEAT_MS = 100;
 /** A client that is reading the log says how far it has got no more often than this. */
 export const MIN_ACK_FRAMES = 16;
 
+/** A deployed room's clock loses time. Play is unharmed while it runs at this share of true time or more. */
+export const SLOWEST_CLOCK = 0.7;
+
 /** The longest message that a room takes: bytes of binary, or characters of text. */
 export const MAX_MESSAGE_BYTES = 2 * CHUNK_BYTES;
 /** The lowest rate limit that a server may set. A client assumes it unless the room's welcome says more. */

@@ -74,6 +74,7 @@ export function planMatch(game: Game, script: SoakScript, seed: number, frames: 
     storageDelay: random.pick([5, 10, 80]),
     settings: { hashEvery: random.pick([0, 7, 30]), segmentSeconds: random.pick([1, 6]) },
   };
+  if (random.chance(0.3)) room.clockDrift = random.float(-0.3, 0.1);
   return { seed, frames, players, faults, departures, room, verifyEvery: tickRate ? Math.min(10, frames) : 1 };
 }
 

@@ -1,6 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 import { LeakyBucket } from "../../core/leaky-bucket.ts";
-import { BURST_SECONDS, CHARACTERS_PER_MESSAGE, MAX_MESSAGE_BYTES } from "../../core/limits.ts";
+import { BURST_SECONDS, CHARACTERS_PER_MESSAGE, MAX_MESSAGE_BYTES, SLOWEST_CLOCK } from "../../core/limits.ts";
 import {
   CLOSE_RECONNECT,
   CLOSE_REFUSED,
@@ -66,7 +66,7 @@ export class Peer {
       throw new RollroomError("too_large", `A message may be ${MAX_MESSAGE_BYTES} bytes at most.`);
     }
     const cost = 1 + (typeof data === "string" ? data.length / CHARACTERS_PER_MESSAGE : 0);
-    this.#rateLimit ??= new LeakyBucket(perSecond * BURST_SECONDS, perSecond);
+    this.#rateLimit ??= new LeakyBucket(perSecond * BURST_SECONDS, perSecond / SLOWEST_CLOCK);
     if (!this.#rateLimit.spend(cost, now)) {
       throw new RollroomError("rate_limited", `A connection may send ${perSecond} messages a second.`);
     }

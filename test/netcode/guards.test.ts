@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { int, RollroomError } from "../../client-sdk/index.ts";
+import { SLOWEST_CLOCK } from "../../core/limits.ts";
 import { downlink, logCodec, uplink } from "../../core/wire/records.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { parseMessage } from "../../room/peers/parse-message.ts";
@@ -103,7 +104,7 @@ describe("pacing is enforced", () => {
     simulation.players[0].device.hide(10_000);
     drive(simulation, raw, 9, (seconds) => 240 * seconds);
     expect(statusOf(simulation).match.confirmedFrame).toBeGreaterThan(500);
-    expect(statusOf(simulation).match.confirmedFrame).toBeLessThan(9 * 63 + 80);
+    expect(statusOf(simulation).match.confirmedFrame).toBeLessThan((9 * 63) / SLOWEST_CLOCK + 80);
   });
 
   test.each([

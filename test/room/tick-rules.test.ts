@@ -122,6 +122,7 @@ describe("the speed limit", () => {
     const limit = new SpeedLimit(settings, RATE, 0, 0);
     expect(limit.horizon(0, 0)).toBe(120);
     expect(limit.horizon(0, 5000)).toBe(120);
-    expect(limit.horizon(5000, 6000)).toBe(225);
+    // One second at the fastest pace, on a clock that may be 30% slow.
+    expect(limit.horizon(5000, 6000)).toBe(120 + (RATE * 1.05) / 0.7);
   });
 });

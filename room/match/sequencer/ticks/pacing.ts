@@ -26,7 +26,7 @@ export interface Reading {
   absent: boolean;
 }
 
-type PacingSettings = Pick<RoomSettings, "pacing" | "slowestPace" | "deadZoneFrames">;
+type PacingSettings = Pick<RoomSettings, "pacing" | "slowestPace" | "fastestPace" | "deadZoneFrames">;
 
 export interface Advice<S> {
   sender: S;
@@ -80,6 +80,7 @@ export class Pacing<S extends Sender> {
   readonly #roundMs: number;
   /** A seat that loses more frames than this is too slow to follow. */
   readonly #maxLoss: number;
+  readonly #maxGain: number;
   readonly #tracks = new Map<S, Track>();
   #roundAt: number;
 
@@ -87,7 +88,9 @@ export class Pacing<S extends Sender> {
     this.#settings = settings;
     this.#framesPerMs = tickRate / 1000;
     this.#roundMs = Math.max(ROUND_MS, 2000 / tickRate);
-    this.#maxLoss = (1 - settings.slowestPace) * SPEED_ROUNDS * this.#roundMs * this.#framesPerMs;
+    const frames = SPEED_ROUNDS * this.#roundMs * this.#framesPerMs;
+    this.#maxLoss = (1 - settings.slowestPace) * frames;
+    this.#maxGain = (settings.fastestPace - 1) * frames;
     this.#roundAt = startAt;
   }
 
@@ -121,8 +124,10 @@ export class Pacing<S extends Sender> {
     for (const track of this.#tracks.values()) track.closeRound(this.#maxLoss);
     const known = [...this.#tracks].filter(([, track]) => track.estimates.length > 0);
     const settled = known.map(([, track]) => track).filter((track) => track.settling === 0);
-    // Time that every seat seems to have lost is only the room's clock running fast.
-    const commonLoss = Math.max(0, Math.min(...settled.map((track) => track.lost)));
+    // Time that every seat seems to have lost is only the room's clock running fast. A seat that is speeding has no
+    // say in that, or the others would be hurried along with it.
+    const losses = settled.map((track) => track.lost).filter((lost) => lost >= -this.#maxGain);
+    const commonLoss = Math.max(0, Math.min(...losses));
     const followed = settled.filter((track) => track.lost - commonLoss <= this.#maxLoss);
     const slowest = Math.min(...followed.map((track) => track.position));
     const total = known.reduce((sum, [, track]) => sum + track.position, 0);

@@ -1,3 +1,4 @@
+import { SLOWEST_CLOCK } from "../../../../core/limits.ts";
 import type { RoomSettings } from "../../../settings.ts";
 import type { Sender } from "./input-queue.ts";
 
@@ -34,9 +35,13 @@ export class SpeedLimit<S extends Sender> {
     this.#fronts = startFrame === 0 ? [-startAt * this.#framesPerMs] : [];
   }
 
-  /** Inputs from this frame on are too early: too far ahead of the slowest seat, or of the fastest pace allowed. */
+  /**
+   * Inputs from this frame on are too early: too far ahead of the slowest seat, or of the fastest pace allowed. A seat
+   * that plays alone has no witness to the clock's rate, so that pace is reckoned on the slowest clock.
+   */
   horizon(confirmed: number, now: number): number {
-    const gained = Math.max(0, now - this.#horizonAt) * this.#framesPerMs * this.#settings.fastestPace;
+    const elapsed = Math.max(0, now - this.#horizonAt) / SLOWEST_CLOCK;
+    const gained = elapsed * this.#framesPerMs * this.#settings.fastestPace;
     this.#horizonAt = now;
     this.#horizon = Math.min(this.#horizon + gained, confirmed + this.#maxLead);
     return Math.floor(this.#horizon);

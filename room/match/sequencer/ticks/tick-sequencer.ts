@@ -14,6 +14,7 @@ import { CatchUpGrace } from "./catch-up-grace.ts";
 import type { InputQueue } from "./input-queue.ts";
 import { type LaneDependencies, LaneWriter } from "./lane-writer.ts";
 import { Lateness } from "./lateness.ts";
+import { MatchClock } from "./match-clock.ts";
 import { Pacing } from "./pacing.ts";
 import { SpeedLimit } from "./speed-limit.ts";
 
@@ -52,6 +53,8 @@ export class TickSequencer implements Sequencer {
   readonly #writers = new Map<number, LaneWriter>();
   readonly #inputCount: number;
   readonly #grace: CatchUpGrace;
+  /** The time that lateness, pacing and the speed limit go by. Deadlines for the host are on the room's clock. */
+  readonly #time: MatchClock;
   #lateness!: Lateness;
   #pacing!: Pacing<InputQueue>;
   #speedLimit!: SpeedLimit<InputQueue>;
@@ -64,6 +67,7 @@ export class TickSequencer implements Sequencer {
     this.#deps = deps;
     this.#inputCount = countInputs(game.input);
     this.#grace = new CatchUpGrace(1000 * settings.awaySeconds);
+    this.#time = new MatchClock(clock, game.tickRate);
     for (const member of roster.all) this.#addWriter(member, presence[member.seats[0]]);
     if (startAt === undefined)
       this.#recovery = { missing: new Map(this.#playing().map((writer) => [writer, 0])), until: NEVER };
@@ -91,6 +95,7 @@ export class TickSequencer implements Sequencer {
     const { queue, head } = writer;
     if (this.#recovery?.missing.has(writer)) this.#recovery.missing.set(writer, sawConfirmed);
     queue.restart(head);
+    this.#time.forget(queue);
     if (log.confirmed > 0) this.#pacing.reconnect(queue);
     else this.#pacing.forget(queue);
     return head;
@@ -111,6 +116,7 @@ export class TickSequencer implements Sequencer {
     writer.markLeft();
     this.#writers.delete(member.id);
     this.#grace.end(member.id);
+    this.#time.forget(writer.queue);
     this.#pacing.forget(writer.queue);
     this.#speedLimit.forget(writer.queue);
     this.#recovery?.missing.delete(writer);
@@ -125,7 +131,7 @@ export class TickSequencer implements Sequencer {
   }
 
   receive(member: Member, record: PlayRecord): void {
-    const { game, log, clock, telemetry } = this.#deps;
+    const { game, log, telemetry } = this.#deps;
     const writer = this.#writerOf(member);
     const { queue } = writer;
     if (record.type === "ping") queue.noteRoundTrip(record.rtt);
@@ -135,15 +141,17 @@ export class TickSequencer implements Sequencer {
     } else if (record.type === "position") {
       const { lead, shift, paused } = record;
       queue.noteLead(lead);
-      this.#lateness.hear(queue, clock.now);
+      this.#lateness.hear(queue, this.#time.now);
       if (paused) this.#hearPaused(writer);
       const absent = writer.status !== "playing";
-      this.#pacing.stamp(queue, { position: queue.cursor - lead, shift, paused, absent }, clock.now);
+      const reading = { position: queue.cursor - lead, shift, paused, absent };
+      this.#time.stamp(queue, reading);
+      this.#pacing.stamp(queue, reading, this.#time.now);
     } else {
       queue.push(record, this.#inputCount, log.confirmed + FUTURE_SECONDS * game.tickRate + FUTURE_FRAMES);
       if (queue.cursor >= (this.#recovery?.missing.get(writer) ?? NEVER)) this.#recovery?.missing.delete(writer);
-      this.#lateness.hear(queue, clock.now);
-      if (writer.status === "playing") this.#speedLimit.observe(queue, clock.now);
+      this.#lateness.hear(queue, this.#time.now);
+      if (writer.status === "playing") this.#speedLimit.observe(queue, this.#time.now);
       if (writer.status === "playing" && record.type !== "seek") this.#grace.end(member.id);
     }
   }
@@ -164,8 +172,9 @@ export class TickSequencer implements Sequencer {
   reportTurn(): void {}
 
   advance(): void {
-    const { log, clock } = this.#deps;
-    const horizon = this.#recovery ? NEVER : this.#speedLimit.horizon(log.confirmed, clock.now);
+    const { log } = this.#deps;
+    this.#time.advance();
+    const horizon = this.#recovery ? NEVER : this.#speedLimit.horizon(log.confirmed, this.#time.now);
     for (const writer of this.#writers.values()) {
       if (writer.status !== "playing") this.#readmit(writer, horizon);
       if (writer.status === "playing") writer.writeInputs(horizon);
@@ -206,7 +215,7 @@ export class TickSequencer implements Sequencer {
 
   /** A member whose inputs come within half the deadline of the watermark is worth waiting for again. */
   #readmit(writer: LaneWriter, horizon: number): void {
-    const { game, clock, settings } = this.#deps;
+    const { game, settings } = this.#deps;
     const { queue, head } = writer;
     if (this.#recovery || !queue.next) return;
     const frame = Math.max(head, queue.next.from);
@@ -214,7 +223,7 @@ export class TickSequencer implements Sequencer {
     // Inputs that are too late are dropped. Early ones must wait, because a client that has paused sends no more.
     if (queue.cursor + tolerance < head) queue.clear();
     else if (frame < horizon) {
-      this.#speedLimit.allowJumpTo(head, clock.now);
+      this.#speedLimit.allowJumpTo(head, this.#time.now);
       writer.markPlaying(frame);
     }
   }
@@ -225,7 +234,7 @@ export class TickSequencer implements Sequencer {
     this.#recovery = undefined;
     if (late === "fill") for (const writer of missing.keys()) writer.markAway();
     this.#moveWatermark();
-    this.#startClocks(clock.now);
+    this.#startClocks(this.#time.now);
   }
 
   #dealWithLate(): void {
@@ -243,11 +252,11 @@ export class TickSequencer implements Sequencer {
   }
 
   #pace(): void {
-    const { clock, peers, telemetry, expel, settings } = this.#deps;
-    for (const { member } of this.#speedLimit.findSpeeding(clock.now)) {
+    const { peers, telemetry, expel, settings } = this.#deps;
+    for (const { member } of this.#speedLimit.findSpeeding(this.#time.now)) {
       expel(member.id, { code: "too_fast", message: `This client ran too fast for ${settings.fastSeconds} s.` });
     }
-    for (const { sender, shift, advantage } of this.#pacing.advise(clock.now)) {
+    for (const { sender, shift, advantage } of this.#pacing.advise(this.#time.now)) {
       const { id, seats } = sender.member;
       const { filledFrames } = telemetry.bySeat[seats[0]];
       peers.of(id)?.sendRecords({ type: "pace", shift, advantage, filledFrames });
