@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { angle, button, defineGame } from "../../client-sdk/index.ts";
-import { soak } from "../../devtools/index.ts";
+import { simulate } from "../../devtools/index.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { tally, tallyGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, SEEDS, startMatch, statusOf } from "../support/netcode.ts";
@@ -350,14 +350,52 @@ test.each([
 );
 
 test.each([
-  [1, 120, 38],
-  [1, 120, 216],
-  [5, 300, 54],
-  [5, 300, 118],
+  [
+    1,
+    [
+      { latency: 15, jitter: 40, delay: 6 },
+      { latency: 60, loss: 0.05, maxRollback: 2 },
+    ],
+    [{ type: "vanish", at: 11_007, ms: 1500, player: 1 }],
+  ],
+  [
+    1,
+    [
+      { latency: 150, displayRate: 30, delay: 6 },
+      { latency: 60, delay: 0 },
+    ],
+    [
+      { type: "restart", at: 17_356, ms: 1500 },
+      { type: "vanish", at: 27_291, ms: 500, player: 0 },
+      { type: "vanish", at: 29_125, ms: 500, player: 1 },
+    ],
+  ],
+  [
+    5,
+    [
+      { latency: 100, jitter: 40, delay: 0, maxRollback: 2, late: "wait" },
+      { latency: 100, displayRate: 30, delay: 6, maxRollback: 0 },
+    ],
+    [{ type: "hide", at: 33_836, ms: 3000, player: 1 }],
+  ],
+  [
+    5,
+    [
+      { latency: 2, jitter: 40, displayRate: 30, delay: 2, maxRollback: 8, late: "fill" },
+      { latency: 30, jitter: 40, delay: 0, maxRollback: 0 },
+      { latency: 15, delay: 2, maxRollback: 0 },
+    ],
+    [
+      { type: "freeze", at: 20_184, ms: 1500, player: 1 },
+      { type: "cut", at: 27_891, ms: 100, player: 0 },
+      { type: "restart", at: 34_617, ms: 3000 },
+    ],
+  ],
 ])(
   "at %i ticks a second, a seat that is ahead after a return or a restart is not taken for a fast one",
-  async (tickRate, frames, seed) => {
-    const report = await soak(tallyGame({ tickRate }), { matches: 1, frames, seed });
-    expect([report.failures, report.faults > 0]).toEqual([[], true]);
+  async (tickRate, players, faults) => {
+    const report = await simulate(tallyGame({ tickRate }), { frames: 70 * tickRate, players, faults });
+    expect([report.completed, report.agreed, report.seconds > 60]).toEqual([true, true, true]);
+    expect(report.players.map(({ error }) => error)).toEqual(players.map(() => undefined));
   },
 );
