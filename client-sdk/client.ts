@@ -85,11 +85,22 @@ export interface ClientSnapshot<T extends GameTypes = GameTypes> {
   error: RollroomError | undefined;
 }
 
+/** One frame of a turn game. In a secret game, `before` and `after` are the first local seat's views. */
+export interface Step<T extends GameTypes = GameTypes> {
+  /** How many frames have been played, with this one. */
+  frame: number;
+  before: T["state"];
+  after: T["state"];
+  effects: readonly Effect<T["effects"]>[];
+}
+
 export interface ClientEvents<T extends GameTypes = GameTypes> {
   /** There is a state, for the first time in this match. */
   start: undefined;
   effect: Effect<T["effects"]>;
   cancel: Effect<T["effects"]>;
+  /** Once for each frame of a turn game, in order, so that each can be animated however fast they come. */
+  step: Step<T>;
   /** The state jumped. Whatever was drawn or is sounding from the old one should go. */
   reset: { reason: "resync" | "desync" | "rematch" | "seek" };
   desync: Desync;
@@ -118,7 +129,7 @@ export interface RunOptions<T extends GameTypes = GameTypes> {
 export interface Playback<T extends GameTypes = GameTypes> {
   /** Undefined before the start. References into it hold until the next update. */
   readonly state: T["state"] | undefined;
-  /** The state one tick earlier, for interpolation. It is kept from the first time that it is read. */
+  /** The state before the last step. In a tick game it is for interpolation, and is kept once it has been read. */
   readonly previous: T["state"] | undefined;
   readonly alpha: number;
   /** Frames simulated. */
@@ -149,6 +160,8 @@ export interface Client<T extends GameTypes = GameTypes> extends Playback<T> {
   readonly players: readonly (T["player"] | undefined)[];
   /** What is in force, after the game's defaults and the room's choices. In a lobby, what is expected. */
   readonly settings: { late: LatePolicy; delay: number; maxRollback: number };
+  /** What each of `localSeats` sees. They differ only in a secret game, where `state` is the first. */
+  readonly views: readonly (T["state"] | undefined)[];
   /** Frames below this are final. */
   readonly confirmedFrame: number;
   /** The move that `play` is storing. */

@@ -1,6 +1,7 @@
 import { defineGame as defineTickRules, defineTurnGame as defineTurnRules } from "../core/game.ts";
 import { TickDriver } from "./session/ticks/tick-driver.ts";
 import { TurnDriver } from "./session/turns/turn-driver.ts";
+import { ViewDriver } from "./session/views/view-driver.ts";
 
 // A game carries its own driver, and nothing else imports one. A bundler therefore drops the driver of any kind of
 // game that a page does not define.
@@ -14,5 +15,5 @@ export const defineGame: typeof defineTickRules = (definition) => ({
 /** Defines a game whose frames wait for people instead of a clock. */
 export const defineTurnGame: typeof defineTurnRules = (definition) => ({
   ...defineTurnRules(definition),
-  Driver: TurnDriver,
+  Driver: definition.view ? ViewDriver : TurnDriver,
 });

@@ -1,4 +1,5 @@
 import type { EmitOptions } from "../core/definition.ts";
+import { isAddressed } from "../core/match.ts";
 import { copyFromRules } from "../core/payload.ts";
 
 /** Something that a step emitted. "effect" and "cancel" listeners are given the same object. */
@@ -35,17 +36,24 @@ export class Effects {
   mutedBefore = 0;
   readonly #tickRate: number;
   readonly #report: (event: "effect" | "cancel", effect: Effect) => void;
+  readonly #seats: readonly number[] | undefined;
   #tracked: Tracked[] = [];
   /** Earlier frames are only being run again on the way from a save, and will emit what they did before. */
   #openFrom = 0;
 
-  constructor(tickRate: number, report: (event: "effect" | "cancel", effect: Effect) => void) {
+  /** Without `seats`, it fires the effects that are addressed to anyone. */
+  constructor(
+    tickRate: number,
+    report: (event: "effect" | "cancel", effect: Effect) => void,
+    seats?: readonly number[],
+  ) {
+    this.#seats = seats;
     this.#tickRate = tickRate;
     this.#report = report;
   }
 
-  emitted(frame: number, type: string, data: unknown, { key, confirmed = false }: EmitOptions = {}): void {
-    if (frame < this.#openFrom) return;
+  emitted(frame: number, type: string, data: unknown, { key, confirmed = false, to }: EmitOptions = {}): void {
+    if (frame < this.#openFrom || (this.#seats && !isAddressed(to, this.#seats))) return;
     const same = this.#nearestDoubted(frame, type, key, 0);
     if (same) same.doubted = false;
     else {

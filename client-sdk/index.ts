@@ -25,6 +25,7 @@ export type {
   RunOptions,
   SeatView,
   Status,
+  Step,
   Turn,
   Update,
 } from "./client.ts";
@@ -39,6 +40,7 @@ export { type ListRoomsOptions, listRooms } from "./list-rooms.ts";
 export { connectLocal, type LocalClient } from "./local/connect-local.ts";
 export type { PredictedSeat, PredictionStats, Predictor, SeatPredictor } from "./predictor.ts";
 export { type QuickMatchOptions, quickMatch } from "./quick-match.ts";
+export { remoteGame } from "./remote-game.ts";
 export { fetchReplay } from "./replay/fetch-replay.ts";
 export { openReplay } from "./replay/open-replay.ts";
 export { createRecorder, type Recorder } from "./replay/recorder.ts";

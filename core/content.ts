@@ -10,8 +10,15 @@ const keyOf = (options: unknown) => JSON.stringify(options ?? {});
 
 const isReady = (game: Game, options: unknown) => !game.rules.content || game.content?.key === keyOf(options);
 
+/** Throws for a game that only stands for one on the server. */
+export function requireRules({ rules }: Game): void {
+  if (!rules.step)
+    throw new RollroomError("bad_game", "A remoteGame has no rules. Import the game itself to run it here.");
+}
+
 /** The game, set up and with its content for a match of these options. Only such a game can make that match's world. */
 export async function prepare<G extends Game>(game: G, options: unknown): Promise<G> {
+  requireRules(game);
   await setUp(game);
   if (isReady(game, options)) return game;
   const context = { options: requirePayload(game.rules.options, options ?? {}, "options") };

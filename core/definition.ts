@@ -38,6 +38,8 @@ export interface EmitOptions {
   key?: string | number;
   /** Wait until the frame is final. The effect then fires late, but is never cancelled. */
   confirmed?: boolean;
+  /** The seats that get it, where -1 stands for the spectators. In a secret game, nobody else is even sent it. */
+  to?: readonly number[];
 }
 
 export interface StepContext<
@@ -76,6 +78,10 @@ export interface TurnContext<
 > extends StepContext<Options, Player, Command, Result, Effects, Content> {
   /** Seats whose time ran out before they moved. */
   readonly timedOut: readonly number[];
+  /** Whether this step is for the turn's clock running out, even if nobody was to move. */
+  readonly timeUp: boolean;
+  /** Begins a new turn after a command, a join or a leave: moves that were waiting are dropped, and the clock restarts. */
+  newTurn(): void;
 }
 
 /** What a turn game's bot knows besides the state. Its `random` is its own, and shifts no roll of the game's. */
@@ -153,12 +159,22 @@ export interface TickDefinition<State, Fields, Options, Player, Command, Result,
   ): void;
 }
 
-export interface TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message, Content>
+export interface TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message, Content, View>
   extends CommonDefinition<State, Options, Player, Command, Result, Effects, Message, Content> {
-  turnSeconds?: number;
+  /** How long a turn lasts. A function needs a referee, is asked as each turn begins, and may give 0 for no clock. */
+  turnSeconds?: number | ((state: NoInfer<State>) => number);
+  /**
+   * What a seat may see, as JSON, where seat -1 is a spectator. With it the game is secret: only the referee has the
+   * state, and `client.state` is this view. Write it after `init` and before `bot`, so that its type is inferred.
+   */
+  view?(state: NoInfer<State>, seat: number): View;
+  /** Opens a secret game's replay to everyone once the match is over. */
+  reveal?: boolean;
+  /** The most that a move may be, in bytes of JSON: 4,096 by default, and up to 65,536. */
+  maxMoveBytes?: number;
   move?: Payload<Move>;
   /** A bot's move, or undefined to let its time run out. It runs on the server, so the game needs a referee. */
-  bot?(state: NoInfer<State>, seat: number, ctx: BotContext<Options, Player, Content>): NoInfer<Move> | undefined;
+  bot?(view: NoInfer<View>, seat: number, ctx: BotContext<Options, Player, Content>): NoInfer<Move> | undefined;
   /** How long a bot seems to think. 1 by default. */
   botSeconds?: number;
   /** With `standIn`, how long a player may be offline before the bot plays for them. 15 by default. */

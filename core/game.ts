@@ -10,12 +10,13 @@ import type {
 import { type ErrorCode, gameError, RollroomError, requireInteger, requireOneOf } from "./errors.ts";
 import type { GameIdentity } from "./identity.ts";
 import { type Fields, InputLayout, type InputOf } from "./input-layout.ts";
-import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE, MAX_TURN_SECONDS } from "./limits.ts";
+import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE } from "./limits.ts";
 import { withExactMath } from "./math/exact-math.ts";
 import type { Payload } from "./payload.ts";
 import { Sequence } from "./random.ts";
 import { Classes, sealContent } from "./state/index.ts";
 import { notSynchronous } from "./step-contract.ts";
+import { turnTraits } from "./turn-traits.ts";
 import { warn } from "./warnings.ts";
 
 /** Everything that is inferred from a definition, in one bundle. */
@@ -29,7 +30,12 @@ export interface GameTypes {
   result: unknown;
   effects: unknown;
   message?: unknown;
+  /** In a turn game, the state as the rules have it. `state` is what a client has, which may be a view of it. */
+  fullState?: unknown;
 }
+
+/** The state as the rules have it, secrets included. */
+export type FullState<T extends GameTypes> = "fullState" extends keyof T ? T["fullState"] : T["state"];
 
 /** A definition of either kind with its types erased, as the library runs it. */
 export interface Rules
@@ -44,6 +50,8 @@ export interface Rules
   step(state: unknown, inputsOrMoves: readonly unknown[], ctx: TurnContext): unknown;
   mayPredict?(state: unknown): boolean;
   bot?(state: unknown, seat: number, ctx: BotContext): unknown;
+  view?(state: unknown, seat: number): unknown;
+  turnSeconds?: number | ((state: unknown) => number);
   botSeconds?: number;
   standIn?: boolean;
   standInSeconds?: number;
@@ -106,6 +114,9 @@ export function defineGame<
 }> {
   const tickRate = requireInteger("bad_game", "tickRate", definition.tickRate ?? 60, 1, MAX_TICK_RATE);
   checkNetcode("bad_game", definition.netcode ?? {});
+  if ((definition as Rules).view) {
+    throw new RollroomError("bad_game", "A tick game runs on every client, so it cannot have a view. Use a turn game.");
+  }
   return build(definition, ["init", "step"], definition.input ?? {}, { tickRate, turnSeconds: 0 });
 }
 
@@ -121,10 +132,12 @@ export function defineTurnGame<
   Effects = AnyEffects,
   Message = unknown,
   Content = unknown,
+  View = State,
 >(
-  definition: TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message, Content>,
+  definition: TurnDefinition<State, Move, Options, Player, Command, Result, Effects, Message, Content, View>,
 ): Game<{
-  state: State;
+  state: View;
+  fullState: State;
   input: never;
   move: Move;
   options: Options;
@@ -134,15 +147,7 @@ export function defineTurnGame<
   effects: Effects;
   message: Message;
 }> {
-  const { turnSeconds, lobbySeconds, standInSeconds, botSeconds = 0 } = definition;
-  for (const [name, seconds] of Object.entries({ turnSeconds, lobbySeconds, standInSeconds })) {
-    if (seconds !== undefined) requireInteger("bad_game", name, seconds, 1, MAX_TURN_SECONDS);
-  }
-  if (!(botSeconds >= 0 && botSeconds <= MAX_TURN_SECONDS)) {
-    throw new RollroomError("bad_game", `botSeconds must be from 0 to ${MAX_TURN_SECONDS}, not ${botSeconds}.`);
-  }
-  const timing = { tickRate: 0, turnSeconds: turnSeconds ?? 0, ...(lobbySeconds && { lobbySeconds }) };
-  return build(definition, ["init", "step", "active"], {}, timing);
+  return build(definition, ["init", "step", "active"], {}, turnTraits(definition));
 }
 
 export function checkNetcode(code: ErrorCode, { delay, maxRollback, late, save }: Netcode): void {
@@ -173,7 +178,7 @@ function build<T extends GameTypes>(
   definition: Pick<GameIdentity, "name" | "version" | "seats"> & { dropIn?: boolean },
   required: (keyof Rules)[],
   fields: Fields,
-  timing: Pick<GameIdentity, "tickRate" | "turnSeconds" | "lobbySeconds">,
+  traits: Omit<GameIdentity, "name" | "version" | "seats" | "dropIn" | "input">,
 ): Game<T> {
   const { name, version, seats, dropIn = false } = definition;
   const rules = definition as unknown as Rules;
@@ -191,7 +196,7 @@ function build<T extends GameTypes>(
   const layout = new InputLayout(fields);
   const classes = new Classes(rules.classes);
   return {
-    identity: { name, version, seats: { min, max }, dropIn, ...timing, input: layout.shape, ...bots },
+    identity: { name, version, seats: { min, max }, dropIn, ...traits, input: layout.shape, ...bots },
     rules: rules.exactMath ? madeExact(rules) : rules,
     layout,
     classes,
@@ -200,7 +205,7 @@ function build<T extends GameTypes>(
 }
 
 /** The functions of a definition that are its rules, as opposed to those that load or save. */
-const EXACT_RULES = ["init", "step", "active", "legal", "mayPredict", "bot"] as const;
+const EXACT_RULES = ["init", "step", "active", "legal", "mayPredict", "bot", "view", "turnSeconds"] as const;
 
 /** Only a rule that is given `ctx` may draw with `Math.random`: clients call the others at different moments. */
 function madeExact(rules: Rules): Rules {
@@ -218,10 +223,10 @@ function madeExact(rules: Rules): Rules {
   return exact;
 }
 
-function requireSynchronous({ init, step, active, legal, bot, mayPredict, snapshot }: Rules): void {
+function requireSynchronous({ init, step, active, legal, bot, view, turnSeconds, mayPredict, snapshot }: Rules): void {
   const kindOf = (method: unknown) => (typeof method === "function" ? method.constructor.name : "");
   const hooks = { "snapshot.save": snapshot?.save, "snapshot.load": snapshot?.load, "snapshot.hash": snapshot?.hash };
-  for (const [name, method] of Object.entries({ init, active, legal, bot, ...hooks })) {
+  for (const [name, method] of Object.entries({ init, active, legal, bot, view, turnSeconds, ...hooks })) {
     if (kindOf(method).startsWith("Async")) throw notSynchronous(name);
   }
   // An async step works so long as it awaits nothing, which `StepContract` sees to.

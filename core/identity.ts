@@ -15,6 +15,14 @@ export interface GameIdentity {
   /** Whether the game has a `bot`. This and the fields below are absent unless the game uses them. */
   bots?: boolean;
   standIn?: boolean;
+  /** Whether the game has a `view`, and whether its replays open after the end. */
+  secret?: boolean;
+  reveal?: boolean;
+  /** Whether `turnSeconds` is a function. */
+  timedByState?: boolean;
+  maxMoveBytes?: number;
+  /** Set by `remoteGame`: only the name and the version are known, and the server fills in the rest. */
+  remote?: boolean;
   /** It changes no state, so two clients need not agree on it. */
   lobbySeconds?: number;
 }
@@ -22,7 +30,8 @@ export interface GameIdentity {
 export const isTurnGame = (game: GameIdentity): boolean => game.tickRate === 0;
 
 /** Whether the game has parts that only a referee can run. */
-export const needsReferee = (game: GameIdentity): boolean => isTurnGame(game) && game.bots === true;
+export const needsReferee = (game: GameIdentity): boolean =>
+  isTurnGame(game) && Boolean(game.bots || game.secret || game.timedByState);
 
 const traits = (game: GameIdentity) => ({
   game: game.name,
@@ -33,9 +42,12 @@ const traits = (game: GameIdentity) => ({
     .join(", "),
   seats: `${game.seats.min} to ${game.seats.max}`,
   dropIn: game.dropIn,
-  turnSeconds: game.turnSeconds,
+  turnSeconds: game.timedByState ? "a function" : game.turnSeconds,
   "a bot": game.bots ?? false,
   standIn: game.standIn ?? false,
+  "a view": game.secret ?? false,
+  reveal: game.reveal ?? false,
+  maxMoveBytes: game.maxMoveBytes,
 });
 
 /** The first difference, worded to follow "The room has" or "The replay has". */

@@ -13,6 +13,12 @@ export const MAX_ROLLBACK = 120;
 
 /** Bytes of JSON in a move, a result, the match's options or a player's data. */
 export const MAX_PAYLOAD_BYTES = 4096;
+/** A game may ask for moves of up to this size, if those of one turn stay within `MAX_TURN_BYTES`. */
+export const MAX_MOVE_BYTES = 65_536;
+/** The moves of a turn are stored as one value. */
+export const MAX_TURN_BYTES = 1 << 20;
+/** Bytes of JSON in one seat's view of a secret game, and in one frame's effects. */
+export const MAX_VIEW_BYTES = 1 << 19;
 /** Deeper JSON could overflow the stack of a client that walks it. */
 export const MAX_PAYLOAD_DEPTH = 32;
 /** Less than a move, since a segment of the log can hold hundreds of commands and must fit one stored value. */
@@ -37,7 +43,11 @@ export const MIN_MESSAGES_PER_SECOND = 150;
 /** A stalled TCP stream delivers everything at once, so this many seconds' worth of messages may come together. */
 export const BURST_SECONDS = 10;
 /** Against the rate limit, text counts as one more message for each run of this many characters. */
-export const CHARACTERS_PER_MESSAGE = 32;
+const CHARACTERS_PER_MESSAGE = 32;
+
+/** What a message counts as against the rate limit. A large move counts as no more than the longest other message. */
+export const messageCost = (data: string | Uint8Array): number =>
+  1 + (typeof data === "string" ? Math.min(data.length, MAX_MESSAGE_BYTES) / CHARACTERS_PER_MESSAGE : 0);
 
 /** Characters in the message with which a client reports that the game's rules threw. */
 export const MAX_CRASH_MESSAGE_LENGTH = 500;

@@ -5,6 +5,8 @@ import type { GameIdentity } from "./identity.ts";
 export interface MatchHeader {
   game: GameIdentity;
   seed: number;
+  /** In a secret game, the 256 bits that its randomness comes from in place of the seed, as eight words. */
+  key?: number[];
   options?: unknown;
   /** Who sits where on frame 0. */
   roster: { seat: number; player?: unknown; bot?: boolean }[];
@@ -68,3 +70,10 @@ export interface MatchEnd<Result = unknown> {
 export function sameTurn(a: TurnKey, b: TurnKey): boolean {
   return a.opened === b.opened && a.seats.join() === b.seats.join();
 }
+
+/** The seat that stands for a spectator, in a view and in an effect's `to`. */
+export const SPECTATOR = -1;
+
+/** Whether an effect with this `to` is for someone with these seats. A spectator has none. */
+export const isAddressed = (to: readonly number[] | undefined, seats: readonly number[]): boolean =>
+  !to || (seats.length > 0 ? seats : [SPECTATOR]).some((seat) => to.includes(seat));

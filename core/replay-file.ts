@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { ByteReader, ByteWriter } from "./bytes.ts";
+import { needsReferee } from "./identity.ts";
 import { FIRST_MAX_SEATS, MAX_SEATS } from "./limits.ts";
 import type { MatchEnd, MatchHeader } from "./match.ts";
 import { join, lengthOf, type Pieces } from "./pieces.ts";
@@ -23,6 +24,7 @@ const summary = v.object({
     v.object({
       game: gameIdentity,
       seed: whole(),
+      key: v.optional(v.pipe(v.array(whole(0, 2 ** 32 - 1)), v.length(8))),
       options: payload(),
       roster: v.pipe(
         v.array(v.object({ seat: whole(), player: payload(), bot: v.optional(v.boolean()) })),
@@ -32,6 +34,7 @@ const summary = v.object({
       content: v.optional(whole()),
     }),
     v.check(({ game, roster }) => roster.every(({ seat }) => seat < game.seats.max), "a seat is not in the game"),
+    v.check(({ game, key }) => !game.secret === !key, "only a secret game has a key"),
   ),
   end: v.optional(
     v.object({
@@ -46,7 +49,8 @@ const summary = v.object({
 });
 
 /** The oldest format that can hold a match of this game, so that older releases still open what they are able to. */
-const formatFor = ({ game }: MatchHeader): number => (game.bots || game.seats.max > FIRST_MAX_SEATS ? 2 : 1);
+const formatFor = ({ game }: MatchHeader): number =>
+  game.bots || needsReferee(game) || game.maxMoveBytes || game.seats.max > FIRST_MAX_SEATS ? 2 : 1;
 
 export function writeReplayFile({ log, ...contents }: ReplayContents): Uint8Array<ArrayBuffer> {
   return join(streamReplayFile(contents, () => [log]));

@@ -15,7 +15,7 @@ import { logCodec } from "./wire/records.ts";
 const MAX_SECONDS = 24 * 3600;
 
 /** What a file may say of a match of this game. */
-export function logSchemas({ seats, tickRate, input }: GameIdentity) {
+export function logSchemas({ seats, tickRate, input, maxMoveBytes }: GameIdentity) {
   const seat = whole(0, seats.max - 1);
   const bySeat = <T>(item: v.GenericSchema<unknown, T>) => v.pipe(v.array(item), v.maxLength(seats.max));
   const events: v.GenericSchema<unknown, readonly LogEvent[]> = v.array(
@@ -28,7 +28,9 @@ export function logSchemas({ seats, tickRate, input }: GameIdentity) {
         type: v.literal("turn"),
         opened: whole(),
         seats: bySeat(seat),
-        moves: bySeat(v.object({ seat, data: payload() }) as v.GenericSchema<unknown, { seat: number; data: unknown }>),
+        moves: bySeat(
+          v.object({ seat, data: payload(maxMoveBytes) }) as v.GenericSchema<unknown, { seat: number; data: unknown }>,
+        ),
       }),
     ]),
   );

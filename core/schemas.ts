@@ -1,6 +1,14 @@
 import * as v from "valibot";
 import { countInputs } from "./input-layout.ts";
-import { MAX_NAME_LENGTH, MAX_PAYLOAD_BYTES, MAX_SEATS, MAX_TICK_RATE, MAX_TURN_SECONDS } from "./limits.ts";
+import {
+  MAX_MOVE_BYTES,
+  MAX_NAME_LENGTH,
+  MAX_PAYLOAD_BYTES,
+  MAX_SEATS,
+  MAX_TICK_RATE,
+  MAX_TURN_BYTES,
+  MAX_TURN_SECONDS,
+} from "./limits.ts";
 import { fitsPayload } from "./payload.ts";
 
 // The parts that clients' messages and replay files share. Neither is trusted.
@@ -29,7 +37,13 @@ export const gameIdentity = v.pipe(
     input: v.array(v.object({ name, signature: name, size: whole(1), holds: v.boolean() })),
     bots: v.optional(v.boolean()),
     standIn: v.optional(v.boolean()),
+    secret: v.optional(v.boolean()),
+    reveal: v.optional(v.boolean()),
+    timedByState: v.optional(v.boolean()),
+    maxMoveBytes: v.optional(whole(1, MAX_MOVE_BYTES)),
+    remote: v.optional(v.boolean()),
     lobbySeconds: v.optional(whole(1, MAX_TURN_SECONDS)),
   }),
   v.check((game) => game.seats.min <= game.seats.max && countInputs(game.input) <= 2 ** 52, "impossible game"),
+  v.check((game) => game.seats.max * (game.maxMoveBytes ?? 0) <= MAX_TURN_BYTES, "moves too large for so many seats"),
 );

@@ -3,16 +3,16 @@ import { sendable } from "./payload.ts";
 import type { Random } from "./random.ts";
 import { isPromise, notSynchronous } from "./step-contract.ts";
 import { judgeMove } from "./turn-rules.ts";
+import { viewer } from "./views.ts";
 import type { World } from "./world.ts";
-import { copyState } from "./world-save.ts";
 
 /**
  * The legal move that a turn game's bot makes for a seat, or undefined if it lets its time run out. Anything else
- * throws. The bot runs outside the log, so it gets a copy of the state and randomness of its own.
+ * throws. The bot runs outside the log, so it gets a copy of what its seat sees, and randomness of its own.
  */
 export function askBot(world: World, seat: number, random: Random): unknown {
   const { game, state, table, frame, options, bots } = world;
-  const seen = game.rules.snapshot ? state : copyState(world);
+  const seen = viewer(world)(seat);
   let given: unknown;
   try {
     const { seats, players } = table;
@@ -30,7 +30,7 @@ export function askBot(world: World, seat: number, random: Random): unknown {
   }
   if (isPromise(given)) throw notSynchronous("bot");
   if (given === undefined) return undefined;
-  const move = sendable(given, "bot's move");
+  const move = sendable(given, "bot's move", game.identity.maxMoveBytes);
   const { problem } = judgeMove(game, state, seat, move);
   if (problem === undefined) return move;
   throw new RollroomError(

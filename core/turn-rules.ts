@@ -1,5 +1,6 @@
 import { gameError, RollroomError } from "./errors.ts";
 import type { Game } from "./game.ts";
+import { MAX_TURN_SECONDS } from "./limits.ts";
 import { type Parsed, parsePayload } from "./payload.ts";
 import { isPromise, notSynchronous } from "./step-contract.ts";
 import type { Table } from "./table.ts";
@@ -23,6 +24,14 @@ export function activeSeats({ rules, identity }: Game, state: unknown): number[]
     throw new RollroomError("game_error", `active must return seats below ${identity.seats.max}, not [${seats}].`);
   }
   return seats;
+}
+
+/** The length of the clock for a turn that begins in this state, or 0 for none. */
+export function secondsFor({ rules, identity }: Game, state: unknown): number {
+  if (typeof rules.turnSeconds !== "function") return identity.turnSeconds;
+  const seconds = rules.turnSeconds(state);
+  if (typeof seconds === "number" && seconds >= 0 && seconds <= MAX_TURN_SECONDS) return seconds;
+  throw new RollroomError("game_error", `turnSeconds must give 0 to ${MAX_TURN_SECONDS}, not ${seconds}.`);
 }
 
 /** The mistake of a game whose first turn waits for a seat that nobody has, or can take. */

@@ -7,7 +7,7 @@ import { type AnyInput, NEUTRAL } from "./input-layout.ts";
 import { type LogEvent, type MatchHeader, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
 import { range } from "./numbers.ts";
 import { checkedResult, parsePayload, requirePayload } from "./payload.ts";
-import { SeededRandom } from "./random.ts";
+import { type RandomGenerator, SeededRandom } from "./random.ts";
 import { constant, type StateFormat, sharesObjects } from "./state/index.ts";
 import { StepContract } from "./step-contract.ts";
 import { botSeats, type Table } from "./table.ts";
@@ -42,13 +42,13 @@ export class World {
   #botSeats: { table: Table; seats: readonly number[] } | undefined;
   readonly #unpacked: { packed: number; input: AnyInput }[];
 
-  /** A game with a `setup` or `content` must have been through `prepare`. */
-  constructor(game: Game, header: MatchHeader) {
+  /** A game with a `setup` or `content` must have been through `prepare`. For `generator`, see `worldOf`. */
+  constructor(game: Game, header: MatchHeader, generator?: RandomGenerator) {
     const { rules, identity, layout } = game;
     const sitting = range(identity.seats.max).map((seat) => header.roster.find((entry) => entry.seat === seat));
     this.game = game;
     this.header = header;
-    this.random = new SeededRandom(header.seed);
+    this.random = new SeededRandom(generator ?? header.seed);
     this.table = constant({
       seats: sitting.map((entry): SeatStatus => (entry ? "playing" : "empty")),
       players: sitting.map((entry) => entry && this.#readPlayer(entry.player)),
@@ -69,6 +69,8 @@ export class World {
       left: NONE,
       commands: NONE,
       timedOut: NONE,
+      timeUp: false,
+      newTurn: () => this.#beginTurn(),
       emit: (type, data?, options?) => this.observer.emit?.(type, data, options),
       trace: (label, value) => this.observer.trace?.(label, value),
       end: (result?) => this.#end(result),
@@ -107,6 +109,7 @@ export class World {
     if (!this.table.outcome) {
       const context = this.#context;
       context.joined = context.left = context.commands = context.timedOut = NONE;
+      context.timeUp = false;
       this.random.freshEntropy = undefined;
       for (let index = 0; index < events.length; index++) this.#applyEvent(events[index]);
       context.frame = this.frame;
@@ -198,8 +201,13 @@ export class World {
       moves[seat] = move.value;
     }
     this.#context.timedOut = turn.seats.filter((seat) => !turn.moves.some((move) => move.seat === seat));
-    this.table = { ...this.table, turnOpened: this.frame + 1 };
+    this.#context.timeUp = turn.moves.length < Math.max(1, turn.seats.length);
+    this.#beginTurn();
     return moves;
+  }
+
+  #beginTurn(): void {
+    this.table = { ...this.table, turnOpened: this.frame + 1 };
   }
 
   /** Data that fails the schema can only come from an altered client, and reads as none. */

@@ -1,20 +1,23 @@
 import type { ContentLoader } from "../core/content.ts";
-import { describeMismatch, type GameIdentity } from "../core/identity.ts";
+import { RollroomError } from "../core/errors.ts";
+import { describeMismatch, type GameIdentity, needsReferee } from "../core/identity.ts";
 import type { Pieces } from "../core/pieces.ts";
 import { type ClientMessage, type Hello, REVISION } from "../core/wire/messages.ts";
 import type { UpRecord } from "../core/wire/records.ts";
 import { Expiry } from "./expiry.ts";
 import { HookQueue } from "./hook-queue.ts";
 import { type Clock, type Deadlines, NEVER, NO_DEADLINES, type RoomHost } from "./host.ts";
-import { deleteMatch, exportMatch, type MatchFileKind } from "./match/archive.ts";
+import { deleteMatch, exportMatch, type MatchFileKind, type Reader } from "./match/archive.ts";
 import { assembleMatch, type MatchPlan } from "./match/assemble.ts";
 import type { Match } from "./match/match.ts";
 import { Advertiser } from "./matchmaking/advertiser.ts";
+import { noReferee } from "./membership/admission.ts";
 import type { Member } from "./membership/members.ts";
 import { Membership } from "./membership/membership.ts";
 import { safeWindow } from "./membership/room-view.ts";
 import type { Peer } from "./peers/peer.ts";
 import type { Peers } from "./peers/peers.ts";
+import { requireForViews } from "./secrecy.ts";
 import type { RoomStatus } from "./status.ts";
 import { ATTACHMENT_FORMAT, KEYS, STORAGE_FORMAT } from "./storage/format.ts";
 import { Row, type Stored } from "./storage/row.ts";
@@ -48,6 +51,8 @@ export class LiveRoom {
   readonly #expiry: Expiry;
   readonly #hooks: HookQueue;
   readonly #advertiser: Advertiser;
+  /** A deploy can take away the only code that may run this game. The room then waits, with nobody in it, for another. */
+  readonly #isSuspended: boolean;
   #match: Match | undefined;
   /** The view that every peer has, as text, and the revision of the row that it was made from. */
   #shown: { revision: number; text: string };
@@ -61,6 +66,7 @@ export class LiveRoom {
     const { game } = this.#state.value;
     const { name, version } = game;
     const rules = games.find(({ identity }) => !describeMismatch(identity, game));
+    this.#isSuspended = rules === undefined && needsReferee(game);
     this.#membership = new Membership(
       row,
       {
@@ -82,13 +88,15 @@ export class LiveRoom {
     this.#shown = { revision: row.revision, text: JSON.stringify(this.#membership.view) };
   }
 
+  get game(): GameIdentity {
+    return this.#state.value.game;
+  }
+
   get deadlines(): Deadlines {
     const { timer, alarm } = this.#match?.deadlines ?? NO_DEADLINES;
     const expiresAt = this.#hasExpired ? NEVER : this.#expiry.at;
-    return {
-      timer,
-      alarm: Math.min(alarm, expiresAt, this.#membership.alarm, this.#hooks.alarm, this.#advertiser.alarm),
-    };
+    const lobbyAlarm = this.#isSuspended ? NEVER : this.#membership.alarm;
+    return { timer, alarm: Math.min(alarm, expiresAt, lobbyAlarm, this.#hooks.alarm, this.#advertiser.alarm) };
   }
 
   /** Whether it can be deleted: it has been idle for too long, or was left before anything happened in it. */
@@ -99,6 +107,7 @@ export class LiveRoom {
 
   /** Whether a socket that slept through hibernation, as this member or as a spectator, still has its place. */
   recognizes(memberId: number | undefined): boolean {
+    if (this.#isSuspended) return false;
     return memberId === undefined || this.#membership.members.get(memberId) !== undefined;
   }
 
@@ -106,17 +115,24 @@ export class LiveRoom {
   resume(): void {
     this.#membership.noteDisconnections();
     const { phase } = this.#membership.lobby.state;
-    if (phase !== "playing" && phase !== "ended") return;
+    if (this.#isSuspended || (phase !== "playing" && phase !== "ended")) return;
     const match = this.#openMatch();
     for (const peer of this.#deps.peers.greeted()) match.adopt(peer);
     if (match.recovering) this.#state.set({ epoch: this.#state.value.epoch + 1 });
   }
 
   /** Lets a peer in, as a member or a spectator. Throws the reason if it may not come in. */
-  greet(peer: Peer, hello: Hello): void {
+  greet(peer: Peer, hello: Hello, wantsIdentity: boolean): void {
     const { peers, settings } = this.#deps;
     const { game, epoch } = this.#state.value;
     const isFirst = this.#membership.members.untouched;
+    if (this.#isSuspended) throw noReferee(game);
+    if (hello.game.secret && !peer.knowsTables) {
+      throw new RollroomError(
+        "protocol_mismatch",
+        "This game has a view, which this client's Rollroom is too old for.",
+      );
+    }
     const member = this.#membership.admit(peer, hello);
     if (isFirst) this.#advertiser.enlist(hello);
     const player = ifSeated(member);
@@ -129,7 +145,8 @@ export class LiveRoom {
     const { lastCommand, lastMove } = this.#membership.receipts.of(member?.id ?? 0);
     const place = { member: member?.id, seats: [...(member?.seats ?? [])], match: match?.number, cursor };
     const limits = { maxRollback: safeWindow(settings, game), messagesPerSecond: settings.messagesPerSecond };
-    peer.tell({ type: "welcome", revision: REVISION, epoch, lastCommand, lastMove, ...place, ...limits });
+    const about = { revision: REVISION, game: wantsIdentity ? game : undefined };
+    peer.tell({ type: "welcome", ...about, epoch, lastCommand, lastMove, ...place, ...limits });
     peer.tell({ type: "room", room: this.#membership.view });
   }
 
@@ -141,6 +158,7 @@ export class LiveRoom {
   receiveRecords(peer: Peer, records: UpRecord[]): void {
     const player = ifSeated(this.#hear(peer));
     for (const record of records) {
+      if (this.game.secret) requireForViews(record.type);
       if (record.type === "ping") peer.sendRecords({ type: "pong", id: record.id });
       this.#match?.receiveRecord(peer, player, record);
     }
@@ -148,6 +166,7 @@ export class LiveRoom {
 
   receiveMessage(peer: Peer, message: Exclude<ClientMessage, Hello>): void {
     const member = this.#hear(peer);
+    if (this.game.secret) requireForViews(message.type);
     switch (message.type) {
       case "signal":
         if (member) this.#deps.peers.of(message.to)?.tell({ type: "signal", from: member.id, data: message.data });
@@ -173,14 +192,14 @@ export class LiveRoom {
 
   /** Has every part do what is due, and gives the store what they decided. */
   advance(): void {
-    if (this.#membership.advance()) this.#startMatch();
+    if (!this.#isSuspended && this.#membership.advance()) this.#startMatch();
     if (this.#hasExpired) this.#match?.abandon();
     // A client must be shown a new match's phase before its frames, and the phase after a match right behind its end.
     this.#showChanges();
     this.#match?.advance();
     this.#showChanges();
     this.#hooks.advance();
-    this.#advertiser.advance(this.#hasExpired);
+    this.#advertiser.advance(this.#hasExpired || this.#isSuspended);
     this.#row.flush();
   }
 
@@ -196,9 +215,10 @@ export class LiveRoom {
     return { game: { name, version, seats }, phase, epoch, members, bots, spectators, match: this.#match?.status() };
   }
 
-  exportMatch(kind: MatchFileKind, number = this.#state.value.match): Pieces | undefined {
+  exportMatch(kind: MatchFileKind, asked: number | undefined, reader: Reader): Pieces | undefined {
+    const number = asked ?? this.#state.value.match;
     const inMemory = this.#match?.number === number ? this.#match.recentLog : undefined;
-    return exportMatch(this.#deps.store, number, kind, inMemory);
+    return exportMatch(this.#deps.store, number, kind, reader, inMemory);
   }
 
   get #hasExpired(): boolean {
@@ -242,9 +262,11 @@ export class LiveRoom {
   #openMatch(plan?: MatchPlan): Match {
     const { settings, store, peers, clock, entropy, notify } = this.#deps;
     const { members, receipts, lobby, seating, content } = this.#membership;
+    // A secret match has its referee even when it is over, to show the last views to whoever comes back.
+    const needsRules = lobby.state.phase === "playing" || this.game.secret;
     this.#match = assembleMatch(this.#state.value.match, plan, {
       ...{ settings, store, peers, clock, entropy, notify, receipts },
-      rules: lobby.state.phase === "playing" ? content.refereeFor(lobby.state.options) : undefined,
+      refereeFor: (options) => (needsRules ? content.refereeFor(options) : undefined),
       late: lobby.state.late,
       roster: members,
       expel: seating.expel,

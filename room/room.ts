@@ -5,11 +5,12 @@ import type { Hello, WireData } from "../core/wire/messages.ts";
 import { uplink } from "../core/wire/records.ts";
 import { type Attachment, type Deadlines, NEVER, type RoomHost, type RoomNotice, type RoomSocket } from "./host.ts";
 import { LiveRoom } from "./live-room.ts";
-import type { MatchFileKind } from "./match/archive.ts";
-import { requireMayCreate } from "./membership/admission.ts";
+import type { MatchFileKind, Reader } from "./match/archive.ts";
+import { requireMayCreate, resolveGame } from "./membership/admission.ts";
 import { parseMessage } from "./peers/parse-message.ts";
 import type { Peer } from "./peers/peer.ts";
 import { Peers } from "./peers/peers.ts";
+import { requirePublic } from "./secrecy.ts";
 import type { RoomStatus } from "./status.ts";
 import { ATTACHMENT_FORMAT, KEYS, readRoomFields } from "./storage/format.ts";
 import { Store } from "./storage/store.ts";
@@ -77,7 +78,7 @@ export class RoomLogic {
     if (!peer || peer.closing) return;
     this.#clock.now = now;
     try {
-      peer.admit(data, now, this.#host.settings.messagesPerSecond);
+      peer.admit(data, now, this.#host.settings.messagesPerSecond, this.#room?.game.maxMoveBytes);
       this.#route(peer, data);
     } catch (error) {
       if (error instanceof RollroomError) peer.refuse(error);
@@ -108,25 +109,26 @@ export class RoomLogic {
     return this.#room?.status();
   }
 
-  /** A file of a match, by default the latest, to be read a piece at a time. */
-  exportMatch(kind: MatchFileKind, match?: number): Pieces | undefined {
+  /** A file of a match, by default the latest, to be read a piece at a time. Throws if it is a secret from `reader`. */
+  exportMatch(kind: MatchFileKind, match?: number, reader: Reader = "anyone"): Pieces | undefined {
     this.#reload();
-    return this.#room?.exportMatch(kind, match);
+    return this.#room?.exportMatch(kind, match, reader);
   }
 
+  /** For the room's own host, so it opens a secret game too. */
   replay(match?: number): Uint8Array<ArrayBuffer> | undefined {
-    const file = this.exportMatch("replay", match);
+    const file = this.exportMatch("replay", match, "server");
     return file && join(file);
   }
 
   desyncReport(match?: number): Uint8Array<ArrayBuffer> | undefined {
-    const file = this.exportMatch("desync", match);
+    const file = this.exportMatch("desync", match, "server");
     return file && join(file);
   }
 
   #route(peer: Peer, data: WireData): void {
     const room = peer.greeted ? this.#room : undefined;
-    const message = typeof data === "string" ? parseMessage(data) : undefined;
+    const message = typeof data === "string" ? parseMessage(data, room?.game.maxMoveBytes) : undefined;
     if (message?.type === "hello" && !room) this.#greet(peer, message);
     else if (message?.type === "hello" || !room) {
       throw new RollroomError("bad_message", "A connection starts with one hello.");
@@ -135,11 +137,12 @@ export class RoomLogic {
   }
 
   /** A hello that is refused creates nothing. */
-  #greet(peer: Peer, hello: Hello): void {
+  #greet(peer: Peer, given: Hello): void {
+    const hello = { ...given, game: resolveGame(this.#host.games, given.game) };
     peer.speaks(hello.revision);
     if (!this.#room) requireMayCreate(this.#host, hello);
     const room = this.#room ?? this.#build({ creator: hello });
-    room.greet(peer, hello);
+    room.greet(peer, hello, given.game.remote === true);
     this.#room = room;
   }
 
@@ -154,7 +157,7 @@ export class RoomLogic {
       if (this.#store.committing) return;
 
       while (this.#notices.length > 0) this.#host.notify(this.#notices.shift() as RoomNotice);
-      closed = this.#peers.flush();
+      closed = this.#peers.flush(this.#room?.game.secret ? requirePublic : undefined);
       for (const peer of closed) {
         this.#peers.remove(peer);
         this.#room?.disconnect(peer);

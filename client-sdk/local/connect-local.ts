@@ -1,3 +1,4 @@
+import { requireRules } from "../../core/content.ts";
 import { RollroomError, requireInteger } from "../../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../../core/game.ts";
 import { MAX_TIMER_MS } from "../../core/numbers.ts";
@@ -31,6 +32,7 @@ export async function connectLocal<T extends GameTypes>(
   game: Game<T>,
   options: LocalOptions<NoInfer<T>> = {},
 ): Promise<LocalClient<T>> {
+  requireRules(game);
   const { min, max } = game.identity.seats;
   const { bots = 0 } = options;
   const botCount = requireInteger("bad_option", "bots", typeof bots === "number" ? bots : bots.length, 0, max - 1);

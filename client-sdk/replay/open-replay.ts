@@ -16,6 +16,11 @@ export async function openReplay<T extends GameTypes>(
   const contents = readReplayFile(bytes);
   const log = readReplayLog(game, contents);
   const prepared = await prepare(game, contents.header.options);
-  const player = runningGame(() => new ReplayPlayer(new World(prepared, contents.header), log, contents.end, now));
+  const { key } = contents.header;
+  // The cipher is fetched only for a secret game.
+  const generator = key && (await import("../../core/secret-random.ts")).secretRandom(key);
+  const player = runningGame(
+    () => new ReplayPlayer(new World(prepared, contents.header, generator), log, contents.end, now),
+  );
   return player as unknown as Replay<T>;
 }

@@ -1,12 +1,13 @@
 import { RollroomError, runningGame } from "../../core/errors.ts";
 import { isTurnGame } from "../../core/identity.ts";
 import type { MatchLog } from "../../core/log.ts";
-import type { MatchEnd } from "../../core/match.ts";
+import { type MatchEnd, SPECTATOR } from "../../core/match.ts";
 import { clamp } from "../../core/numbers.ts";
 import { requirePayload } from "../../core/payload.ts";
+import { viewer } from "../../core/views.ts";
 import type { World } from "../../core/world.ts";
-import { copyState } from "../../core/world-save.ts";
 import type { ClientEvents, RunOptions } from "../client.ts";
+import type { Effect } from "../effects.ts";
 import { Events } from "../events.ts";
 import { makeProxySafe } from "../proxy-safe.ts";
 import { runLoop } from "../run-loop.ts";
@@ -25,6 +26,7 @@ export class ReplayPlayer implements Replay {
   readonly end: MatchEnd | undefined;
   desyncFrame: number | undefined;
   paused = true;
+  seat = SPECTATOR;
 
   readonly #world: World;
   readonly #cursor: Cursor;
@@ -35,7 +37,9 @@ export class ReplayPlayer implements Replay {
   #stamp = 0;
   #speed = 1;
   #closed = false;
-  #turn: { frame: number; state: unknown } | undefined;
+  /** In a turn game: what `seat` sees now, and saw before the last step. */
+  #turn: { frame: number; seat: number; state: unknown; previous: unknown } | undefined;
+  #stepEffects: Effect[] = [];
 
   constructor(world: World, log: MatchLog, end: MatchEnd | undefined, now: () => number) {
     this.length = log.confirmed;
@@ -45,7 +49,10 @@ export class ReplayPlayer implements Replay {
     this.#now = now;
     this.#cursor = new Cursor(world, log, {
       now,
-      effect: (effect) => this.#events.emit("effect", effect),
+      effect: (effect) => {
+        this.#events.emit("effect", effect);
+        if (isTurnGame(world.game.identity)) this.#stepEffects.push(effect);
+      },
       mismatch: (frame) => {
         if (this.desyncFrame === undefined) this.#events.emit("desync", { frame, seats: [] });
         this.desyncFrame ??= frame;
@@ -55,16 +62,16 @@ export class ReplayPlayer implements Replay {
     makeProxySafe(this);
   }
 
-  /** As on a client, a turn game's state is a fresh copy each turn. */
   get state() {
-    const { game, frame, state } = this.#world;
-    if (!isTurnGame(game.identity) || game.rules.snapshot) return state;
-    if (this.#turn?.frame !== frame) this.#turn = { frame, state: copyState(this.#world) };
-    return this.#turn.state;
+    return isTurnGame(this.#world.game.identity) ? this.#shownTurn.state : this.#world.state;
+  }
+
+  get fullState() {
+    return this.#world.state;
   }
 
   get previous() {
-    if (isTurnGame(this.#world.game.identity)) return this.state;
+    if (isTurnGame(this.#world.game.identity)) return this.#shownTurn.previous;
     this.#cursor.engine.keepsPrevious = true;
     return this.#cursor.engine.previous;
   }
@@ -155,10 +162,31 @@ export class ReplayPlayer implements Replay {
     this.#world.dispose();
   }
 
+  /** As on a client, a turn game's state is a fresh copy each turn. */
+  get #shownTurn() {
+    const { frame, seat } = this;
+    if (this.#turn?.frame !== frame || this.#turn.seat !== seat) {
+      const state = viewer(this.#world)(this.#world.table.seats[seat] === "empty" ? SPECTATOR : seat);
+      this.#turn = { frame, seat, state, previous: state };
+    }
+    return this.#turn;
+  }
+
+  #stepTurns(target: number): void {
+    while (this.frame < target) {
+      const before = this.state;
+      this.#cursor.advance(this.frame + 1);
+      this.#shownTurn.previous = before;
+      this.#events.emit("step", { frame: this.frame, before, after: this.state, effects: this.#stepEffects.splice(0) });
+    }
+  }
+
   #advance(target: number): void {
     if (target <= this.frame) return;
     try {
-      runningGame(() => this.#cursor.advance(target));
+      runningGame(() =>
+        isTurnGame(this.#world.game.identity) ? this.#stepTurns(target) : this.#cursor.advance(target),
+      );
     } catch (error) {
       // A game that throws would do so again on every update.
       this.pause();

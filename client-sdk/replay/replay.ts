@@ -1,4 +1,4 @@
-import type { GameTypes } from "../../core/game.ts";
+import type { FullState, GameTypes } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { Playback } from "../client.ts";
 
@@ -6,6 +6,10 @@ import type { Playback } from "../client.ts";
 export interface Replay<T extends GameTypes = GameTypes> extends Playback<T> {
   readonly state: T["state"];
   readonly previous: T["state"];
+  /** In a secret game, whose view `state` is. It starts as -1, a spectator's. */
+  seat: number;
+  /** The state as the rules have it, secrets included. */
+  readonly fullState: FullState<T>;
   /** In frames. */
   readonly length: number;
   readonly options: T["options"];

@@ -58,6 +58,8 @@ export interface Driver {
   close(error: RollroomError): void;
 
   readonly state: unknown;
+  /** By local seat, where they differ. */
+  readonly views?: readonly unknown[];
   readonly previous: unknown;
   readonly alpha: number;
   readonly snapshot: Partial<Pick<ClientSnapshot, "waitingFor" | "state" | "turn">>;

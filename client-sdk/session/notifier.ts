@@ -3,9 +3,10 @@ import type { Effect } from "../effects.ts";
 import { Events } from "../events.ts";
 
 /** The public events, and "change", which is what `subscribe` listens to. */
-export type SessionEvents = Omit<ClientEvents, "effect" | "cancel"> & {
+export type SessionEvents = Omit<ClientEvents, "effect" | "cancel" | "step"> & {
   effect: Effect;
   cancel: Effect;
+  step: Omit<ClientEvents["step"], "effects"> & { effects: readonly Effect[] };
   change: undefined;
 };
 

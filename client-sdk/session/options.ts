@@ -29,13 +29,14 @@ export interface SessionOptions extends PlayOptions {
  * @internal
  */
 export function checkedPayload(
-  { rules }: Game,
+  { rules, identity }: Game,
   kind: "options" | "player" | "command" | "move" | "message",
   data: unknown,
 ): unknown {
   // A move that fails its schema is an illegal move, and is reported as one.
   if (kind !== "move") requirePayload(rules[kind], data, kind);
-  return sendable(data, kind, kind === "command" ? MAX_COMMAND_BYTES : kind === "message" ? MAX_CHAT_BYTES : undefined);
+  const limits = { command: MAX_COMMAND_BYTES, message: MAX_CHAT_BYTES, move: identity.maxMoveBytes };
+  return sendable(data, kind, limits[kind as keyof typeof limits]);
 }
 
 /** Fills in the game's defaults, and throws on anything that is out of range. */

@@ -1,4 +1,4 @@
-import { BURST_SECONDS, CHARACTERS_PER_MESSAGE, MIN_MESSAGES_PER_SECOND } from "../../core/limits.ts";
+import { BURST_SECONDS, MIN_MESSAGES_PER_SECOND, messageCost } from "../../core/limits.ts";
 import type { WireData } from "../../core/wire/messages.ts";
 
 /**
@@ -42,7 +42,7 @@ export class SendBudget {
   }
 
   charge(data: WireData, now: number): void {
-    const cost = 1 + (typeof data === "string" ? data.length / CHARACTERS_PER_MESSAGE : 0);
+    const cost = messageCost(data);
     this.#level = this.#drain(now) + cost;
     this.#inFlight += cost;
   }

@@ -74,6 +74,10 @@ export class SessionClient implements Client {
     return this.#driver.state;
   }
 
+  get views() {
+    return this.#driver.views ?? this.localSeats.map(() => this.state);
+  }
+
   get previous() {
     return this.#driver.previous;
   }

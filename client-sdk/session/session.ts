@@ -189,6 +189,7 @@ export class Session {
   #receiveMessage(message: RoomMessage): void {
     switch (message.type) {
       case "welcome":
+        if (this.game.identity.remote) Object.assign(this.game.identity, { bots: undefined }, message.game);
         this.stats.maxRollback = this.options.maxRollback ?? message.maxRollback;
         this.roster.welcome(message);
         this.link.welcomed(message.messagesPerSecond);

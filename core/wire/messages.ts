@@ -8,7 +8,7 @@ import type { MatchEnd, MatchHeader, Outcome, TurnKey } from "../match.ts";
 export const PROTOCOL = 1;
 /**
  * Counts additions to the protocol. Each end names its revision in the handshake, and sends the other only what that
- * revision has. An end that names none has revision 1. Revision 2 added bots, the host's controls and chat.
+ * revision has. An end that names none has revision 1. Revision 2 added bots, the host's controls, chat and views.
  */
 export const REVISION = 2;
 
@@ -144,6 +144,8 @@ export interface Welcome {
   lastMove: number;
   /** The room's rate limit. Without it, a client assumes the lowest that a server may set. */
   messagesPerSecond?: number;
+  /** For a client that knew only the game's name and version. */
+  game?: GameIdentity;
   /** The match that is about to be sent, if any. */
   match?: number;
   /** In a running tick match: the first frame for which the room wants this client's input. */
@@ -171,6 +173,25 @@ export interface TurnView extends TurnKey {
   remaining?: number;
 }
 
+export interface ViewEffect {
+  type: string;
+  data?: unknown;
+  key?: string | number;
+}
+
+/** What one client of a secret game may see after `frame` frames. */
+export interface ViewMessage {
+  type: "view";
+  match: number;
+  frame: number;
+  turn: TurnKey;
+  away: number[];
+  /** By seat, with -1 for a spectator. A view that the client has already is left out. */
+  views: Record<number, unknown>;
+  /** Those addressed to this client. It is absent unless the message is for the frame after the client's last. */
+  effects?: ViewEffect[];
+}
+
 export interface Desync {
   frame: number;
   /** The seats that differ from the majority or the referee. Empty when there is no majority, and all rebuild. */
@@ -185,6 +206,7 @@ export interface Problem {
 export type RoomMessage =
   | Welcome
   | Begin
+  | ViewMessage
   | { type: "room"; room: RoomView }
   /** The client has all of the log that there is. */
   | { type: "live" }

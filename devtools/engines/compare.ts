@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
+import { worldOf } from "../../core/secret-random.ts";
 import { encodeState } from "../../core/state/index.ts";
-import { World } from "../../core/world.ts";
 import { encodeWorld } from "../../core/world-save.ts";
 import { describeFields } from "../sync-test/describe.ts";
 import type { PlayedMatch } from "../sync-test/sync-test.ts";
@@ -53,7 +53,7 @@ function explain(game: Game, matches: PlayedMatch[], { seed, frames, world: thei
   const place = `${frames === 0 ? "In init" : `On frame ${frames - 1}`} of the match with seed ${seed}`;
   if (!theirs) return `${place}, the game threw, which it did not in Node: ${thrown}`;
   const match = matches.find((match) => match.seed === seed) as PlayedMatch;
-  const world = new World(game, match.header);
+  const world = worldOf(game, match.header);
   for (const { inputs, events } of match.frames.slice(0, frames)) world.apply(inputs, events);
   const ours = encodeWorld(world);
   world.dispose();

@@ -1,8 +1,8 @@
 import { withContent } from "../../core/content.ts";
 import { messageOf } from "../../core/errors.ts";
 import { type Game, setUp } from "../../core/game.ts";
+import { worldOf } from "../../core/secret-random.ts";
 import { decodeState } from "../../core/state/index.ts";
-import { World } from "../../core/world.ts";
 import { encodeWorld, hashWorld } from "../../core/world-save.ts";
 import type { PlayedMatch } from "../sync-test/sync-test.ts";
 
@@ -31,7 +31,7 @@ export async function rerun(given: Game, matches: readonly PlayedMatch[], conten
   const game = content ? withContent(given, matches[0].header.options, decoded) : given;
   let agreed = 0;
   for (const { seed, header, frames, hashes } of matches) {
-    const world = new World(game, header);
+    const world = worldOf(game, header);
     try {
       for (const hash of hashes) {
         if (hashWorld(world) !== hash) {

@@ -1,5 +1,6 @@
 import type { Game } from "../../core/game.ts";
-import { World } from "../../core/world.ts";
+import { worldOf } from "../../core/secret-random.ts";
+import type { World } from "../../core/world.ts";
 import { CallWatch, locate } from "../sync-test/call-watch.ts";
 import { describeFields } from "../sync-test/describe.ts";
 import { describeHazard } from "../sync-test/hazards.ts";
@@ -34,7 +35,7 @@ export function findSuspects(game: Game, file: MatchFile): Suspect[] {
   let world: World | undefined;
   try {
     const calls = watch.during(() => {
-      world = new World(game, header);
+      world = worldOf(game, header);
       while (world.frame < differedAt) {
         if (world.frame >= agreedAt) noteWriters(world.state, path.match(/[\w$]+/g)?.slice(1) ?? [], writers);
         world.apply(log.inputsAt(world.frame), log.eventsAt(world.frame));

@@ -3,7 +3,8 @@ import type { HistoryEntry } from "../../client-sdk/replay/history.ts";
 import { messageOf, RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import { type LogEvent, type MatchHeader, NO_EVENTS, type Outcome } from "../../core/match.ts";
-import { World } from "../../core/world.ts";
+import { worldOf } from "../../core/secret-random.ts";
+import type { World } from "../../core/world.ts";
 import { encodeWorld, hashWorld, loadWorld } from "../../core/world-save.ts";
 import { locate } from "../sync-test/call-watch.ts";
 import { collectFenceposts, type Fencepost } from "../sync-test/describe.ts";
@@ -82,7 +83,7 @@ function earliestRestores(history: readonly HistoryEntry[]): number[] {
 
 export function createWorld(game: Game, header: MatchHeader, snapshot?: Uint8Array): World {
   return guarded(0, () => {
-    const world = new World(game, header);
+    const world = worldOf(game, header);
     if (snapshot?.length) loadWorld(world, snapshot);
     return world;
   });

@@ -101,6 +101,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     this.client.on("start", () => {
       this.device.clockOffset += ((conditions.headStart ?? 0) * 1000) / (game.identity.tickRate || 1);
     });
+    if (game.identity.secret) this.client.subscribe(() => this.witness.sawViews(this.client));
     this.client.on("reset", ({ reason }) =>
       this.witness.retract(reason === "resync" ? (this.doubt?.from ?? Infinity) : -1),
     );
@@ -116,6 +117,11 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     return frame - 1 + alpha + ((this.#timeline.now - this.#updatedAt) * this.session.game.identity.tickRate) / 1000;
   }
 
+  /** Milliseconds until the turn that it is shown runs out, or 0 if that has no clock. */
+  get clockLeft(): number {
+    return Math.max(0, (this.client.getSnapshot().turn?.deadline ?? 0) - this.device.now());
+  }
+
   #frame(): void {
     const { client, conditions } = this;
     const { now } = this.#timeline;
@@ -129,10 +135,10 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     this.onFrame?.();
   }
 
-  #playAsBot(seat: number): unknown {
+  #playAsBot(state: unknown, seat: number): unknown {
     const { rules, content } = this.session.game;
     if (!rules.bot) return undefined;
-    const { frame, players, state } = this.client;
+    const { frame, players } = this.client;
     const { seats: taken, options } = this.client.getSnapshot();
     const seats = players.map((_, index) => (taken.some((view) => view.seat === index) ? "playing" : "empty"));
     const bots = taken.filter(({ bot }) => bot).map((view) => view.seat);
@@ -153,16 +159,18 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     for (const [index, seat] of client.localSeats.entries()) {
       const mayCommand =
         client.status === "playing" && !this.session.driver.match.end && this.session.commands.size < MAX_UNANSWERED;
-      const command = mayCommand ? conditions.command?.(client.frame, client.state, seat) : undefined;
+      const command = mayCommand ? conditions.command?.(client.frame, client.views[index], seat) : undefined;
       if (command !== undefined) client.command(command, index);
       if (!isTurnGame(this.session.game.identity)) {
         const byDefault = this.#randomInputs[index % this.#randomInputs.length];
         const input = conditions.input?.(client.frame, client.state, seat) ?? byDefault(client.frame);
         client.setInput(input as Partial<T["input"]>, index);
       } else if (pendingMove === undefined && turn?.active.includes(seat) && !turn.moved.includes(seat)) {
-        const move = conditions.move ? conditions.move(client.state, seat) : this.#playAsBot(seat);
+        const move = conditions.move
+          ? conditions.move(client.views[index], seat)
+          : this.#playAsBot(client.views[index], seat);
         if (move === undefined) continue;
-        client.play(move, index).catch(ignoreLostRace);
+        client.play(move, index).catch((error) => this.session.game.identity.secret || ignoreLostRace(error));
         return;
       }
     }

@@ -67,7 +67,7 @@ export async function simulate<T extends GameTypes>(
   options: SimulateOptions<NoInfer<T>>,
 ): Promise<SimulationReport<T>> {
   const { frames, faults = [], departures = [] } = options;
-  const { seats, tickRate, turnSeconds } = game.identity;
+  const { seats, tickRate, turnSeconds, timedByState } = game.identity;
   const starters = options.players.filter(({ joinAt }) => joinAt === undefined);
   const seated = starters.reduce((count, player) => count + (player.spectate ? 0 : (player.localSeats ?? 1)), 0);
   const { bots = 0 } = starters.find(({ spectate }) => !spectate) ?? {};
@@ -119,6 +119,8 @@ export async function simulate<T extends GameTypes>(
   const samples: SimulationReport["samples"] = [];
   const seconds = () => (simulation.now - startedAt) / 1000;
   const slowest = () => Math.min(...running().map((client) => client.confirmedFrame));
+  // A clock that depends on the state may be long, and the room knows when it runs out.
+  const clockLeft = () => Math.max(0, ...simulation.players.map((player) => player.clockLeft));
   const patience = HUNG_MS + 1000 * turnSeconds;
   let giveUpAt = startedAt + patience + Math.max(0, ...faults.map(({ at, ms }) => at + ms));
   while (slowest() < frames && simulation.now < giveUpAt) {
@@ -129,7 +131,8 @@ export async function simulate<T extends GameTypes>(
       gap: simulation.gap,
       depths: depths.map((seen) => mean(seen.splice(0))),
     });
-    if (slowest() > before) giveUpAt = Math.max(giveUpAt, simulation.now + patience);
+    if (slowest() > before || (timedByState && clockLeft() > 0))
+      giveUpAt = Math.max(giveUpAt, simulation.now + patience);
   }
 
   const players = arrived.map((player, index) => {

@@ -113,10 +113,13 @@ export class Simulation<T extends GameTypes = GameTypes> {
     const replay = this.room.ask((logic) => logic.replay());
     const match = this.room.ask((logic) => logic.status())?.match;
     if (!replay || this.stage.verifyEvery === 0) return { compared };
-    const truth = runningGame(() => plainRun(this.game, replay, this.stage.verifyEvery));
-    for (const [player, { witness, doubt, session }] of this.players.entries()) {
+    const run = (seats: readonly number[]) =>
+      runningGame(() => plainRun(this.game, replay, this.stage.verifyEvery, seats));
+    const shared = this.game.identity.secret ? undefined : run([]);
+    for (const [player, { witness, doubt, session, client }] of this.players.entries()) {
       if (match && session.driver.match.number !== match.number) continue;
       if (witness.fork !== undefined) return { compared, disagreement: { player, frame: witness.fork } };
+      const truth = shared ?? run(client.localSeats);
       // Frames after the end are not in the replay, and those in doubt have not been put to the client yet.
       const last = Math.min(match?.end?.frame ?? Infinity, doubt?.from ?? Infinity);
       for (const [frame, hash] of witness.hashes) {

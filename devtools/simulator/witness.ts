@@ -1,8 +1,13 @@
+import type { Client } from "../../client-sdk/client.ts";
 import type { EngineTap } from "../../client-sdk/engine/engine.ts";
 import type { Game } from "../../core/game.ts";
+import { SPECTATOR } from "../../core/match.ts";
 import { readReplayFile } from "../../core/replay-file.ts";
 import { readReplayLog } from "../../core/replay-log.ts";
-import { World } from "../../core/world.ts";
+import { worldOf } from "../../core/secret-random.ts";
+import { hashState } from "../../core/state/index.ts";
+import { viewer } from "../../core/views.ts";
+import type { World } from "../../core/world.ts";
 import { hashWorld } from "../../core/world-save.ts";
 
 /** Notes the hash of a client's world at each frame that it treats as final. */
@@ -35,6 +40,11 @@ export class Witness implements EngineTap {
     }
   }
 
+  /** A client of a secret game has no world, so its views are hashed instead. */
+  sawViews({ frame, views }: Pick<Client, "frame" | "views">): void {
+    if (frame > 0 && frame % this.#every === 0) this.hashes.set(frame, hashState(views));
+  }
+
   /** The client has been told that what it saw from this frame on no longer counts. */
   retract(from: number): void {
     for (const frame of this.hashes.keys()) if (frame > from) this.hashes.delete(frame);
@@ -42,16 +52,28 @@ export class Witness implements EngineTap {
   }
 }
 
-/** The hashes of a plain run of a replay, with no guess and no rollback. */
-export function plainRun(game: Game, replay: Uint8Array, every: number): Map<number, number> {
+/** The hashes of a plain run of a replay, with no guess and no rollback. In a secret game, of these seats' views. */
+export function plainRun(
+  game: Game,
+  replay: Uint8Array,
+  every: number,
+  seats: readonly number[] = [],
+): Map<number, number> {
   const contents = readReplayFile(replay);
   const log = readReplayLog(game, contents);
-  const world = new World(game, contents.header);
+  const world = worldOf(game, contents.header);
   const hashes = new Map<number, number>();
   while (world.frame < log.confirmed) {
     world.apply(log.inputsAt(world.frame), log.eventsAt(world.frame));
-    if (world.frame % every === 0) hashes.set(world.frame, hashWorld(world));
+    if (world.frame % every !== 0) continue;
+    hashes.set(world.frame, game.identity.secret ? hashViews(world, seats) : hashWorld(world));
   }
   world.dispose();
   return hashes;
+}
+
+/** A seat that is empty is never asked for its view. */
+function hashViews(world: World, seats: readonly number[]): number {
+  const taken = seats.filter((seat) => world.table.seats[seat] !== "empty");
+  return hashState((seats.length > 0 ? taken : [SPECTATOR]).map(viewer(world)));
 }

@@ -113,6 +113,8 @@ function drawFault(random: Random, players: number, at: number): Fault {
 function mover(game: Game, script: SoakScript, random: Random): PlayerConditions["move"] {
   return (state, seat) => {
     if (!random.chance(1 / THINKING_FRAMES)) return undefined;
+    // A client of a secret game cannot tell what is legal. It tries the move, and the referee may refuse it.
+    if (game.identity.secret) return script.move?.(state, seat, random);
     return drawLegalMove(game, () => script.move?.(state, seat, random), state, seat);
   };
 }

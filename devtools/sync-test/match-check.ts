@@ -1,10 +1,12 @@
 import { type ErrorCode, messageOf, RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
-import type { MatchHeader } from "../../core/match.ts";
+import { type MatchHeader, SPECTATOR } from "../../core/match.ts";
 import { copyFromRules } from "../../core/payload.ts";
+import { worldOf } from "../../core/secret-random.ts";
 import { checkState } from "../../core/state/index.ts";
+import { viewer } from "../../core/views.ts";
 import { warn } from "../../core/warnings.ts";
-import { World } from "../../core/world.ts";
+import type { World } from "../../core/world.ts";
 import { encodeWorld, hashWorld, loadWorld, WorldSave } from "../../core/world-save.ts";
 import { type CallWatch, locate } from "./call-watch.ts";
 import { collectFenceposts, describeFencepost, describeFields, type Fencepost } from "./describe.ts";
@@ -80,6 +82,7 @@ export class MatchCheck {
     const [straight, rolling, joining] = this.#worlds;
     const previous = this.#latest;
     this.#askMayPredict();
+    this.#askViews();
     const expected = this.#expect(this.#apply(straight, played), played);
 
     const reused = this.#history.length === this.#depth ? this.#history.shift()?.before : undefined;
@@ -131,7 +134,7 @@ export class MatchCheck {
     const smallest = { roster: header.roster.slice(0, header.game.seats.min), options: undefined };
     try {
       const varied = { ...header, ...(Math.log2(index) % 2 === 1 && smallest), seed: (header.seed + index) >>> 0 };
-      this.#worlds.push(new World(this.#game, varied));
+      this.#worlds.push(worldOf(this.#game, varied));
     } catch {
       // The game may need the options that it was given. This match is not the one under test.
     }
@@ -146,9 +149,18 @@ export class MatchCheck {
     this.#compare(straight, [], { ...this.#latest, fenceposts: [] }, "calling mayPredict", READ_ONLY);
   }
 
+  /** As the referee does after every frame. A view must be JSON that fits, and be the same for the same state. */
+  #askViews(): void {
+    const { straight } = this;
+    if (!this.#game.rules.view) return;
+    const seats = [SPECTATOR, ...straight.table.seats.flatMap((status, seat) => (status === "empty" ? [] : seat))];
+    const [first, second] = [1, 2].map(() => this.#guard(() => JSON.stringify(seats.map(viewer(straight)))));
+    if (first !== second) throw this.#failure("nondeterministic", `view gave two results for one state. ${OUTSIDE}`);
+  }
+
   #create(header: MatchHeader): World {
     this.#place = "In init";
-    this.#guard(() => this.#worlds.push(new World(this.#game, header)));
+    this.#guard(() => this.#worlds.push(worldOf(this.#game, header)));
     return this.#worlds[this.#worlds.length - 1];
   }
 

@@ -1,19 +1,22 @@
 import type { SeatStatus } from "../../core/definition.ts";
 import { RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
-import { isTurnGame } from "../../core/identity.ts";
+import { isTurnGame, needsReferee } from "../../core/identity.ts";
 import { type AnyInput, NEUTRAL, release } from "../../core/input-layout.ts";
 import type { LogEvent, MatchHeader } from "../../core/match.ts";
 import { range } from "../../core/numbers.ts";
 import { faithfulCopy, requirePayload } from "../../core/payload.ts";
 import { type Random, SeededRandom } from "../../core/random.ts";
+import { drawKey } from "../../core/secret-random.ts";
 import { sendsInputs } from "../../core/table.ts";
 import { askBot } from "../../core/turn-bot.ts";
-import { judgeMove } from "../../core/turn-rules.ts";
+import { judgeMove, secondsFor } from "../../core/turn-rules.ts";
+import { viewer } from "../../core/views.ts";
+import { warn } from "../../core/warnings.ts";
 import type { World } from "../../core/world.ts";
 import { randomInputs } from "../random-input.ts";
 
-/** What is played. The functions may read the state, but must not change it. */
+/** What is played. The functions may read the state, but must not change it. In a secret game they get the seat's view. */
 export interface ScriptOptions<T extends GameTypes = GameTypes> {
   /** Decides the match's seed and the random inputs. 1 by default. */
   seed?: number;
@@ -37,6 +40,11 @@ export interface PlayedFrame {
   inputs: number[];
   events: LogEvent[];
 }
+
+const STALLED =
+  "active named nobody, so the match waits for a command for good. For a timed pause, make turnSeconds a function of the state.";
+
+const seenBy = (world: World, seat: number) => (world.game.identity.secret ? viewer(world)(seat) : world.state);
 
 const MOVE_ATTEMPTS = 1000;
 // Chances a frame or a turn, for each seat.
@@ -67,6 +75,7 @@ export class Script {
     this.header = {
       game: identity,
       seed: this.#random.uint32(),
+      ...(identity.secret && { key: drawKey(identity, () => this.#random.uint32()) }),
       options: faithfulCopy(options.options, "options"),
       roster: seated.map((seat) => ({ seat, player: this.#player(seat), ...(seat >= people && { bot: true }) })),
       hashEvery: 1,
@@ -106,8 +115,8 @@ export class Script {
     return faithfulCopy(this.#options.players?.[seat], "player");
   }
 
-  #command({ frame, state }: World, seat: number): LogEvent[] {
-    const data = this.#options.command?.(frame, seat, state);
+  #command(world: World, seat: number): LogEvent[] {
+    const data = this.#options.command?.(world.frame, seat, seenBy(world, seat));
     if (data === undefined) return [];
     requirePayload(this.#game.rules.command, data, "command");
     return [{ type: "command", seat, data: faithfulCopy(data, "command") }];
@@ -134,13 +143,16 @@ export class Script {
     const { turn, state, table, frame, bots } = world;
     const { move } = this.#options;
     const seated = turn.seats.filter((seat) => table.seats[seat] !== "empty");
-    if (seated.length < turn.seats.length && this.#game.identity.turnSeconds === 0 && frame > 0) return undefined;
+    const hasClock = secondsFor(this.#game, state) > 0;
+    const stalls = turn.seats.length === 0 && !(hasClock && needsReferee(this.#game.identity));
+    if (stalls && !this.#options.command && !this.#game.identity.dropIn) warn(new RollroomError("game_error", STALLED));
+    if (seated.length < turn.seats.length && !hasClock && frame > 0) return undefined;
     this.#asides = undefined;
     const moves = seated.map((seat) => ({
       seat,
       data:
         move && !bots.includes(seat)
-          ? drawLegalMove(this.#game, () => move(state, seat, this.#random), state, seat)
+          ? drawLegalMove(this.#game, () => move(seenBy(world, seat), seat, this.#random), state, seat)
           : askBot(world, seat, this.#random),
     }));
     return { type: "turn", ...turn, moves: moves.filter(({ data }) => data !== undefined) };

@@ -3,10 +3,11 @@ import { gameError, RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
+import { worldOf } from "../../core/secret-random.ts";
 import type { StepContract } from "../../core/step-contract.ts";
 import { findEmptySeatFault } from "../../core/turn-rules.ts";
 import { onWarning, warn } from "../../core/warnings.ts";
-import { World } from "../../core/world.ts";
+import type { World } from "../../core/world.ts";
 import { CallWatch } from "./call-watch.ts";
 import { MatchCheck } from "./match-check.ts";
 import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
@@ -113,7 +114,7 @@ function checkGapAtSeatZero(game: Game, header: MatchHeader): void {
   if (!game.rules.active || header.roster.length <= header.game.seats.min) return;
   let world: World | undefined;
   try {
-    world = new World(game, { ...header, roster: header.roster.slice(1) });
+    world = worldOf(game, { ...header, roster: header.roster.slice(1) });
     const fault = findEmptySeatFault(game, world.table, world.turn.seats);
     if (fault) warn(fault);
   } catch (cause) {

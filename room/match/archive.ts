@@ -1,3 +1,4 @@
+import { RollroomError } from "../../core/errors.ts";
 import { MatchLog } from "../../core/log.ts";
 import type { MatchEnd, MatchHeader } from "../../core/match.ts";
 import type { Pieces } from "../../core/pieces.ts";
@@ -13,6 +14,9 @@ import type { Store } from "../storage/store.ts";
 /** A desync report is a replay that also holds the two states that differed. */
 export type MatchFileKind = "replay" | "desync";
 
+/** Who is asking for a file: whoever can reach the room's routes, or the server's own code. */
+export type Reader = "anyone" | "server";
+
 /** The fields of a match's row that go into a file. */
 interface Summary {
   header: MatchHeader;
@@ -26,9 +30,11 @@ export function exportMatch(
   store: Pick<Store, "get">,
   number: number,
   kind: MatchFileKind,
+  reader: Reader,
   inMemory: MatchLog | undefined,
 ): Pieces | undefined {
   const summary = decodeJson<Summary>(store.get(KEYS.match(number)));
+  if (summary && reader !== "server") requireOpen(summary);
   const report = kind === "desync" ? summary?.report : undefined;
   if (!summary || (kind === "desync" && !report)) return undefined;
   const { header, end, segmentFrames } = summary;
@@ -49,6 +55,12 @@ export function exportMatch(
     yield* segments(store, number, 0, whole);
     yield tail;
   });
+}
+
+function requireOpen({ header: { game }, end }: Summary): void {
+  if (!game.secret || (game.reveal && end)) return;
+  const until = game.reveal ? "until the match is over" : "unless the game sets reveal";
+  throw new RollroomError("not_allowed", `A secret game's files are closed ${until}.`);
 }
 
 export function deleteMatch(store: Pick<Store, "get" | "delete">, number: number): void {

@@ -1,7 +1,10 @@
 import type { LatePolicy } from "../../core/definition.ts";
 import type { Game } from "../../core/game.ts";
 import { type GameIdentity, isTurnGame } from "../../core/identity.ts";
+import { MAX_PAYLOAD_BYTES, MAX_TURN_BYTES } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
+import { clamp } from "../../core/numbers.ts";
+import { drawKey } from "../../core/secret-random.ts";
 import type { Clock, HookNotice, RoomNotice, SeatedUser } from "../host.ts";
 import type { Bot } from "../membership/bots.ts";
 import { type Expel, type Member, type Roster, usersOf } from "../membership/members.ts";
@@ -15,11 +18,14 @@ import type { Store } from "../storage/store.ts";
 import type { Authority } from "./authority/authority.ts";
 import { Desyncs } from "./authority/desyncs.ts";
 import { Jury } from "./authority/jury.ts";
+import { Projector } from "./authority/projector.ts";
 import { Referee } from "./authority/referee.ts";
 import { CommandLimits, commandBytesPerSegment } from "./command-limits.ts";
 import { CrashReports } from "./crash-reports.ts";
-import { Delivery } from "./delivery/delivery.ts";
+import type { Delivery } from "./delivery/delivery.ts";
+import { LogDelivery } from "./delivery/log-delivery.ts";
 import { Uploads } from "./delivery/uploads.ts";
+import { ViewDelivery } from "./delivery/view-delivery.ts";
 import { LogStore } from "./log-store.ts";
 import { Match } from "./match.ts";
 import { Requests } from "./requests.ts";
@@ -48,8 +54,8 @@ interface Supplies {
   store: Store;
   peers: Peers;
   clock: Clock;
-  /** The game itself, if the server referees it. */
-  rules: Game | undefined;
+  /** The game itself, with its content for these options, if the server referees it. */
+  refereeFor(options: unknown): Game | undefined;
   late: LatePolicy;
   roster: Roster;
   receipts: Receipts;
@@ -62,15 +68,16 @@ interface Supplies {
 
 /** Starts a match from a plan, or without one reads it from storage. */
 export function assembleMatch(number: number, plan: MatchPlan | undefined, supplies: Supplies): Match {
-  const { settings, store, peers, clock, rules, late, roster, receipts, expel, entropy, notify } = supplies;
+  const { settings, store, peers, clock, late, roster, receipts, expel, entropy, notify } = supplies;
   const { callHook, onEnd } = supplies;
   const row = new Row(store, KEYS.match(number), plan ? undefined : decodeJson(store.get(KEYS.match(number))));
   const players = lineUp(roster.all, plan?.bots ?? []);
   const { header, segmentFrames } = row.claim({
-    header: (plan && writeHeader(plan, players, entropy(), settings)) as MatchHeader,
-    segmentFrames: settings.segmentSeconds * (plan?.game.tickRate ?? 0) || TURNS_PER_SEGMENT,
+    header: (plan && writeHeader(plan, players, entropy, settings)) as MatchHeader,
+    segmentFrames: plan ? framesPerSegment(plan.game, settings) : 0,
   }).value;
   const { game } = header;
+  const rules = supplies.refereeFor(header.options);
   const startAt = plan && clock.now + startDelay(roster.all, settings);
 
   const log = new LogStore(store, number, header, segmentFrames);
@@ -92,9 +99,10 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
   });
   const isPresent = (member: Member) => sequencer.isPresent(member);
 
+  const projector = game.secret ? new Projector() : undefined;
   const authority: Authority =
-    rules && ending.refereed && !ending.end
-      ? new Referee(rules, { number, header, store, log, clock, ending, entropy, notify, settings })
+    rules && ending.refereed && (!ending.end || projector)
+      ? new Referee(rules, { number, header, store, log, clock, ending, projector, entropy, notify, settings })
       : new Jury(row, { header, log, clock, roster, peers, uploads, desyncs, ending, isPresent });
 
   const announceTurn = ending.announceTurn.bind(ending);
@@ -106,18 +114,20 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
       )
     : new TickSequencer({ game, late, log, clock, roster, peers, telemetry, ending, expel, settings }, startAt);
 
-  const delivery = new Delivery({
-    number,
-    header,
-    startAt,
-    log,
-    clock,
-    uploads,
-    authority,
-    sequencer,
-    ending,
-    settings,
-  });
+  const delivery: Delivery = projector
+    ? new ViewDelivery({ number, projector, roster, ending, sequencer })
+    : new LogDelivery({
+        number,
+        header,
+        startAt,
+        log,
+        clock,
+        uploads,
+        authority,
+        sequencer,
+        ending,
+        settings,
+      });
   const limits = new CommandLimits(
     row,
     log,
@@ -155,17 +165,32 @@ function lineUp(members: readonly Member[], bots: readonly Bot[]): SeatedUser[] 
   return [...members.flatMap(usersOf), ...bots.map((bot) => ({ ...bot, bot: true }))].sort((a, b) => a.seat - b.seat);
 }
 
-function writeHeader(plan: MatchPlan, players: SeatedUser[], seed: number, settings: RoomSettings): MatchHeader {
+function writeHeader(
+  plan: MatchPlan,
+  players: SeatedUser[],
+  entropy: () => number,
+  settings: RoomSettings,
+): MatchHeader {
   const { game, options, content } = plan;
   const roster = players.map(({ seat, player, bot }) => ({ seat, player, bot }));
   return {
     game,
-    seed,
+    seed: entropy(),
+    key: drawKey(game, entropy),
     options,
     roster,
     content,
     hashEvery: isTurnGame(game) ? 1 : settings.hashEvery || game.tickRate,
   };
+}
+
+/** A segment is one stored value, so a game whose turns can be large has fewer in each. */
+function framesPerSegment(
+  { tickRate, seats, maxMoveBytes = MAX_PAYLOAD_BYTES }: GameIdentity,
+  settings: RoomSettings,
+): number {
+  const turnsThatFit = Math.floor(MAX_TURN_BYTES / (seats.max * maxMoveBytes));
+  return settings.segmentSeconds * tickRate || clamp(turnsThatFit, 1, TURNS_PER_SEGMENT);
 }
 
 /** Word of the start must reach the farthest member before frame 0 is due. */

@@ -1,4 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
 import { describeMismatch, type GameIdentity, mismatchError } from "../../core/identity.ts";
 import type { Hello } from "../../core/wire/messages.ts";
 import type { RoomHost } from "../host.ts";
@@ -13,6 +14,23 @@ export const roomNotFound = () => new RollroomError("room_not_found", "There is 
 export function requireAllowedGame(allowGames: readonly string[] | undefined, name: string): void {
   if (!allowGames || allowGames.includes(name)) return;
   throw new RollroomError("game_not_allowed", `This server does not host ${JSON.stringify(name)}.`);
+}
+
+export const noReferee = ({ name }: GameIdentity) =>
+  new RollroomError(
+    "needs_referee",
+    `Only a server that has ${JSON.stringify(name)} can run it. List it in createServer's games.`,
+  );
+
+/** The whole identity of a game that a client may know only by name and version. */
+export function resolveGame(games: readonly Game[], game: GameIdentity): GameIdentity {
+  if (!game.remote) return game;
+  const namesakes = games.map(({ identity }) => identity).filter(({ name }) => name === game.name);
+  const found = namesakes.find(({ version }) => version === game.version);
+  if (found?.secret) return found;
+  if (found)
+    throw new RollroomError("game_mismatch", "remoteGame is for a game with a view, and the server's has none.");
+  throw namesakes.length > 0 ? mismatchError("server", namesakes[0], game) : noReferee(game);
 }
 
 export function requireMayCreate({ allowGames, games }: Pick<RoomHost, "allowGames" | "games">, hello: Hello): void {

@@ -53,7 +53,6 @@ export class Membership {
   constructor(row: Row, deps: Dependencies, creator?: Hello) {
     const { game, rules, contents, peers, clock, settings, notify, currentMatch, filterChat } = deps;
     const [members, bots, receipts] = [new Members(row), new Bots(row), new Receipts(row)];
-    const refereed = rules !== undefined;
     const expel: Expel = (id, problem) => this.seating.expel(id, problem);
     const content = new ContentCheck({ rules, contents, members, peers, expel, notify });
     const lobby = new Lobby(row, { game, members, bots, content, clock, settings }, creator);
@@ -63,7 +62,7 @@ export class Membership {
     this.receipts = receipts;
     this.lobby = lobby;
     this.content = content;
-    this.seating = new Seating({ game, refereed, members, bots, receipts, lobby, peers, runningMatch });
+    this.seating = new Seating({ game, members, bots, receipts, lobby, peers, runningMatch });
     this.#deps = deps;
     this.#host = new HostRole(row, members, clock);
     this.#door = new Door(row);
@@ -92,7 +91,6 @@ export class Membership {
   admit(peer: Peer, hello: Hello): Member | undefined {
     const { game, peers, settings } = this.#deps;
     requireSameGame(game, hello);
-    if (game.standIn) this.seating.requireBots();
     if (hello.localSeats === 0 && !hello.host) {
       this.#door.requireOpen(peer.user, false);
       if (peers.spectatorCount < settings.maxSpectators) return undefined;

@@ -1,5 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
-import { type GameIdentity, needsReferee } from "../../core/identity.ts";
+import type { GameIdentity } from "../../core/identity.ts";
 import { range } from "../../core/numbers.ts";
 import type { Hello, Problem } from "../../core/wire/messages.ts";
 import type { Peers } from "../peers/peers.ts";
@@ -19,7 +19,6 @@ export interface SeatListener {
 
 interface Dependencies {
   game: GameIdentity;
-  refereed: boolean;
   members: Members;
   bots: Bots;
   receipts: Pick<Receipts, "forget">;
@@ -70,16 +69,11 @@ export class Seating {
     lobby.restartLoading();
   };
 
-  /** Throws unless this room can run bots. */
+  /** Throws unless the game has a bot. */
   requireBots(): void {
-    const { game, refereed } = this.#deps;
+    const { game } = this.#deps;
     if (!game.bots)
       throw new RollroomError("not_allowed", `${game.name} has no bot. Give its definition a bot function.`);
-    if (refereed || !needsReferee(game)) return;
-    throw new RollroomError(
-      "needs_referee",
-      "A turn game's bots run on the server. List the game in createServer's games.",
-    );
   }
 
   /** Adds a bot for each of `players`, as far as there are empty seats. */

@@ -4,10 +4,13 @@ import {
   MAX_CHAT_BYTES,
   MAX_COMMAND_BYTES,
   MAX_CRASH_MESSAGE_LENGTH,
+  MAX_MOVE_BYTES,
   MAX_NAME_LENGTH,
+  MAX_PAYLOAD_BYTES,
   MAX_ROLLBACK,
   MAX_SEATS,
 } from "../../core/limits.ts";
+import { payloadBytes } from "../../core/payload.ts";
 import { gameIdentity, payload, whole } from "../../core/schemas.ts";
 import { type ClientMessage, PROTOCOL } from "../../core/wire/messages.ts";
 
@@ -57,7 +60,7 @@ const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type",
   message("leave", {}),
   message("signal", { to: whole(), data: payload(MAX_SIGNAL_BYTES) }),
   message("command", { id: whole(1), seat, data: payload(MAX_COMMAND_BYTES) }),
-  message("move", { id: whole(1), seat, data: payload(), frame: whole(), ...turnKey }),
+  message("move", { id: whole(1), seat, data: payload(MAX_MOVE_BYTES), frame: whole(), ...turnKey }),
   message("active", { frame: whole(), ...turnKey }),
   message("outcome", { outcome: v.object({ frame: whole(1), result: payload() }) }),
   message("diverged", { frame: whole() }),
@@ -69,7 +72,7 @@ const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type",
 /** A hello of another protocol may have any shape, so that is checked first. */
 const foreignHello = v.object({ type: v.literal("hello"), protocol: v.pipe(v.number(), v.notValue(PROTOCOL)) });
 
-export function parseMessage(text: string): ClientMessage {
+export function parseMessage(text: string, maxMoveBytes = MAX_PAYLOAD_BYTES): ClientMessage {
   const json = v.safeParse(v.pipe(v.string(), v.parseJson()), text);
   if (!json.success) throw new RollroomError("bad_message", "A text message must be JSON.");
   if (v.is(foreignHello, json.output)) {
@@ -79,7 +82,11 @@ export function parseMessage(text: string): ClientMessage {
     );
   }
   const result = v.safeParse(clientMessage, json.output, { abortEarly: true });
-  if (result.success) return result.output;
+  if (result.success) {
+    const { output } = result;
+    if (output.type !== "move" || payloadBytes(output.data) <= maxMoveBytes) return output;
+    throw new RollroomError("bad_message", `A move of this game may be ${maxMoveBytes} bytes at most.`);
+  }
   const [issue] = result.issues;
   const where = v.getDotPath(issue) ?? "the top";
   throw new RollroomError("bad_message", `Invalid message at ${where}: ${issue.message.slice(0, 200)}`);

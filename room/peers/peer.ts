@@ -1,6 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 import { LeakyBucket } from "../../core/leaky-bucket.ts";
-import { BURST_SECONDS, CHARACTERS_PER_MESSAGE, MAX_MESSAGE_BYTES, SLOWEST_CLOCK } from "../../core/limits.ts";
+import { BURST_SECONDS, MAX_MESSAGE_BYTES, messageCost, SLOWEST_CLOCK } from "../../core/limits.ts";
 import {
   CLOSE_RECONNECT,
   CLOSE_REFUSED,
@@ -60,14 +60,12 @@ export class Peer {
     this.#greeting = { memberId };
   }
 
-  /** Throws if the message is over the limits on size and rate. */
-  admit(data: WireData, now: number, perSecond: number): void {
-    if (data.length > MAX_MESSAGE_BYTES) {
-      throw new RollroomError("too_large", `A message may be ${MAX_MESSAGE_BYTES} bytes at most.`);
-    }
-    const cost = 1 + (typeof data === "string" ? data.length / CHARACTERS_PER_MESSAGE : 0);
+  /** Throws if the message is over the limits on size and rate. A game with large moves has room for one more. */
+  admit(data: WireData, now: number, perSecond: number, maxMoveBytes = 0): void {
+    const limit = MAX_MESSAGE_BYTES + maxMoveBytes;
+    if (data.length > limit) throw new RollroomError("too_large", `A message may be ${limit} bytes at most.`);
     this.#rateLimit ??= new LeakyBucket(perSecond * BURST_SECONDS, perSecond / SLOWEST_CLOCK);
-    if (!this.#rateLimit.spend(cost, now)) {
+    if (!this.#rateLimit.spend(messageCost(data), now)) {
       throw new RollroomError("rate_limited", `A connection may send ${perSecond} messages a second.`);
     }
   }
@@ -110,10 +108,11 @@ export class Peer {
     this.bounce();
   }
 
-  /** Returns whether the socket is still open. */
-  flush(): boolean {
+  /** Returns whether the socket is still open. `check` sees each message first, and may throw. */
+  flush(check?: (data: WireData) => void): boolean {
     const queue = this.#queue;
     this.#queue = [];
+    if (check) queue.forEach(check);
     try {
       for (const data of queue) this.socket.send(data);
     } catch {

@@ -1,4 +1,4 @@
-import type { RoomMessage } from "../../core/wire/messages.ts";
+import type { RoomMessage, WireData } from "../../core/wire/messages.ts";
 import type { RoomSocket } from "../host.ts";
 import { Peer } from "./peer.ts";
 
@@ -63,9 +63,9 @@ export class Peers {
   }
 
   /** Sends all that is waiting, and returns the peers that are now closed. */
-  flush(): Peer[] {
+  flush(check?: (data: WireData) => void): Peer[] {
     const closed: Peer[] = [];
-    for (const peer of this.#unflushed) if (!peer.flush()) closed.push(peer);
+    for (const peer of this.#unflushed) if (!peer.flush(check)) closed.push(peer);
     this.#unflushed.clear();
     return closed;
   }

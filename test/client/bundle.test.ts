@@ -17,3 +17,10 @@ test("a session carries no engine unless its game's driver brings one", async ()
   expect(paths).toContain("client-sdk/session/session.ts");
   expect(paths.filter((path) => /^client-sdk\/(engine|session\/log)\/|^core\/world/.test(path))).toEqual([]);
 });
+
+test("a page that plays online carries no cipher, and with remoteGame nothing that runs rules", async () => {
+  const pathsOf = async (names) => [...(await bundleOf(names)).files.keys()].join();
+  expect(await pathsOf("connectLocal")).toContain("@noble/ciphers");
+  expect(await pathsOf("connect, defineGame, defineTurnGame")).not.toContain("@noble/ciphers");
+  expect(await pathsOf("connect, remoteGame")).not.toMatch(/core\/world|core\/state|engine/);
+});

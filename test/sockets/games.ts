@@ -42,6 +42,12 @@ const talking = {
 /** Two players say a word each in turn, until one says "end" or both stay silent. */
 export const story = defineTurnGame({ ...talking, name: "story" });
 export const hastyStory = defineTurnGame({ ...talking, name: "hasty-story", turnSeconds: 2 });
+/** Each player sees only how many words there are, and the ones that they said. */
+export const whispers = defineTurnGame({
+  ...talking,
+  name: "whispers",
+  view: ({ words }, seat) => ({ count: words.length, mine: words.filter((_, index) => index % 2 === seat) }),
+});
 export const botStory = defineTurnGame({ ...talking, name: "bot-story", bot: () => "and", botSeconds: 0.2 });
 
 /** Each move adds what the level says. */

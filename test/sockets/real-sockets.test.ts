@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { defineGame } from "rollroom";
+import { defineGame, remoteGame } from "rollroom";
 import { afterAll, beforeAll, describe, test } from "vitest";
 import { WebSocket } from "ws";
 import { readReplayFile } from "../../core/replay-file.ts";
 import { PROTOCOL } from "../../core/wire/messages.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
 import { startProxy } from "../support/server.ts";
-import { botStory, hastyStory, maze, parade, story, walk } from "./games.ts";
+import { botStory, hastyStory, maze, parade, story, walk, whispers } from "./games.ts";
 import { keepWalking, say, startHarness, until } from "./harness.ts";
 
 // These run in real time, so they share a file in order to wait side by side. The slowest come first.
@@ -49,6 +49,26 @@ describe.concurrent("over real sockets", () => {
     await say(back[0], "end");
     await until(() => back.every(({ status }) => status === "ended"));
     expect(back[1].getSnapshot().end).toMatchObject({ result: ["once", "upon", "a", "time", "end"], refereed: false });
+  });
+
+  test("a secret game loses no acknowledged move to a SIGKILL", async ({ expect, onTestFinished }) => {
+    const { connect, server } = await ownHarness(onTestFinished);
+    const remote = remoteGame({ name: "whispers", version: 1 });
+    const players = [await connect(whispers, { room: "hush" }), await connect(remote, { room: "hush" })];
+    for (const [index, word] of ["one", "two", "three"].entries()) await say(players[index % 2], word);
+    // The server dies the moment that a move is acknowledged, and nobody is left who could send it again.
+    for (const player of players) player.close();
+    await server.restart();
+
+    const back = await Promise.all(players.map(({ token }) => connect(remote, { room: "hush", token })));
+    expect(back.map(({ state }) => state)).toEqual([
+      { count: 3, mine: ["one", "three"] },
+      { count: 3, mine: ["two"] },
+    ]);
+    await say(back[1], "end");
+    await until(() => back[0].status === "ended");
+    for (const route of ["replay", "desync"])
+      expect((await fetch(`${server.url}/rooms/hush/${route}`)).status).toBe(403);
   });
 
   test("a turn bot answers with nobody connected, and after a SIGKILL", async ({ expect, onTestFinished }) => {

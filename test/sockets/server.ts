@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import { createServer } from "rollroom/worker";
-import { botStory, hastyStory, maze, walk } from "./games.ts";
+import { botStory, hastyStory, maze, walk, whispers } from "./games.ts";
 
 const heard: unknown[] = [];
 const starts: Record<string, number> = {};
 
 const server = createServer({
-  games: [walk, hastyStory, botStory, maze],
+  games: [walk, hastyStory, botStory, maze, whispers],
   origins: ["https://friend.example/"],
   authorize: ({ auth }) => auth !== "banned" && (auth ?? true),
   onMatchEnd: (match) => heard.push({ hook: "onMatchEnd", ...match }),

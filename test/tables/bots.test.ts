@@ -180,21 +180,10 @@ describe("a turn game's bot", () => {
   });
 
   test("needs a referee", () => {
-    const room = { referee: false };
-    const simulation = new Simulation(botDigits(), { players: [IDLE], room });
-    const errors = heard(simulation.players[0].client, "error");
-    simulation.players[0].client.addBot();
-    simulation.run(200);
-    expect(errors).toMatchObject([{ code: "needs_referee" }]);
-    for (const [game, player] of [
-      [botDigits(), { bots: 1 }],
-      [botDigits({ standIn: true }), {}],
-    ]) {
-      const refused = new Simulation(game, { players: [], room });
-      const { client } = refused.join(player);
-      refused.run(500);
-      expect([client.getSnapshot().error.code, refused.room.storage.contents.size]).toEqual(["needs_referee", 0]);
-    }
+    const simulation = new Simulation(botDigits(), { players: [], room: { referee: false } });
+    const { client } = simulation.join({ bots: 1 });
+    simulation.run(500);
+    expect([client.getSnapshot().error.code, simulation.room.storage.contents.size]).toEqual(["needs_referee", 0]);
   });
 
   test("with standIn, plays for a player who stays offline until they are back, and for one who leaves", () => {

@@ -3,6 +3,7 @@ import { CLOSE_REFUSED, type Problem, type RoomMessage } from "../../core/wire/m
 
 const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
   unauthorized: 401,
+  not_allowed: 403,
   origin_not_allowed: 403,
   game_not_allowed: 403,
   room_not_found: 404,

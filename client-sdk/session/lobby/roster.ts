@@ -51,6 +51,8 @@ export class Roster {
 
   /** The game with its content for these options, or undefined while that loads. The first call begins the loading. */
   gameFor(options: unknown): Game | undefined {
+    // A secret game's content, such as a quiz's answers, is the referee's alone.
+    if (this.#game.identity.secret) return this.#game;
     return this.#contents.get(this.#game, options);
   }
 

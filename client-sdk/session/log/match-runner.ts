@@ -2,7 +2,7 @@ import { MIN_ACK_FRAMES } from "../../../core/limits.ts";
 import type { MatchLog } from "../../../core/log.ts";
 import type { MatchEnd } from "../../../core/match.ts";
 import type { World } from "../../../core/world.ts";
-import { Effects } from "../../effects.ts";
+import { type Effect, Effects } from "../../effects.ts";
 import { Engine, type EngineOptions } from "../../engine/engine.ts";
 import type { Link } from "../link.ts";
 import type { Notifier } from "../notifier.ts";
@@ -38,9 +38,13 @@ export class MatchRunner<P extends Pacer> {
   }
 
   /** Starts, or starts over, from this world. */
-  load(world: World, log: MatchLog, options: CommonEngineOptions): void {
+  load(world: World, log: MatchLog, options: CommonEngineOptions, seats: readonly number[]): void {
     const old: Engine | undefined = this.engine;
-    const effects = new Effects(world.header.game.tickRate, (event, effect) => this.#events.emit(event, effect));
+    const report = (event: "effect" | "cancel", effect: Effect) => {
+      this.#events.emit(event, effect);
+      if (event === "effect") this.pacer.onEffect?.(effect);
+    };
+    const effects = new Effects(world.header.game.tickRate, report, seats);
     effects.mutedBefore = old?.world.frame ?? 0;
     this.#effects = effects;
     this.engine = new Engine(world, log, {

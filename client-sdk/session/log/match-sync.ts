@@ -183,7 +183,7 @@ export class MatchSync<P extends Pacer> implements MatchProgress {
     // A spectator runs behind, so a quick rematch can arrive before it has reported the end of the last match.
     if (runner !== old) old?.finish();
     const reason = runner !== old ? "rematch" : old.desyncs.diverged ? "desync" : "resync";
-    runner.load(world, incoming.log, this.#options);
+    runner.load(world, incoming.log, this.#options, this.#roster.localSeats);
     this.runner = runner;
     this.durable = Math.min(this.durable, incoming.log.start);
     this.#accept(incoming);

@@ -1,4 +1,5 @@
 import type { MatchEnd } from "../../../core/match.ts";
+import type { Effect } from "../../effects.ts";
 import type { Engine, EngineOptions } from "../../engine/engine.ts";
 
 /** Decides how far the engine runs in each update. A player, a spectator and a turn game each have their own. */
@@ -13,6 +14,8 @@ export interface Pacer {
   mayStep?(engine: Engine, frame: number): boolean;
   /** Returns true if it sends the link's queued records itself, along with its inputs. */
   afterSteps?(engine: Engine, blocked: boolean): boolean;
+  /** Sees each effect as it fires. */
+  onEffect?(effect: Effect): void;
   /** Frames below this are durable, and no rollback can reach them. */
   forget?(before: number): void;
 }

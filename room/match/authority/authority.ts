@@ -9,6 +9,11 @@ export interface Snapshot {
   hash?: number;
 }
 
+/** A turn, with the length that its clock has if it begins now. That is 0 for no clock. */
+export interface TimedTurn extends TurnKey {
+  seconds: number;
+}
+
 /** One side of a desync report. */
 export interface Witness {
   label: string;
@@ -29,7 +34,7 @@ export interface Authority {
   retract(member: Member): void;
 
   /** The turn that a turn game is waiting for. Undefined if the members' reports of it have to do. */
-  currentTurn(): TurnKey | undefined;
+  currentTurn(): TimedTurn | undefined;
   /** Why the rules forbid this move now, if the authority can tell that they do. */
   objectToMove(seat: number, move: unknown): string | undefined;
   objectToCommand(command: unknown): string | undefined;

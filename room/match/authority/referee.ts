@@ -1,12 +1,13 @@
 import { RollroomError } from "../../../core/errors.ts";
 import type { Game } from "../../../core/game.ts";
 import { isTurnGame } from "../../../core/identity.ts";
-import type { MatchHeader, TurnKey } from "../../../core/match.ts";
+import type { MatchHeader } from "../../../core/match.ts";
 import { parsePayload } from "../../../core/payload.ts";
 import { SeededRandom } from "../../../core/random.ts";
+import { worldOf } from "../../../core/secret-random.ts";
 import { askBot } from "../../../core/turn-bot.ts";
-import { judgeMove } from "../../../core/turn-rules.ts";
-import { World } from "../../../core/world.ts";
+import { findEmptySeatFault, judgeMove, secondsFor } from "../../../core/turn-rules.ts";
+import type { World } from "../../../core/world.ts";
 import { encodeWorld, loadWorld, WorldSave } from "../../../core/world-save.ts";
 import { type Clock, NEVER, type RoomNotice } from "../../host.ts";
 import type { RoomSettings } from "../../settings.ts";
@@ -15,8 +16,9 @@ import { readLarge, writeLarge } from "../../storage/large-value.ts";
 import type { Store } from "../../storage/store.ts";
 import type { LogStore } from "../log-store.ts";
 import type { Ending } from "../scoresheet.ts";
-import type { Authority, Snapshot, Witness } from "./authority.ts";
+import type { Authority, Snapshot, TimedTurn, Witness } from "./authority.ts";
 import { BatchSize } from "./batch-size.ts";
+import type { Projector } from "./projector.ts";
 
 /** Frames gather this long, so that the game runs in a timer and never while an input waits to be fanned out. */
 const BATCH_MS = 100;
@@ -40,6 +42,8 @@ interface Dependencies {
   log: Pick<LogStore, "confirmed" | "agreed" | "agree" | "logAt" | "segmentFrames">;
   clock: Clock;
   ending: Ending;
+  /** In a secret game. */
+  projector: Projector | undefined;
   entropy(): number;
   notify(notice: RoomNotice): void;
   settings: Pick<RoomSettings, "maxStateBytes">;
@@ -60,10 +64,11 @@ export class Referee implements Authority {
   constructor(game: Game, deps: Dependencies) {
     this.#deps = deps;
     this.#guard(() => {
-      this.#world = new World(game, deps.header);
+      this.#world = worldOf(game, deps.header);
       const stored = readLarge(deps.store, KEYS.referee(deps.number));
       if (stored) loadWorld(this.#world, stored);
     });
+    if (deps.projector) this.#startProjector(deps.projector);
   }
 
   get timer(): number {
@@ -76,12 +81,18 @@ export class Referee implements Authority {
 
   retract(): void {}
 
-  currentTurn(): TurnKey {
-    return this.#inPresent((world) => world.turn) ?? { opened: this.#deps.log.confirmed, seats: [] };
+  currentTurn(): TimedTurn {
+    const timed = this.#inPresent(({ game, state, table, turn }) => ({
+      ...turn,
+      seconds: table.outcome ? 0 : secondsFor(game, state),
+    }));
+    return timed ?? { opened: this.#deps.log.confirmed, seats: [], seconds: 0 };
   }
 
+  /** The rules' own reason can tell of what the mover may not see, so in a secret game it is withheld. */
   objectToMove(seat: number, move: unknown): string | undefined {
-    return this.#inPresent(({ game, state }) => judgeMove(game, state, seat, move).problem);
+    const reason = this.#inPresent(({ game, state }) => judgeMove(game, state, seat, move).problem);
+    return reason !== undefined && this.#deps.projector ? "That move is not legal." : reason;
   }
 
   objectToCommand(command: unknown): string | undefined {
@@ -149,6 +160,17 @@ export class Referee implements Authority {
     return this.#world && !ending.end ? log.confirmed - this.#world.frame : 0;
   }
 
+  #startProjector(projector: Projector): void {
+    const { log, ending, notify } = this.#deps;
+    this.#run((ending.end?.frame ?? log.confirmed) - (this.#world?.frame ?? 0));
+    this.#inPresent((world) => {
+      projector.start(world);
+      // In other games the clients find this mistake for themselves.
+      const fault = world.frame === 0 && findEmptySeatFault(world.game, world.table, world.turn.seats);
+      if (fault) notify({ type: "error", error: fault });
+    });
+  }
+
   /** Asks something of the world after every confirmed frame. */
   #inPresent<T>(question: (world: World) => T): T | undefined {
     this.#run(this.#backlog);
@@ -176,17 +198,19 @@ export class Referee implements Authority {
   #run(frames: number): void {
     const world = this.#world;
     if (!world || frames === 0) return;
-    const { log, header, ending } = this.#deps;
+    const { log, header, ending, projector } = this.#deps;
     const until = world.frame + frames;
+    const { end } = ending;
     // A turn game must catch up in one go to judge a move, so it is never left more than a segment to run.
     const storeEvery = log.segmentFrames * (isTurnGame(header.game) ? 1 : STORE_EVERY_SEGMENTS);
     this.#guard(() => {
-      for (let part = log.logAt(world.frame); world.frame < until && !ending.end; ) {
+      for (let part = log.logAt(world.frame); world.frame < until && ending.end === end; ) {
         if (world.frame >= part.confirmed) part = log.logAt(world.frame);
         world.apply(part.inputsAt(world.frame), part.eventsAt(world.frame));
+        projector?.stepped(world);
         if (world.atCheckpoint && world.frame > log.agreed.frame) this.#publishHash(world);
         if (world.table.outcome) ending.declareEnd("finished", world.table.outcome);
-        else if (world.frame % storeEvery === 0) this.#storeWorld(world);
+        else if (world.frame % storeEvery === 0 && !end) this.#storeWorld(world);
       }
     });
   }
@@ -211,10 +235,7 @@ export class Referee implements Authority {
   #fits({ length }: Uint8Array): boolean {
     const { maxStateBytes } = this.#deps.settings;
     if (length <= maxStateBytes) return true;
-    this.#giveUp(
-      "too_large",
-      `The state grew to ${length} bytes, and the referee's maxStateBytes is ${maxStateBytes}.`,
-    );
+    this.#giveUp("too_large", `The state outgrew the referee's maxStateBytes, which is ${maxStateBytes}.`);
     return false;
   }
 }

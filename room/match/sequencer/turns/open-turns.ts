@@ -32,6 +32,8 @@ interface State {
 
 interface Dependencies {
   turnSeconds: number;
+  /** Whether a clock runs while nobody is to move. */
+  timesPauses?: boolean;
   clock: Clock;
   roster: Roster;
   /** Tells the server's hook that these seats are to move. */
@@ -69,7 +71,8 @@ export class OpenTurns {
   /** A turn that has all its moves, or has run out of time. */
   get due(): OpenTurn | undefined {
     const { now } = this.#deps.clock;
-    return this.state.turns.find((turn) => now >= closesAt(turn) || this.movesFor(turn).length === turn.seats.length);
+    const isComplete = (turn: OpenTurn) => turn.seats.length > 0 && this.movesFor(turn).length === turn.seats.length;
+    return this.state.turns.find((turn) => now >= closesAt(turn) || isComplete(turn));
   }
 
   find(key: TurnKey): OpenTurn | undefined {
@@ -93,11 +96,12 @@ export class OpenTurns {
   }
 
   /** Makes `key` the one turn that this backer vouches for, and the turn that the moves of its seats are for. */
-  back(backer: number, key: TurnKey, ownSeats: readonly number[]): void {
+  back(backer: number, key: TurnKey, ownSeats: readonly number[], seconds = this.#deps.turnSeconds): void {
+    const isTurn = key.seats.length > 0 || (this.#deps.timesPauses && seconds > 0);
     const existing = this.find(key);
     if (isCurrent(existing) && existing?.backers.includes(backer)) return;
-    if (key.seats.length === 0 && !this.state.turns.some(({ backers }) => backers.includes(backer))) return;
-    const opened = !existing && key.seats.length > 0 ? this.#newTurn(key, backer) : undefined;
+    if (!isTurn && !this.state.turns.some(({ backers }) => backers.includes(backer))) return;
+    const opened = !existing && isTurn ? this.#newTurn(key, backer, seconds) : undefined;
     const turns = this.state.turns.map((turn) => {
       const backers = turn.backers.filter((id) => id !== backer);
       return turn === existing ? { ...turn, backers: [...backers, backer], doubted: false } : { ...turn, backers };
@@ -170,10 +174,10 @@ export class OpenTurns {
   }
 
   /** A turn that only gained or lost some of its seats keeps its clock. */
-  #newTurn(key: TurnKey, backer: number): OpenTurn {
-    const { turnSeconds, clock } = this.#deps;
+  #newTurn(key: TurnKey, backer: number, seconds: number): OpenTurn {
+    const { clock } = this.#deps;
     const sibling = this.state.turns.find((turn) => key.seats.some((seat) => awaits(turn, key.opened, seat)));
-    const deadline = turnSeconds > 0 ? (sibling?.deadline ?? clock.now + turnSeconds * 1000) : undefined;
+    const deadline = seconds > 0 ? (sibling?.deadline ?? clock.now + seconds * 1000) : undefined;
     return { ...key, openedAt: clock.now, deadline, backers: [backer] };
   }
 }

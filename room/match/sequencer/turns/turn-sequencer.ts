@@ -1,6 +1,6 @@
 import { RollroomError } from "../../../../core/errors.ts";
 import type { Rules } from "../../../../core/game.ts";
-import type { GameIdentity } from "../../../../core/identity.ts";
+import { type GameIdentity, needsReferee } from "../../../../core/identity.ts";
 import { MAX_TURN_FRAMES } from "../../../../core/limits.ts";
 import type { LogEvent, TurnKey } from "../../../../core/match.ts";
 import { range } from "../../../../core/numbers.ts";
@@ -62,7 +62,9 @@ export class TurnSequencer implements Sequencer {
     // Even with no pause, each of the bots' turns is an event of its own, so that they never hold up the room.
     const pauseMs = Math.max(1, 1000 * botSeconds);
     this.#deps = deps;
-    this.#open = new OpenTurns(row, { turnSeconds: game.turnSeconds, clock, roster, announceTurn });
+    // A game that can do without a referee may be waiting for a command, as released ones do, and must not be stepped.
+    const timesPauses = needsReferee(game);
+    this.#open = new OpenTurns(row, { turnSeconds: game.turnSeconds, timesPauses, clock, roster, announceTurn });
     if (game.bots) this.#bots = new TurnBots(row, { pauseMs, open: this.#open, clock, roster, authority });
     if (game.standIn) this.#standIns = new StandIns(1000 * standInSeconds, roster, clock, log);
     // Room format 1 kept no count, and took every frame for a turn.
@@ -183,16 +185,18 @@ export class TurnSequencer implements Sequencer {
   #ruledTurn(): TurnKey | undefined {
     const { game, log, authority, ending } = this.#deps;
     if (this.#ruling?.frame === log.confirmed) return this.#ruling.turn;
-    const turn = authority.currentTurn();
+    const ruling = authority.currentTurn();
+    const turn = ruling && { opened: ruling.opened, seats: ruling.seats };
     this.#ruling = { frame: log.confirmed, turn };
     if (!turn || ending.end) return turn;
+    this.#open.dropMoves(({ opened }) => opened !== turn.opened);
     // A command can make a waiting move illegal. That seat moves again, and the others' moves stand.
     const dropped = this.#open.dropMoves(
       ({ seat, data, timedOut }) => !timedOut && authority.objectToMove(seat, data) !== undefined,
     );
     const unchanged = this.#open.find(turn);
     if (unchanged && dropped) this.#open.announce(unchanged);
-    this.#open.back(AUTHORITY, turn, range(game.seats.max));
+    this.#open.back(AUTHORITY, turn, range(game.seats.max), ruling.seconds);
     return turn;
   }
 
@@ -208,6 +212,8 @@ export class TurnSequencer implements Sequencer {
     const turnsPlayed = this.#state.value.turnsPlayed + 1;
     this.#state.set({ turnsPlayed });
     this.#logFrame([this.#open.close(turn)]);
+    // If this turn ends the game, that comes before the limit.
+    this.#ruledTurn();
     if (turnsPlayed >= settings.maxTurns) ending.declareEnd("too_long");
   }
 
