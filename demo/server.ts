@@ -1,8 +1,8 @@
 import { createServer } from "rollroom/worker";
-import { brawler } from "./brawler/rules/index.ts";
+import { brawler, brawlerVersion1 } from "./brawler/rules/index.ts";
 import { four } from "./four/rules.ts";
 
-const server = createServer({ games: [brawler, four] });
+const server = createServer({ games: [brawler, brawlerVersion1, four] });
 
 export const { Room, Matchmaker } = server;
 export default server.app;

@@ -1,17 +1,21 @@
 import type { Client, ClientSnapshot, SeatView, Types } from "rollroom";
-import { type brawler, FIGHTER_IDS, FIGHTERS, type Player } from "./rules/index.ts";
+import { type brawler, entrant, type Player } from "./rules/index.ts";
 
 export type Brawler = Types<typeof brawler>;
 export type BrawlerClient = Client<Brawler>;
 export type Snapshot = ClientSnapshot<Brawler>;
 export type Seat = SeatView<Player>;
+type Named = { seat: number; name: string };
 
-/** Who a seat's player will be in the fight, once the rules have filled in what they did not choose. */
-export function entrant({ seat, player }: Pick<Seat, "seat" | "player">) {
-  const fighter = player?.fighter ?? FIGHTER_IDS[seat % FIGHTER_IDS.length];
-  return { fighter, name: player?.name || FIGHTERS[fighter].name };
+const COLOURS = ["red", "blue", "yellow", "green"];
+
+/** A name that tells its owner from the others: two who are called the same get their colours. */
+export function distinctName({ seat, name }: Named, everyone: readonly Named[]): string {
+  return everyone.some((other) => other.seat !== seat && other.name === name) ? `${name} (${COLOURS[seat]})` : name;
 }
 
-export function namesOf(seats: readonly Seat[]): string {
-  return new Intl.ListFormat("en").format(seats.map((seat) => entrant(seat).name));
+/** The names of some of a room's seats, as a phrase. */
+export function namesOf(some: readonly Seat[], { seats }: Snapshot): string {
+  const named = (view: Seat) => ({ seat: view.seat, name: entrant(view).name });
+  return new Intl.ListFormat("en").format(some.map((view) => distinctName(named(view), seats.map(named))));
 }

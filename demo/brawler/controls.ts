@@ -62,20 +62,22 @@ export function soloControls(parent?: HTMLElement): Controls<Input> {
   return bindControls(brawler, keyboard(WHOLE_KEYBOARD), gamepad(PAD), touch(TOUCH, { parent }));
 }
 
-/** For two players at one screen: half of the keyboard and a pad each. */
-export function couchControls(): Controls<Input>[] {
-  return KEYBOARD_HALVES.map((half, pad) => bindControls(brawler, keyboard(half), gamepad(PAD, { pad })));
+/** For two players at one screen: half of the keyboard and a pad each. The first also has the touch controls. */
+export function couchControls(parent?: HTMLElement): Controls<Input>[] {
+  const [first, second] = KEYBOARD_HALVES.map((half, pad) => [keyboard(half), gamepad(PAD, { pad })]);
+  return [bindControls(brawler, ...first, touch(TOUCH, { parent })), bindControls(brawler, ...second)];
 }
 
 /** The bindings above, in words. */
+// biome-ignore format: a table
 export const CONTROL_HELP = [
-  { action: "Move", hint: "move", solo: "A D or ← →", couch: ["A D", "← →"], pad: "Stick" },
-  { action: "Jump, and again in the air", hint: "jump", solo: "W, ↑ or Space", couch: ["W", "↑"], pad: "A" },
-  { action: "Light attack", hint: "light", solo: "J or Z", couch: ["F", ","], pad: "X" },
-  { action: "Heavy attack (hold to charge)", hint: "heavy", solo: "K or X", couch: ["G", "."], pad: "B" },
-  { action: "Rise back to the stage", solo: "W + K", couch: ["W + G", "↑ + ."], pad: "Up + B" },
-  { action: "Dive, in the air", solo: "S + K", couch: ["S + G", "↓ + ."], pad: "Down + B" },
-  { action: "Shoot", hint: "shoot", solo: "L or C", couch: ["H", "/"], pad: "Y" },
-  { action: "Block", hint: "block", solo: "I or V", couch: ["R", "K"], pad: "LB" },
-  { action: "Dodge", hint: "dodge", solo: "Shift", couch: ["T", "L"], pad: "RB" },
+  { action: "Move", hint: "move", solo: "A D or ← →", couch: ["A D", "← →"], pad: "Stick", touch: "Drag on the left" },
+  { action: "Jump, and again in the air", hint: "jump", solo: "W, ↑ or Space", couch: ["W", "↑"], pad: "A", touch: "Jump" },
+  { action: "Light attack", hint: "light", solo: "J or Z", couch: ["F", ","], pad: "X", touch: "Light" },
+  { action: "Heavy attack (hold to charge)", hint: "heavy", solo: "K or X", couch: ["G", "."], pad: "B", touch: "Heavy" },
+  { action: "Rise back to the stage", solo: "W + K", couch: ["W + G", "↑ + ."], pad: "Up + B", touch: "Drag up + Heavy" },
+  { action: "Dive, in the air", solo: "S + K", couch: ["S + G", "↓ + ."], pad: "Down + B", touch: "Drag down + Heavy" },
+  { action: "Shoot", hint: "shoot", solo: "L or C", couch: ["H", "/"], pad: "Y", touch: "Shoot" },
+  { action: "Block", hint: "block", solo: "I or V", couch: ["R", "K"], pad: "LB", touch: "Block" },
+  { action: "Dodge", hint: "dodge", solo: "Shift", couch: ["T", "L"], pad: "RB", touch: "Dodge" },
 ];

@@ -1,15 +1,15 @@
 import type { Screen } from "../site/slot.ts";
-import { show } from "./navigation.ts";
+import { onNavigate, show } from "./navigation.ts";
 import { landing } from "./screens/landing.ts";
-import { botFight, couchFight, fightNow } from "./screens/offline.ts";
+import { offlineFight } from "./screens/offline.ts";
 import { enterRoom, findMatch } from "./screens/online.ts";
-import { roomReplay } from "./screens/replay.ts";
+import { fileReplay, roomReplay } from "./screens/replay.ts";
 
 const MODES = new Map<string | null, Screen>([
-  ["now", fightNow],
-  ["bot", botFight],
-  ["couch", couchFight],
-  ["quick", findMatch],
+  ["now", findMatch(1000)],
+  ["quick", findMatch(15_000)],
+  ["bot", offlineFight("bot")],
+  ["couch", offlineFight("couch")],
   ["host", enterRoom()],
 ]);
 
@@ -19,9 +19,10 @@ function route(): void {
   const room = query.get("room");
   const replay = query.get("replay");
   if (room) show(enterRoom(room, query.has("watch")));
-  else if (replay) show(roomReplay(replay));
+  else if (replay) show(roomReplay(replay, query.get("match")));
+  else if (replay !== null) show(fileReplay(history.state));
   else show(MODES.get(query.get("play")) ?? landing);
 }
 
-window.addEventListener("popstate", route);
+onNavigate(route);
 route();

@@ -8,8 +8,10 @@ const FOXES = [{ fighter: "fox" }, { fighter: "fox" }];
 export class Arena {
   effects = [];
 
-  constructor({ players = FOXES, options = {} } = {}) {
-    const roster = players.flatMap((player, seat) => (player === null ? [] : [{ seat, player }]));
+  constructor({ players = FOXES, options = {}, bots = [] } = {}) {
+    const roster = players.flatMap((player, seat) =>
+      player === null ? [] : [{ seat, player, bot: bots.includes(seat) }],
+    );
     this.world = new World(brawler, { game: brawler.identity, seed: 1, hashEvery: 60, options, roster });
     this.world.observer = { emit: (type, data, options) => this.effects.push({ type, ...data, ...options }) };
   }

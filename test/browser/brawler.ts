@@ -49,3 +49,8 @@ export async function recordBanners(page) {
   });
   return () => page.evaluate("banners");
 }
+
+export async function forfeit(page) {
+  await press(page, "Leave");
+  await press(page, "Forfeit");
+}

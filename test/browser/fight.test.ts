@@ -3,7 +3,7 @@ import { openReplay } from "rollroom";
 import { describe, expect, test } from "vitest";
 import { brawler } from "../../demo/brawler/rules/index.ts";
 import { photograph, press, sees, useDemo } from "../support/browser.ts";
-import { each, fightBegins, fighters, gather, jumpIsSeen, recordBanners, startFight } from "./brawler.ts";
+import { each, fightBegins, fighters, forfeit, gather, jumpIsSeen, recordBanners, startFight } from "./brawler.ts";
 
 const demo = useDemo("the brawler's fights");
 const REACH = 130;
@@ -58,11 +58,13 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await sees(red, /[1-9]\d* rollbacks/);
 
     const [download] = await Promise.all([red.waitForEvent("download"), red.getByText("Download it").click()]);
+    expect(download.suggestedFilename()).toBe(`${await red.evaluate("client.roomKey")}-replay-1.rollroom`);
     const plainRun = await openReplay(brawler, readFileSync(await download.path()));
     plainRun.seek(plainRun.length);
     expect(plainRun.state).toEqual(ours.state);
 
     const [viewer] = await Promise.all([red.context().waitForEvent("page"), red.getByText("Watch the replay").click()]);
+    const replayLink = viewer.url();
     await press(viewer, "Pause");
     await viewer.getByLabel("Position").fill("200");
     await press(viewer, "One frame back");
@@ -70,14 +72,27 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     expect(await viewer.evaluate("replay.state")).toEqual(plainRun.state);
     await press(viewer, "Home");
     await viewer.locator("[type=file]").setInputFiles(await download.path());
+    await viewer.getByLabel("Position").waitFor();
+    await viewer.reload();
     await viewer.getByLabel("Position").fill(String(plainRun.length));
     expect(await viewer.evaluate("replay.state")).toEqual(ours.state);
-    await viewer.close();
+    await sees(viewer, `${ours.end.result.standings[0].name} wins`);
+    await sees(viewer, "By knockout");
+    await viewer.goto("about:blank");
 
-    await press(red, "Rematch");
-    await sees(blue, "Ember wants a rematch.");
+    // A guest who asked for a rematch is asked again when the host changes it.
     await press(blue, "Rematch");
+    await sees(red, "Slate wants a rematch.");
+    await press(red, "Lobby");
+    await red.getByLabel("Lives").selectOption("2");
+    await sees(blue, "The host changed the match. Still ready?");
+    await red.waitForFunction("client.getSnapshot().seats.every(({ ready }) => !ready)");
+    await each(pages, (page) => press(page, "Ready"));
     await each(pages, (page) => page.waitForFunction("client.status === 'playing' && !client.state.result"));
+
+    await viewer.goto(replayLink);
+    await viewer.getByLabel("Position").waitFor();
+    expect(await viewer.evaluate("replay.length")).toBe(plainRun.length);
   });
 
   test("a seat survives a reload, a closed tab, a cut link and a second tab, with a spectator looking on", async () => {
@@ -101,24 +116,47 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await expect.poll(banners, { timeout: 30_000 }).toContain("Connection lost. Reconnecting…");
     await jumpIsSeen(red, reopened);
 
+    await red.evaluate("client.lock()");
     const spectator = await demo.open(link, { fps: 15 });
-    await sees(spectator, "The match has started");
+    await sees(spectator, "This room is full");
     await spectator.getByRole("link", { name: "Watch" }).click();
     await fightBegins(spectator);
 
     // A window that a page opens starts with a copy of its session storage, as a duplicated tab does.
     const [twin] = await Promise.all([reopened.waitForEvent("popup"), reopened.evaluate("void open(location.href)")]);
-    await sees(twin, "The match has started");
+    await sees(twin, "This room is full");
     // On localhost it is another player. It takes the seat over only as if it had been that seat's tab before a reload.
     await twin.evaluate("void Object.assign(sessionStorage, opener.sessionStorage)");
     await twin.reload();
     await sees(reopened, "You are playing in another tab");
     await fightBegins(twin);
-    await press(twin, "Leave");
+    await forfeit(twin);
     await sees(red, "You win!");
     await sees(spectator, "Ember wins");
     await sees(spectator, "By forfeit");
     expect(await endOf(spectator)).toEqual(await endOf(red));
+  });
+
+  test("two friends fight two bots, and agree", async () => {
+    const pages = await gather(demo, ["Ember", "Slate"], { via: await demo.proxy(30), fps: 15 });
+    const [host, guest] = pages;
+    for (const name of ["Luna bot", "Kit bot"]) {
+      await host.getByRole("button", { name: "Add a bot" }).first().click();
+      await sees(guest, name);
+    }
+    await host.getByLabel("Bot's level").last().selectOption("hard");
+    await host.evaluate("client.setOptions((old) => ({ ...old, seconds: 4 }))");
+    await guest.waitForFunction("client.getSnapshot().options.seconds === 4");
+    await startFight(pages);
+    await jumpIsSeen(guest, host);
+    await each(pages, (page) => sees(page, "On time"));
+    const [ours, theirs] = await each(pages, endOf);
+    expect(ours).toEqual(theirs);
+    expect(ours.end.refereed).toBe(true);
+    expect(ours.state.fighters.map(({ mind }) => mind?.skill)).toEqual([undefined, undefined, 0.6, 1]);
+    const { damage } = ours.end.result.standings.at(-1);
+    expect(damage).toBeGreaterThan(0);
+    await sees(host, `${damage}%`);
   });
 
   test("four fight in one room, a fifth is told that it is full, and names stay text", async () => {
@@ -137,7 +175,7 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await startFight(pages);
     await each(pages, (page, seat) => jumpIsSeen(page, pages[(seat + 1) % 4]));
     for (const [index, page] of pages.slice(1).entries()) {
-      await press(page, "Leave");
+      await forfeit(page);
       await pages[0].waitForFunction(`client.getSnapshot().seats.length === ${3 - index}`);
       await page.close();
     }

@@ -1,19 +1,26 @@
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
+import { GAMES } from "../../demo/site/games.ts";
 import { PHONE, press, sees, useDemo } from "../support/browser.ts";
-import { each, fightBegins, fighters } from "./brawler.ts";
+import { each, fightBegins, fighters, forfeit, jumpIsSeen } from "./brawler.ts";
 
 const demo = useDemo("the brawler's site", { settings: { fillSeconds: 0 } });
 const until = (page, condition) => page.waitForFunction(`client.state.fighters${condition}`);
 
 describe.skipIf(demo.missing)("the brawler's site", () => {
-  test("one click starts a fight with a bot that lands hits, and it can be paused and muted", async () => {
-    const page = await demo.open("/", { fps: 20 });
-    await press(page, "Fight now");
+  test("a bot fight is kept as it was set up, can be paused and muted, and has a replay", async () => {
+    const page = await demo.open("/?play=bot", { fps: 20 });
+    await page.getByLabel("Bot's fighter").selectOption("moth");
+    await page.getByLabel("Lives").selectOption("1");
+    await page.reload();
+    await sees(page, "Luna bot");
+    expect(await page.getByLabel("Lives").inputValue()).toBe("1");
+    await press(page, "Fight");
     await fightBegins(page);
     await until(page, "[0].damage > 0");
 
-    await press(page, "Pause");
+    await page.keyboard.press("Escape");
+    await sees(page, "Paused");
     const frames = await page.evaluate(async () => {
       const seen = [];
       while (seen.length < 6) seen.push(await new Promise(requestAnimationFrame).then(() => client.frame));
@@ -24,26 +31,51 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await page.waitForFunction(`client.frame > ${frames[0]}`);
 
     await press(page, "Sound");
-    await press(page, "Leave");
-    await press(page, "Bot fight");
+    await page.keyboard.down("KeyA");
+    await sees(page, "Luna bot wins");
+    expect(await page.evaluate("document.activeElement.textContent")).toBe("Luna bot wins");
+    const last = await page.evaluate("client.state");
+    await page.getByText("Watch the replay").click();
     await page.getByRole("button", { name: "Sound", pressed: false }).waitFor();
+    await page.getByLabel("Position").press("End");
+    await sees(page, "Luna bot wins");
+    expect(await page.evaluate("replay.state")).toEqual(last);
   });
 
-  test("a visitor who is fighting the bot meets one who asked for a quick match", async () => {
-    const seeker = await demo.open("/?play=quick", { fps: 20 });
-    await sees(seeker, "Looking for an opponent");
-    const pages = [seeker, await demo.open("/?play=now", { fps: 20 })];
-    await each(pages, (page) => page.waitForURL(/room=/));
-    await each(pages, (page) => page.waitForFunction("client.confirmedFrame > 0"));
-    expect(pages[0].url()).toBe(pages[1].url());
-    expect((await each(pages, (page) => page.evaluate("client.seat"))).sort()).toEqual([0, 1]);
+  test("a lone visitor fights a bot online, the next one drops in, and Back asks before it forfeits", async () => {
+    const first = await demo.open("/", { fps: 20 });
+    await press(first, "Fight now");
+    await fightBegins(first);
+    expect((await fighters(first)).map(({ name }) => name)).toEqual(["Kit", "Cairn bot"]);
+
+    const second = await demo.open("/?play=now", { fps: 20 });
+    await sees(first, "Here comes Luna!");
+    await fightBegins(second);
+    expect(second.url()).toBe(first.url());
+    await jumpIsSeen(second, first);
+    expect(await second.evaluate("[client.match, client.seat]")).toEqual([1, 2]);
+
+    await first.goBack();
+    await press(first, "Keep fighting");
+    expect(first.url()).toBe(second.url());
+    await jumpIsSeen(first, second);
+    await first.goBack();
+    await press(first, "Forfeit");
+    await sees(first, "Fight now");
+    await until(second, "[0].stocks === 0");
   });
 
-  test("two share a keyboard, and go from the results back to the lobby", async () => {
+  test("two share a keyboard, keep their choices, and go from the results back to the lobby", async () => {
     const page = await demo.open("/?play=couch", { fps: 20 });
-    await page.getByRole("radiogroup", { name: "Player 2" }).getByLabel("Luna").check();
+    await page.getByRole("radiogroup", { name: "Player 2" }).getByLabel("Kit").check();
+    await page.getByLabel("Name").first().fill("Kit");
     await page.getByLabel("Lives").selectOption("1");
+    await page.goto(`${demo.server.url}/?play=bot`);
+    expect(await page.getByLabel("Name").inputValue()).toBe("");
+    await page.goBack();
+    expect(await page.getByLabel("Name").first().inputValue()).toBe("Kit");
     await press(page, "Fight");
+    await sees(page.locator(".hints"), "Player 2");
     await fightBegins(page);
 
     await press(page, "Pause");
@@ -54,8 +86,8 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await until(page, "[1].damage > 0");
     expect(await page.evaluate("client.state.shotsFired")).toBe(1);
     await page.keyboard.down("ArrowRight");
-    await sees(page, "Kit wins");
-    expect(await page.locator(".standings .name").allTextContents()).toEqual(["Kit", "Luna"]);
+    await sees(page, "Kit (red) wins");
+    expect(await page.locator(".standings .name").allTextContents()).toEqual(["Kit (red)", "Kit (blue)"]);
     await press(page, "Lobby");
     await press(page, "Fight");
     await page.waitForFunction("client.status === 'playing' && !client.state.result");
@@ -65,7 +97,9 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     const page = await demo.open("/", { ...PHONE, reducedMotion: "reduce", fps: 15 });
     const overhanging = () =>
       page.locator("body :is(a, button, input, select, canvas)").evaluateAll((elements) => {
-        const outside = elements.filter((element) => element.getBoundingClientRect().right > 360);
+        const outside = elements.filter(
+          (element) => !element.closest("nav") && element.getBoundingClientRect().right > 360,
+        );
         return outside.map((element) => element.outerHTML);
       });
     await sees(page, "Fight now");
@@ -77,6 +111,12 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await each([page, opponent], (tab) => press(tab, "Ready"));
     await each([page, opponent], fightBegins);
     expect(await overhanging()).toEqual([]);
+    for (const button of await page.locator(".toolbar button").all()) {
+      expect((await button.boundingBox()).height).toBeGreaterThanOrEqual(44);
+    }
+    await press(page, "Controls");
+    await sees(page, "Drag on the left");
+    await press(page, "Back to the fight");
 
     while ((await fighters(opponent))[1].damage === 0) await page.locator(".rollroom-touch").getByText("Shoot").tap();
     const [{ x }] = await fighters(opponent);
@@ -98,10 +138,23 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
         window.statusAfterTap = client.status;
       }).observe(document.body, { childList: true, subtree: true });
     });
-    await press(opponent, "Leave");
+    await forfeit(opponent);
     expect(await (await page.waitForFunction("window.statusAfterTap")).jsonValue()).toBe("ended");
     await page.getByRole("button", { name: "Lobby" }).tap();
     await sees(page, "Your fighter");
+  });
+
+  test("the front page leads to every game, and to a manual whose links work", async () => {
+    const page = await demo.open("/", { reducedMotion: "reduce" });
+    await sees(page, "The games");
+    const names = GAMES.map(({ name }) => name);
+    expect(await page.locator("nav a").allTextContents()).toEqual([...names, "Lab", "Manual"]);
+    expect(await page.locator(".game").count()).toBe(names.length);
+    await page.getByText("Read the manual").click();
+    await page.locator(".manual").waitFor();
+    const links = await page.locator("a[href^='/']").evaluateAll((links) => links.map(({ href }) => href));
+    expect(links.length).toBeGreaterThan(10);
+    for (const link of new Set(links)) expect((await page.request.get(link)).status(), link).toBe(200);
   });
 
   test("the landing page's fight stands still for a visitor who wants less motion", async () => {

@@ -1,6 +1,8 @@
 import { defineGame, json } from "rollroom";
 import { act, listen } from "./actions.ts";
+import { think } from "./bot.ts";
 import { resolveHits } from "./combat.ts";
+import { followSeats } from "./entrants.ts";
 import { type Input, input, noInput } from "./input.ts";
 import { checkFinish, countDown, createMatch } from "./match.ts";
 import { type Effects, options, player, type Result } from "./payloads.ts";
@@ -8,17 +10,26 @@ import { jostle, moveBody } from "./physics.ts";
 import { moveShots } from "./shots.ts";
 import { STAGES } from "./stages.ts";
 import { type Context, type State, TICK_RATE } from "./state.ts";
-import { awaitRespawn, checkBounds, loseStocks } from "./stocks.ts";
+import { awaitRespawn, checkBounds } from "./stocks.ts";
 
+export { entrant } from "./entrants.ts";
 export { type Input, noInput } from "./input.ts";
-export { type Effects, MAX_NAME_LENGTH, type Options, type Player, type Result, type Standing } from "./payloads.ts";
+export { livingDamage } from "./match.ts";
+export {
+  BOT_LEVELS,
+  type Effects,
+  MAX_NAME_LENGTH,
+  type Options,
+  type Player,
+  type Result,
+  type Standing,
+} from "./payloads.ts";
 export { FIGHTER_IDS, FIGHTERS, type FighterId } from "./roster.ts";
 export { STAGE_IDS, STAGES, type StageId } from "./stages.ts";
 export type { Fighter, State } from "./state.ts";
 
-export const brawler = defineGame({
+const common = {
   name: "brawler",
-  version: 1,
   seats: { min: 2, max: 4 },
   tickRate: TICK_RATE,
   input,
@@ -27,20 +38,34 @@ export const brawler = defineGame({
   result: json<Result>(),
   effects: json<Effects>(),
   init: createMatch,
-  step(state, inputs, ctx) {
-    if (state.result) {
-      windDown(state, state.result, ctx);
-      return;
-    }
-    for (const fighter of state.fighters) {
-      fighter.away = ctx.seats[fighter.seat] === "away";
-      if (ctx.left.includes(fighter.seat)) loseStocks(fighter, fighter.stocks, ctx);
-    }
-    if (state.phase === "countdown") countDown(state, ctx);
-    else fight(state, inputs, ctx);
-    checkFinish(state, ctx);
+  step,
+};
+
+export const brawler = defineGame({
+  ...common,
+  version: 2,
+  dropIn: true,
+  bot(state, seat, ctx) {
+    const mind = state.fighters.find((fighter) => fighter.seat === seat)?.mind;
+    // With a stream each, a wrong guess that changes one bot's plans leaves the others' dice alone.
+    const dice = ctx.random.stream(seat);
+    return mind ? think(mind, state, seat, () => dice.float()) : {};
   },
 });
+
+/** The same fight with no bots and no late arrivals. Rooms and replays of this version need it. */
+export const brawlerVersion1 = defineGame({ ...common, version: 1 });
+
+function step(state: State, inputs: readonly Input[], ctx: Context): void {
+  if (state.result) {
+    windDown(state, state.result, ctx);
+    return;
+  }
+  followSeats(state, ctx);
+  if (state.phase === "countdown") countDown(state, ctx);
+  else fight(state, inputs, ctx);
+  checkFinish(state, ctx);
+}
 
 function fight(state: State, inputs: readonly Input[], ctx: Context): void {
   const stage = STAGES[state.stage];

@@ -1,7 +1,7 @@
 import type { InitContext } from "rollroom";
+import { newFighter } from "./entrants.ts";
 import type { Options, Player, Result } from "./payloads.ts";
-import { FIGHTER_IDS, FIGHTERS } from "./roster.ts";
-import { type Context, type Fighter, newLife, type State, TICK_RATE } from "./state.ts";
+import { type Context, type Fighter, type State, TICK_RATE } from "./state.ts";
 
 const FRAMES_PER_COUNT = 40;
 export const COUNTDOWN_FRAMES = 3 * FRAMES_PER_COUNT;
@@ -9,16 +9,12 @@ export const COUNTDOWN_FRAMES = 3 * FRAMES_PER_COUNT;
 const OUTRO_FRAMES = 110;
 const START_SPREAD = 440;
 
-export function createMatch({ seats, players, options }: InitContext<Options, Player>): State {
+export function createMatch(ctx: InitContext<Options, Player>): State {
+  const { seats, options } = ctx;
   const taken = seats.flatMap((status, seat) => (status === "empty" ? [] : [seat]));
-  const fighters = taken.map((seat, index): Fighter => {
-    const kind = players[seat]?.fighter ?? FIGHTER_IDS[seat % FIGHTER_IDS.length];
-    const name = players[seat]?.name || FIGHTERS[kind].name;
-    const x = (index / Math.max(taken.length - 1, 1) - 0.5) * START_SPREAD;
-    const life = newLife(kind, x, 0);
-    // With a second spread, V8 would keep an object this large as a hash table, which is slow to step and to save.
-    return { seat, name, kind, stocks: options.stocks, knockouts: 0, eliminatedAt: 0, away: false, ...life };
-  });
+  const fighters = taken.map((seat, index) =>
+    newFighter(seat, (index / Math.max(taken.length - 1, 1) - 0.5) * START_SPREAD, ctx),
+  );
   return {
     stage: options.stage,
     phase: "countdown",
@@ -58,7 +54,8 @@ function compare(a: Fighter, b: Fighter): number {
   return b.stocks - a.stocks || (a.stocks > 0 ? livingDamage(a) - livingDamage(b) : b.eliminatedAt - a.eliminatedAt);
 }
 
-function livingDamage(fighter: Fighter): number {
+/** One who is waiting to return has none. */
+export function livingDamage(fighter: Fighter): number {
   return fighter.action === "out" ? 0 : fighter.damage;
 }
 

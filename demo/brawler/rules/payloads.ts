@@ -4,6 +4,7 @@ import { FIGHTER_IDS, type FighterId } from "./roster.ts";
 import { STAGE_IDS } from "./stages.ts";
 
 export const MAX_NAME_LENGTH = 16;
+export const BOT_LEVELS = ["easy", "normal", "hard"] as const;
 
 const whole = (min: number, max: number) => v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
 
@@ -16,6 +17,8 @@ export const options = v.object({
 export const player = v.object({
   name: v.optional(v.pipe(v.string(), v.trim(), v.maxLength(MAX_NAME_LENGTH)), ""),
   fighter: v.optional(v.picklist(FIGHTER_IDS)),
+  /** How well a bot fights. */
+  level: v.optional(v.picklist(BOT_LEVELS)),
 });
 
 export type Options = v.InferOutput<typeof options>;

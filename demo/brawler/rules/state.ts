@@ -1,5 +1,5 @@
 import type { StepContext } from "rollroom";
-import { noInput, type Press } from "./input.ts";
+import { type Input, noInput, type Press } from "./input.ts";
 import type { MoveId } from "./moves.ts";
 import type { Effects, Options, Player, Result } from "./payloads.ts";
 import { FIGHTERS, type FighterId } from "./roster.ts";
@@ -23,6 +23,20 @@ export interface Entrant {
   /** The frame on which the last stock was lost. */
   eliminatedAt: number;
   away: boolean;
+  /** Only a bot has one. */
+  mind?: Mind;
+}
+
+/** What a bot means to do, and for how many frames before it thinks again. */
+export type Plan = Partial<Input> & { frames: number };
+
+/** What a bot remembers. It is in the state, so that it rolls back with the rest. */
+export interface Mind {
+  /** From harmless at 0 to sharp at 1. */
+  skill: number;
+  plan: Plan;
+  threatened: boolean;
+  last: Input;
 }
 
 export type Fighter = Entrant & Life;
@@ -91,7 +105,7 @@ export interface State {
   wait: number;
   /** Frames left to fight. */
   clock: number;
-  /** One for each seat that was taken at the start, in seat order. */
+  /** One for each seat that has been taken, in seat order. */
   fighters: Fighter[];
   shots: Shot[];
   shotsFired: number;

@@ -26,6 +26,10 @@ export function loseStocks(fighter: Fighter, count: number, ctx: Context): void 
 
 export function awaitRespawn(fighter: Fighter, ctx: Context): void {
   if (fighter.stocks === 0 || ++fighter.frame < (fighter.away ? AWAY_RESPAWN_FRAMES : RESPAWN_FRAMES)) return;
+  respawn(fighter, ctx);
+}
+
+export function respawn(fighter: Fighter, ctx: Context): void {
   const life = newLife(fighter.kind, (fighter.seat - 1.5) * 40, RESPAWN_HEIGHT);
   Object.assign(fighter, life, { invulnerable: RESPAWN_PROTECTION, held: fighter.held });
   ctx.emit("respawn", spotOf(fighter), { key: fighter.seat });

@@ -1,7 +1,7 @@
 import { field, h } from "../../site/dom.ts";
-import { type BrawlerClient, entrant } from "../client.ts";
+import type { BrawlerClient } from "../client.ts";
 import { preferences } from "../preferences.ts";
-import { FIGHTER_IDS, FIGHTERS, MAX_NAME_LENGTH } from "../rules/index.ts";
+import { entrant, FIGHTER_IDS, FIGHTERS, MAX_NAME_LENGTH } from "../rules/index.ts";
 import type { Mode } from "./match.ts";
 import { portrait } from "./widgets.ts";
 
@@ -17,7 +17,7 @@ export function fighterPicker(client: BrawlerClient, { kind }: Mode, localIndex:
   function send(): void {
     const chosen = { name: name.value.slice(0, MAX_NAME_LENGTH), fighter };
     client.setPlayer(chosen, localIndex);
-    if (localIndex === 0) preferences.player.set(chosen);
+    if (kind !== "couch") preferences.player.set(chosen);
     blurb.textContent = FIGHTERS[fighter].blurb;
     name.placeholder = FIGHTERS[fighter].name;
   }
@@ -30,7 +30,7 @@ export function fighterPicker(client: BrawlerClient, { kind }: Mode, localIndex:
     const radio = h("input", { type: "radio", name: `fighter-${seat}`, checked: id === fighter, onchange });
     return h("label", "choice", radio, portrait(id, seat, 64), FIGHTERS[id].name);
   });
-  const title = kind === "couch" ? `Player ${localIndex + 1}` : localIndex === 0 ? "Your fighter" : "The bot";
+  const title = kind === "couch" ? `Player ${localIndex + 1}` : "Your fighter";
   return h(
     "section",
     { className: "panel stack", "data-seat": seat },

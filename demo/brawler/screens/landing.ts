@@ -1,7 +1,7 @@
 import { button, h } from "../../site/dom.ts";
 import { forAuthors, gameCards } from "../../site/front-page.ts";
-import { addressOf, go, show } from "../navigation.ts";
-import { fileReplay } from "./replay.ts";
+import { addressOf, go } from "../navigation.ts";
+import { replayPicker } from "./replay.ts";
 import { showcase } from "./showcase.ts";
 
 export function landing(signal: AbortSignal): HTMLElement {
@@ -17,7 +17,7 @@ export function landing(signal: AbortSignal): HTMLElement {
       ".",
     ),
     button("Fight now", () => go({ play: "now" }), "primary huge"),
-    h("p", "muted", "No account. Against a bot, if nobody else is here."),
+    h("p", "muted", "No account. A bot fights you until somebody drops in."),
   );
   return h(
     "div",
@@ -41,7 +41,12 @@ function withFriends(): HTMLElement {
     join(code.value, event.submitter === watch);
   };
   const create = button("Create a room", () => go({ play: "host" }));
-  return panel("With friends", "Make a room and send its link. Four can fight, and more can watch.", create, form);
+  return panel(
+    "With friends",
+    "Make a room and send its link. Four can fight, people or bots, and more can watch.",
+    create,
+    form,
+  );
 }
 
 /** A whole link will do as well as its code. One to another page of this site leads to that page's game. */
@@ -57,7 +62,7 @@ function join(codeOrLink: string, watching: boolean): void {
 function otherWays(): HTMLElement {
   return panel(
     "More ways to play",
-    "Wait for a stranger, practise, or share one keyboard or two gamepads.",
+    "Wait a little for a stranger, practise offline, or share one keyboard or two gamepads.",
     button("Quick match", () => go({ play: "quick" })),
     h(
       "div",
@@ -69,20 +74,11 @@ function otherWays(): HTMLElement {
 }
 
 function underTheHood(): HTMLElement {
-  const picker = h("input", { type: "file", accept: ".rollroom", hidden: true });
-  picker.onchange = () => {
-    const file = picker.files?.[0];
-    if (!file) return;
-    // A file has no address, but it needs a step in the history for Back to lead here.
-    go({ replay: "" });
-    show(fileReplay(file));
-  };
   return panel(
     "See how it works",
-    "Add lag to a match and watch it roll back. Every online fight is a replay, too.",
+    "Add lag to a match and watch it roll back. Every fight is a replay, too.",
     h("a", { className: "button", href: "/lab/" }, "Open the lab"),
-    button("Open a replay file", () => picker.click()),
-    picker,
+    ...replayPicker(),
   );
 }
 

@@ -1,28 +1,26 @@
-import { button, fill, h, setText } from "../../site/dom.ts";
+import { button, h, setText } from "../../site/dom.ts";
 import { shareLink } from "../../site/share-link.ts";
 import { watch } from "../../site/slot.ts";
-import { type BrawlerClient, entrant, namesOf, type Seat, type Snapshot } from "../client.ts";
+import { type BrawlerClient, namesOf, type Snapshot } from "../client.ts";
 import { addressOf, go } from "../navigation.ts";
-import { brawler } from "../rules/index.ts";
 import { fighterPicker } from "./fighter-picker.ts";
 import type { Mode } from "./match.ts";
 import { matchOptions } from "./match-options.ts";
-import { portrait } from "./widgets.ts";
+import { seatCards } from "./seat-cards.ts";
+import { hasTouch } from "./widgets.ts";
 
-const TITLES = { online: "Lobby", watch: "Watching", bot: "Against the bot", couch: "Couch play" };
+const TITLES = { online: "Lobby", watch: "Watching", bot: "Against bots", couch: "Couch play" };
 
-export function lobby(client: BrawlerClient, mode: Mode, signal: AbortSignal): HTMLElement {
-  const online = !mode.clock;
+export function lobby(client: BrawlerClient, mode: Mode, askedAgain: () => boolean, signal: AbortSignal): HTMLElement {
+  const online = !mode.offline;
   const isReady = () => client.getSnapshot().seats.some(({ local, ready }) => local && ready);
-  const cards = h("ul", "seats");
   const note = h("p", { className: "muted", role: "status" });
   const ready = button("", () => client.setReady(!isReady()), "primary");
 
   watch(client, signal, (snapshot) => {
-    const everySeat = Array.from({ length: brawler.identity.seats.max }, (_, index) => index);
-    fill(cards, ...everySeat.map((index) => card(snapshot.seats.find(({ seat }) => seat === index))));
-    setText(note, online ? whatNext(snapshot) : "");
+    setText(note, whatNext(snapshot, mode, askedAgain()));
     setText(ready, !online ? "Fight" : isReady() ? "Not ready" : "Ready");
+    ready.disabled = !online && snapshot.seats.length < 2;
     ready.classList.toggle("primary", !isReady());
   });
 
@@ -33,7 +31,7 @@ export function lobby(client: BrawlerClient, mode: Mode, signal: AbortSignal): H
     "div",
     "lobby stack",
     h("header", {}, title, online && shareLink(client.room)),
-    online && cards,
+    seatCards(client, mode, signal),
     h("div", "panels", ...pickers, matchOptions(client, mode, signal)),
     h(
       "footer",
@@ -49,26 +47,16 @@ function roomCode(room: string): HTMLElement {
   return h("p", "muted", "Room code ", h("code", {}, room));
 }
 
-function card(view: Seat | undefined): HTMLElement {
-  if (!view) return h("li", "free muted", "Free seat");
-  const { seat, local, ready, online, rtt, grade } = view;
-  const { name, fighter } = entrant(view);
-  const link = !online ? "offline" : rtt === undefined ? "measuring…" : `${grade}, ${Math.round(rtt)} ms`;
-  return h(
-    "li",
-    { "data-seat": seat, className: ready ? "ready" : "" },
-    portrait(fighter, seat, 96),
-    h("b", "name", name),
-    h("span", { className: "grade", "data-grade": online ? grade : "poor" }, link),
-    ready && h("span", "tag state", "Ready"),
-    local && h("span", "tag", "You"),
-  );
-}
-
-function whatNext({ status, seats }: Snapshot): string {
+function whatNext(snapshot: Snapshot, { kind, offline }: Mode, askedAgain: boolean): string {
+  const { status, seats } = snapshot;
+  if (kind === "couch" && hasTouch())
+    return "Player 1 can use the screen. Player 2 needs a keyboard or a second gamepad.";
+  if (offline) return seats.length < 2 ? "Add a bot to fight." : "";
   if (status === "reconnecting") return "Connection lost. Reconnecting…";
-  if (seats.length < 2) return "Send the link to a friend, or open it in a second window.";
-  const offline = seats.filter(({ online }) => !online);
-  if (offline.length > 0) return `Waiting for ${namesOf(offline)} to come back.`;
+  if (askedAgain && !seats.some(({ local, ready }) => local && ready))
+    return "The host changed the match. Still ready?";
+  if (seats.length < 2) return "Send the link to a friend, or add a bot.";
+  const absent = seats.filter(({ online }) => !online);
+  if (absent.length > 0) return `Waiting for ${namesOf(absent, snapshot)} to come back.`;
   return "The fight starts when everyone is ready.";
 }

@@ -12,8 +12,8 @@ export interface Mode {
   kind: "online" | "watch" | "bot" | "couch";
   /** One for each local seat. Touch controls go over `stage`. */
   controls(stage: HTMLElement): Controls<Input>[];
-  /** Only a match with no network has one to stop. */
-  clock?: Pick<LocalClient, "pause" | "resume">;
+  /** Only a match with no network can be paused, and has its replay at hand. */
+  offline?: Pick<LocalClient, "pause" | "resume" | "replay">;
 }
 
 /** Follows a client from lobby to fight and back, for as long as it is open. */
@@ -22,9 +22,23 @@ export function match(client: BrawlerClient, mode: Mode, signal: AbortSignal): H
   Object.assign(window, { client });
   const element = h("div");
   const show = createSlot(element, signal);
-  const inLobby: Screen = (signal) => lobby(client, mode, signal);
+  let askedAgain = false;
+  let agreed = JSON.stringify(client.getSnapshot().options);
+  const inLobby: Screen = (signal) => lobby(client, mode, () => askedAgain, signal);
   const inFight: Screen = (signal) => fight(client, mode, () => show(inLobby), signal);
 
+  // A guest agreed to the match that they saw, so a change takes them back to the lobby to look at it.
+  watch(client, signal, ({ status, options, isHost, seats }) => {
+    const changed = agreed !== JSON.stringify(options);
+    const ready = seats.some(({ local, ready }) => local && ready);
+    agreed = JSON.stringify(options);
+    if (status === "playing") askedAgain = false;
+    else if (changed && ready && !isHost && status !== "reconnecting") {
+      askedAgain = true;
+      client.setReady(false);
+      show(inLobby);
+    }
+  });
   watch(client, signal, ({ status, error }) => {
     if (error) show(() => problem(error));
     else if (status === "lobby") show(inLobby);

@@ -1,58 +1,43 @@
 import { connectLocal } from "rollroom";
-import { h } from "../../site/dom.ts";
 import { waiting } from "../../site/notice.ts";
-import type { Screen } from "../../site/slot.ts";
-import { createBot } from "../bot.ts";
-import { entrant } from "../client.ts";
+import { type Screen, watch } from "../../site/slot.ts";
 import { couchControls, soloControls } from "../controls.ts";
-import { show, showWhenReady } from "../navigation.ts";
+import { showWhenReady } from "../navigation.ts";
 import { preferences } from "../preferences.ts";
-import { brawler, FIGHTER_IDS } from "../rules/index.ts";
+import { brawler } from "../rules/index.ts";
 import { match } from "./match.ts";
-import { meetStrangers } from "./online.ts";
 
-const BOT_SKILL = 0.6;
-const CHALLENGER_MS = 15_000;
+type Kind = "bot" | "couch";
 
-/** Nobody waits: the bot fight starts at once, and gives way if a person turns up in its first moments. */
-export function fightNow(signal: AbortSignal): HTMLElement {
-  showWhenReady(
-    signal,
-    againstBot().then((fight) => (signal) => {
-      const searching = h("p", "searching", "Looking for a human challenger…");
-      meetStrangers(CHALLENGER_MS, signal).then(show, () => searching.remove());
-      return h("div", {}, fight(signal), searching);
-    }),
-  );
-  return waiting("Get ready");
+/** A match with no network, set up as it was the last time. */
+export function offlineFight(kind: Kind): Screen {
+  return (signal) => {
+    showWhenReady(signal, setUp(kind));
+    return waiting("Get ready");
+  };
 }
 
-export function botFight(signal: AbortSignal): HTMLElement {
-  showWhenReady(signal, againstBot());
-  return waiting("Get ready");
-}
+async function setUp(kind: Kind): Promise<Screen> {
+  const { options, people, bots } = preferences[kind].get();
+  const couch = kind === "couch";
+  const localSeats = couch ? 2 : 1;
+  const client = await connectLocal(brawler, {
+    options,
+    localSeats,
+    // Alone, there must be somebody to fight.
+    bots: couch || bots.length > 0 ? bots.slice(0, brawler.identity.seats.max - localSeats) : 1,
+    ready: false,
+  });
+  const players = couch ? people.slice(0, localSeats) : [preferences.player.get()];
+  for (const [index, player] of players.entries()) client.setPlayer(player, index);
+  const controls = (stage: HTMLElement) => (couch ? couchControls(stage) : [soloControls(stage)]);
 
-export function couchFight(signal: AbortSignal): HTMLElement {
-  showWhenReady(signal, onOneCouch());
-  return waiting("Get ready");
-}
-
-async function againstBot(): Promise<Screen> {
-  const client = await connectLocal(brawler, { localSeats: 2, ready: false });
-  const player = preferences.player.get();
-  const rivals = FIGHTER_IDS.filter((id) => id !== entrant({ seat: 0, player }).fighter);
-  client.setPlayer(player, 0);
-  client.setPlayer({ name: "Bot", fighter: rivals[Math.floor(Math.random() * rivals.length)] }, 1);
-  client.setReady(true);
-
-  function controls(stage: HTMLElement) {
-    const bot = createBot(1, Date.now(), BOT_SKILL);
-    return [soloControls(stage), { read: () => bot(client.state), dispose() {} }];
-  }
-  return (signal) => match(client, { kind: "bot", controls, clock: client }, signal);
-}
-
-async function onOneCouch(): Promise<Screen> {
-  const client = await connectLocal(brawler, { localSeats: 2, ready: false });
-  return (signal) => match(client, { kind: "couch", controls: couchControls, clock: client }, signal);
+  return (signal) => {
+    watch(client, signal, ({ options, seats }) => {
+      const playersOf = (bots: boolean) =>
+        seats.filter(({ bot }) => bot === bots).map(({ player }) => player ?? { name: "" });
+      if (options) preferences[kind].set({ options, people: playersOf(false), bots: playersOf(true) });
+    });
+    return match(client, { kind, controls, offline: client }, signal);
+  };
 }

@@ -19,20 +19,21 @@ export function enterRoom(room?: string, spectate = false): Screen {
   };
 }
 
-export function findMatch(signal: AbortSignal): HTMLElement {
-  showWhenReady(signal, meetStrangers(Number.POSITIVE_INFINITY, signal));
-  return waiting(
-    "Looking for an opponent",
-    "The fight starts as soon as someone else looks for one.",
-    button("Fight the bot instead", () => go({ play: "bot" }), "primary"),
-    button("Cancel", () => go()),
-  );
-}
-
-export function meetStrangers(timeout: number, signal: AbortSignal): Promise<Screen> {
-  return quickMatch(brawler, { player: preferences.player.get(), timeout, signal }).then((client) =>
-    inRoom(keepSeat(brawler, client)),
-  );
+/** Drops into a running fight, or starts one: with a bot, if nobody has come within `botsAfter` milliseconds. */
+export function findMatch(botsAfter: number): Screen {
+  return (signal) => {
+    const seated = quickMatch(brawler, { player: preferences.player.get(), botsAfter, backfill: true, signal });
+    showWhenReady(
+      signal,
+      seated.then((client) => inRoom(keepSeat(brawler, client))),
+    );
+    return waiting(
+      "Looking for an opponent",
+      "If nobody comes you fight a bot, and the next visitor joins in.",
+      button("Fight offline instead", () => go({ play: "bot" })),
+      button("Cancel", () => go()),
+    );
+  };
 }
 
 function inRoom(client: BrawlerClient): Screen {

@@ -1,27 +1,60 @@
-import { fetchReplay, openReplay, type Replay } from "rollroom";
+import { fetchReplay, openReplay, type Replay, RollroomError } from "rollroom";
 import { button, h, setText } from "../../site/dom.ts";
-import { waiting } from "../../site/notice.ts";
-import { onAbort, type Screen } from "../../site/slot.ts";
+import { problem, waiting } from "../../site/notice.ts";
+import { createSlot, onAbort, type Screen } from "../../site/slot.ts";
 import type { Brawler } from "../client.ts";
-import { go, showWhenReady } from "../navigation.ts";
+import { go, show, showWhenReady } from "../navigation.ts";
 import { preferences } from "../preferences.ts";
-import { brawler } from "../rules/index.ts";
+import { brawler, brawlerVersion1 } from "../rules/index.ts";
 import { scrubber } from "./scrubber.ts";
 import { runOn } from "./stage.ts";
+import { verdict } from "./verdict.ts";
 import { toggle } from "./widgets.ts";
 
-/** A room's latest match. */
-export function roomReplay(room: string): Screen {
-  return (signal) => open(fetchReplay({ room, signal }), `${room}.rollroom`, signal);
+/** A browser keeps only so much in its history. */
+const MAX_FILE_BYTES = 10_000_000;
+
+/** A replay that has no address. It is kept in the history, so that it outlasts a reload. */
+interface KeptFile {
+  name: string;
+  bytes: Uint8Array<ArrayBuffer>;
 }
 
-export function fileReplay(file: File): Screen {
-  return (signal) => open(file.arrayBuffer(), file.name, signal);
+/** Without a number, it is the room's latest match. */
+export function roomReplay(room: string, number: string | null): Screen {
+  const match = number === null ? undefined : Number(number);
+  const name = `${room}-replay${match ? `-${match}` : ""}.rollroom`;
+  return (signal) => open(fetchReplay({ room, match, signal }), name, signal);
 }
 
-function open(arriving: Promise<Uint8Array<ArrayBuffer> | ArrayBuffer>, name: string, signal: AbortSignal) {
+export function watchFile(file: KeptFile): void {
+  go({ replay: "" }, file);
+}
+
+export function fileReplay(file: KeptFile | null): Screen {
+  if (file) return (signal) => open(Promise.resolve(file.bytes), file.name, signal);
+  return () => problem(new RollroomError("bad_replay", "This address was for a replay file. Open the file again."));
+}
+
+/** A button that asks for a replay file and plays it, with the input that it needs beside it. */
+export function replayPicker(): HTMLElement[] {
+  const picker = h("input", { type: "file", accept: ".rollroom", hidden: true });
+  picker.onchange = async () => {
+    const file = picker.files?.[0];
+    if (!file) return;
+    if (file.size <= MAX_FILE_BYTES)
+      return watchFile({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+    go({ replay: "" });
+    show(() => problem(new RollroomError("bad_replay", "That file is too large to be a replay of the brawler.")));
+  };
+  return [button("Open a replay file", () => picker.click()), picker];
+}
+
+function open(arriving: Promise<KeptFile["bytes"]>, name: string, signal: AbortSignal) {
   const opened = arriving.then(async (bytes): Promise<Screen> => {
-    const replay = await openReplay(brawler, bytes);
+    const replay = await openReplay(brawler, bytes).catch((error) =>
+      error.code === "game_mismatch" ? openReplay(brawlerVersion1, bytes) : Promise.reject(error),
+    );
     return (signal) => viewer(replay, new File([bytes], name), signal);
   });
   showWhenReady(signal, opened);
@@ -43,6 +76,15 @@ function viewer(replay: Replay<Brawler>, file: File, signal: AbortSignal): HTMLE
   replay.on("desync", () => setText(banner, "From here on, this is not the match that was played."));
   replay.play();
 
+  const layer = h("div");
+  const showLayer = createSlot(layer, signal);
+  const ending: Screen = () => {
+    const { end, state } = replay;
+    const content = end ? verdict(end.result, state) : [h("p", {}, "The fight was still going on at this point.")];
+    return h("div", "veil", h("section", "panel stack results", ...content));
+  };
+  const onFrame = () => showLayer(replay.frame === replay.length ? ending : undefined);
+
   const toolbar = h(
     "div",
     "toolbar",
@@ -51,5 +93,5 @@ function viewer(replay: Replay<Brawler>, file: File, signal: AbortSignal): HTMLE
     h("a", { className: "button small", href, download: file.name }, "Download"),
     toggle("Sound", preferences.sound, (on) => view.setMuted(!on)),
   );
-  return h("div", "arena replay", toolbar, h("div", "stage", canvas, banner), scrubber(replay, signal));
+  return h("div", "arena replay", toolbar, h("div", "stage", canvas, layer, banner), scrubber(replay, onFrame, signal));
 }

@@ -6,7 +6,8 @@ import { brawler } from "../rules/index.ts";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4].map((value) => ({ value, label: `${value}×` }));
 
-export function scrubber(replay: Replay<Brawler>, signal: AbortSignal): HTMLElement {
+/** The controls of a video. `onFrame` is called each time that they are brought up to date. */
+export function scrubber(replay: Replay<Brawler>, onFrame: () => void, signal: AbortSignal): HTMLElement {
   const play = button("", () => (replay.paused ? replay.play() : replay.pause()), "primary");
   const time = h("time");
   const slider = h("input", { type: "range", max: String(replay.length), "aria-label": "Position" });
@@ -24,6 +25,7 @@ export function scrubber(replay: Replay<Brawler>, signal: AbortSignal): HTMLElem
     slider.valueAsNumber = replay.frame;
     setText(play, replay.paused ? "Play" : "Pause");
     setText(time, `${clock(replay.frame)} / ${clock(replay.length)}`);
+    onFrame();
   }
   follow();
   onAbort(signal, () => cancelAnimationFrame(request));

@@ -23,3 +23,11 @@ export function toggle(
   set(preference.get());
   return element;
 }
+
+export const hasTouch = (): boolean => matchMedia("(any-pointer: coarse)").matches;
+
+/** A dialog over a fight. */
+export function modal(className: string, content: HTMLElement): HTMLDialogElement {
+  // The game listens on the window, and must not take the keys that are pressed in here.
+  return h("dialog", { className: `panel ${className}`, onkeydown: (event) => event.stopPropagation() }, content);
+}

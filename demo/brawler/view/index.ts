@@ -74,7 +74,7 @@ export function createView(canvas: HTMLCanvasElement, options: ViewOptions = {})
 
       smoother.begin({ alpha, rolledBack }, seconds * 1000);
       const cast = state.fighters
-        .map((fighter, index) => ({ fighter, before: previous.fighters[index] }))
+        .map((fighter) => ({ fighter, before: previous.fighters.find(({ seat }) => seat === fighter.seat) }))
         .filter(({ fighter }) => fighter.action !== "out")
         .map(({ fighter, before }) => ({ fighter, ...smoother.place(fighter.seat, before, fighter) }))
         .sort((a, b) => Number(a.fighter.action === "attack") - Number(b.fighter.action === "attack"));
