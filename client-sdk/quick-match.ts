@@ -63,7 +63,7 @@ export async function quickMatch<T extends GameTypes>(
       const matched = await seek(game.identity.name, request, searching);
       const client = await enter(game, matched, searching);
       if (client) return client;
-      if (matched.running) avoid.push(matched.room);
+      if (matched.running) avoid.push(roomKey(matched.room));
     }
   } catch (error) {
     throw search.signal.reason ?? error;

@@ -1,4 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
+import { showRoomCode } from "../../core/room-code.ts";
 import type { Matched, MatchmakerMessage } from "../../core/wire/matchmaking.ts";
 import { CLOSE_REFUSED, type WireData } from "../../core/wire/messages.ts";
 import { type Deadlines, NEVER } from "../host.ts";
@@ -127,7 +128,7 @@ export class Pool {
   }
 
   #dropIn(ticket: Ticket, room: string): void {
-    this.#match(ticket, { type: "matched", room, gather: ticket.localSeats, running: true });
+    this.#match(ticket, { type: "matched", room: showRoomCode(room), gather: ticket.localSeats, running: true });
   }
 
   /** Gives a room to each group that is due. */

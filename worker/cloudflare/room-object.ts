@@ -53,7 +53,7 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
       if (wantsSocket(request)) return await super.fetch(request);
       const { logic, loop } = this.#running as Running;
       loop.wake();
-      return readRoom(logic, new URL(request.url));
+      return readRoom(logic, keyOfObject(this.name), new URL(request.url));
     } catch (error) {
       return refusal(request, error);
     }

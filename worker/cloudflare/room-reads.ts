@@ -3,7 +3,7 @@ import { roomNotFound } from "../../room/membership/admission.ts";
 import type { RoomLogic } from "../../room/room.ts";
 
 /** Answers `/status`, `/replay` and `/desync`. */
-export function readRoom(logic: RoomLogic, { pathname, searchParams }: URL): Response {
+export function readRoom(logic: RoomLogic, room: string, { pathname, searchParams }: URL): Response {
   const status = logic.status();
   if (!status) throw roomNotFound();
   if (pathname === "/status") return Response.json(status);
@@ -18,10 +18,11 @@ export function readRoom(logic: RoomLogic, { pathname, searchParams }: URL): Res
       `This room has no ${what} of ${match ? `match ${match}` : "its last match"}.`,
     );
   }
+  const name = `${room}-${kind}-${match ?? status.match?.number ?? "last"}.rollroom`;
   return new Response(streamOf(file()), {
     headers: {
       "Content-Type": "application/octet-stream",
-      "Content-Disposition": `attachment; filename="${kind}-${match ?? status.match?.number ?? "last"}.rollroom"`,
+      "Content-Disposition": `attachment; filename*=UTF-8''${encodeURIComponent(name)}`,
     },
   });
 }
