@@ -1,11 +1,12 @@
-import ReconnectingWebSocket from "partysocket/ws";
 import { type RollroomError, requireOneOf } from "../core/errors.ts";
 import { type Game, type GameTypes, setUp } from "../core/game.ts";
 import { mintRoomCode, readRoomCode, roomKey } from "../core/room-code.ts";
 import type { Matched } from "../core/wire/matchmaking.ts";
 import type { Client, PlayOptions } from "./client.ts";
 import { fetchRoute } from "./fetch-route.ts";
-import { dial, type ServerOptions } from "./server-address.ts";
+import { retryDelay } from "./retry-delay.ts";
+import { type ServerOptions, timeoutsOf } from "./server-address.ts";
+import { ServerSocket } from "./server-socket.ts";
 import type { SessionOptions } from "./session/options.ts";
 import { Session } from "./session/session.ts";
 import { SessionClient } from "./session/session-client.ts";
@@ -34,22 +35,27 @@ export async function connect<T extends GameTypes>(
 ): Promise<Client<T>> {
   const room = readRoomCode(options.room ?? (await mintCode(options)));
   const { near } = options as Partial<Matched>;
-  const address = dial(options, `rooms/${encodeURIComponent(roomKey(room))}${near ? `?near=${near}` : ""}`, giveUp);
+  const route = `rooms/${encodeURIComponent(roomKey(room))}${near ? `?near=${near}` : ""}`;
   const now = options.now ?? (() => performance.now());
 
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const socket = new ReconnectingWebSocket(address, null, {
-    WebSocket: options.WebSocket,
-    startClosed: true,
-    maxEnqueuedMessages: 0,
-    connectionTimeout: 3000,
-    // The delays are random so that a room's clients do not all return at once, and short since a room waits only 2 s.
-    minReconnectionDelay: 150 + 100 * Math.random(),
-    reconnectionDelayGrowFactor: 1.2,
-    maxReconnectionDelay: 1000 + 400 * Math.random(),
+  const socket: ServerSocket = new ServerSocket(options, route, {
+    opened: () => session.opened(),
+    receive(data) {
+      socket.reached = true;
+      session.receive(data);
+    },
+    dropped: () => session.dropped(),
+    resumed: () => session.link.probe(),
+    refused(error) {
+      if (session.status === "connecting") return giveUp(error);
+      session.events.emit("error", error);
+      session.events.deliver();
+    },
+    failed: giveUp,
   });
   const session = new Session(game, { ...options, ...identify(options.token), room, now } as SessionOptions, {
-    send: (data) => socket.send(data as string | Uint8Array<ArrayBuffer>),
+    send: (data) => socket.send(data),
     reconnect: () => socket.reconnect(),
     close() {
       clearTimeout(timer);
@@ -61,17 +67,11 @@ export async function connect<T extends GameTypes>(
     },
   });
 
-  /** Once it has a seat, a client tries for as long as it is open. */
-  function giveUp(error: RollroomError) {
-    if (session.status !== "connecting") return;
+  function giveUp(error: RollroomError): void {
     session.close(error);
     session.events.deliver();
   }
 
-  socket.binaryType = "arraybuffer";
-  socket.onopen = () => session.opened();
-  socket.onmessage = ({ data }) => session.receive(typeof data === "string" ? data : new Uint8Array(data));
-  socket.onclose = () => session.dropped();
   setUp(game).then(() => session.status !== "closed" && socket.reconnect(), giveUp);
   await whenSeated(session, options.signal);
   return new SessionClient(session) as unknown as Client<T>;
@@ -80,7 +80,21 @@ export async function connect<T extends GameTypes>(
 function mintCode(options: ServerOptions & Pick<ConnectOptions, "code">): string | Promise<string> {
   if (!options.code) return mintRoomCode();
   requireOneOf("bad_option", "code", options.code, ["short"]);
-  return fetchRoute(options, "short-code", async (response) => ((await response.json()) as { room: string }).room);
+  return fetchShortCode(options);
+}
+
+/** This is the first that the server hears of the client, so it rides out a moment's failure as a socket would. */
+async function fetchShortCode(options: ServerOptions): Promise<string> {
+  const until = Date.now() + timeoutsOf(options).connect;
+  for (let failures = 0; ; failures++) {
+    try {
+      return (await fetchRoute(options, "short-code", (response) => response.json() as Promise<{ room: string }>)).room;
+    } catch (error) {
+      const wait = retryDelay(failures, Math.random());
+      if ((error as RollroomError).code !== "unreachable" || Date.now() + wait > until) throw error;
+      await new Promise((resolve) => setTimeout(resolve, wait));
+    }
+  }
 }
 
 /** `null` is what `sessionStorage` gives for a token that was never stored. */

@@ -5,7 +5,7 @@ import { fetchRoute } from "./fetch-route.ts";
 import type { ServerOptions } from "./server-address.ts";
 
 /** Where to ask for rooms, and which page. */
-export interface ListRoomsOptions extends Omit<ServerOptions, "WebSocket"> {
+export interface ListRoomsOptions extends Omit<ServerOptions, "WebSocket" | "connectTimeout" | "reconnectTimeout"> {
   /** The `code` of the last room of the page before. */
   after?: string;
 }

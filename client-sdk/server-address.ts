@@ -8,14 +8,16 @@ export interface ServerOptions {
   auth?: string | (() => string | Promise<string>);
   /** Aborts the attempt, and frees the seat unless a `token` held it already. */
   signal?: AbortSignal;
+  /** Milliseconds for which a server that has not answered yet is tried. 10 s by default. It may be Infinity. */
+  connectTimeout?: number;
+  /** The same for a server that was lost: an hour by default, not counting time for which the device is offline. */
+  reconnectTimeout?: number;
   /** Needed where there is no global one, as in Node 20. */
   WebSocket?: new (
     url: string,
   ) => unknown;
 }
 
-/** Sockets that may fail before a server that has never answered is given up on. */
-const MAX_ATTEMPTS = 4;
 /** A request for a token that was made as the network went can hang for good. */
 const AUTH_MS = 10_000;
 
@@ -58,22 +60,12 @@ export async function withAuth(address: URL, auth: ServerOptions["auth"]): Promi
   }
 }
 
-/**
- * Checks what a socket needs, and gives the address for each attempt. Those are counted here, because partysocket
- * reports nothing of use about one that never made a socket. `onTrouble` hears of each reason to give up.
- */
-export function dial(options: ServerOptions, route: string, onTrouble: (error: RollroomError) => void) {
-  const address = serverUrl(options.url, route, "ws");
-  if (!options.WebSocket && !globalThis.WebSocket) {
-    throw new RollroomError("bad_option", 'There is no global WebSocket. Pass one, such as the "ws" package\'s.');
+/** The author's two timeouts, or their defaults. */
+export function timeoutsOf({ connectTimeout = 10_000, reconnectTimeout = 3_600_000 }: ServerOptions) {
+  for (const [name, ms] of Object.entries({ connectTimeout, reconnectTimeout })) {
+    if (!(ms > 0)) throw new RollroomError("bad_option", `${name} is in milliseconds, above 0, not ${ms}.`);
   }
-  let attempts = 0;
-  return (): Promise<string> => {
-    if (++attempts > MAX_ATTEMPTS) onTrouble(unreachable(options));
-    const next = withAuth(address, options.auth);
-    next.catch(onTrouble);
-    return next;
-  };
+  return { connect: connectTimeout, reconnect: reconnectTimeout };
 }
 
 export function unreachable({ url }: ServerOptions, cause?: unknown): RollroomError {

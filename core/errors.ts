@@ -20,6 +20,8 @@ export type ErrorCode =
   | "unauthorized"
   | "bad_token"
   | "unreachable"
+  | "overloaded"
+  | "over_quota"
   | "aborted"
   | "no_match"
   | "needs_referee"

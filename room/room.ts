@@ -176,9 +176,11 @@ export class RoomLogic {
    * of it. Clients keep all that is not durable, so they bring it back when they reconnect.
    */
   #unload(): void {
-    const error = new Error("Storage refused a write, so the room is restarting.", { cause: this.#store.refusal });
+    const cause = this.#store.refusal;
+    const code = cause instanceof RollroomError ? cause.code : undefined;
+    const error = new Error(`Storage refused a write, so the room is restarting${code ? `: ${code}` : ""}.`, { cause });
     this.#notices = [{ type: "error", error }];
-    for (const peer of this.#peers.all()) peer.reset();
+    for (const peer of this.#peers.all()) peer.reset(code);
     this.#room?.dispose();
     this.#room = undefined;
     this.#store = this.#openStore();

@@ -19,6 +19,8 @@ const PING_EVERY_MS = 250;
 /** Round trips measured on connecting, before the lobby goes quiet. */
 const FIRST_PINGS = 4;
 const ANSWER_MS = 2500;
+/** A move or command that has had no answer for this long has the socket tested. */
+const RECEIPT_MS = 500;
 /** A room may have to start up first. */
 const WELCOME_MS = 8000;
 const NEVER = Number.POSITIVE_INFINITY;
@@ -45,6 +47,10 @@ export class Link {
   #heardAt = 0;
   #pingedAt = 0;
   #answerBy = NEVER;
+  /** When to test the socket, ahead of the next keep-alive. */
+  #probeAt = NEVER;
+  /** Moves and commands that were sent on this socket, and have no answer yet. */
+  #unanswered = 0;
   /** The deadline for an answer has been put off once already. */
   #extended = false;
   #wakeAt = NEVER;
@@ -79,7 +85,8 @@ export class Link {
     this.#recordsDue = false;
     this.#waiting.urgent.clear();
     this.#waiting.ordinary.clear();
-    this.#answerBy = this.#retryAt = NEVER;
+    this.#answerBy = this.#retryAt = this.#probeAt = NEVER;
+    this.#unanswered = 0;
   }
 
   heard(data: WireData): void {
@@ -100,6 +107,18 @@ export class Link {
     if (!this.measured) this.#ping();
     else if (!wasMeasured) this.tell({ type: "link", rtt: Math.round(rtt), jitter: Math.round(jitter) });
     this.#sendWaiting();
+  }
+
+  /** The room has answered a move or a command. */
+  answered(): void {
+    if (--this.#unanswered === 0) this.#probeAt = NEVER;
+  }
+
+  /** Tests the socket after this long, since one that has died silently looks open. */
+  probe(afterMs = 0): void {
+    if (this.stage !== "ready") return;
+    this.#probeAt = Math.min(this.#probeAt, this.#now() + afterMs);
+    this.#arm();
   }
 
   /** Sends one of the protocol's rare messages, ahead of any requests. If it has to wait, a later one of its type replaces it. */
@@ -161,6 +180,7 @@ export class Link {
       this.#answerBy = now + ANSWER_MS / 5;
       if (!overslept) this.#transport.reconnect();
     } else if (this.#answerBy === NEVER && now >= this.#keepAliveAt) {
+      this.#probeAt = NEVER;
       // The platform answers this itself, so the room never counts it.
       this.#send(KEEP_ALIVE.request, false);
       this.#expectAnswer(ANSWER_MS);
@@ -169,7 +189,7 @@ export class Link {
   }
 
   get #keepAliveAt(): number {
-    return Math.min(this.#sentAt, this.#heardAt) + KEEP_ALIVE_MS;
+    return Math.min(this.#probeAt, Math.min(this.#sentAt, this.#heardAt) + KEEP_ALIVE_MS);
   }
 
   #enqueue(priority: Priority, key: unknown, message: ClientMessage): void {
@@ -191,6 +211,9 @@ export class Link {
         waiting.delete(key);
         this.flushNow();
         this.#send(JSON.stringify(message));
+        if (!("id" in message)) continue;
+        this.#unanswered++;
+        this.probe(RECEIPT_MS);
       }
     }
     if (this.#recordsDue && this.#maySend("ordinary")) this.flushNow();

@@ -204,6 +204,7 @@ export class Session {
         this.events.changed();
         break;
       case "done":
+        this.link.answered();
         if (message.of === "command") this.commands.answer(message.id, message.problem && errorOf(message.problem));
         break;
       case "message":

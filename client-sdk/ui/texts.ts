@@ -89,6 +89,8 @@ const ENGLISH = {
   protocol_mismatch: "The game has been updated.",
   unauthorized: "Sign in to play.",
   unreachable: "The server cannot be reached.",
+  overloaded: "The server is too busy. Try again shortly.",
+  over_quota: "The server has reached its limit. Try again later.",
   no_match: "Nobody else is looking for a match.",
   seat_expired: "You were away too long, and lost your seat.",
   kicked: "The host removed you.",

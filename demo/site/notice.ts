@@ -45,6 +45,8 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   bad_room: { title: "That is not a room code", text: "A code looks like bako-rimu-teza." },
   room_expired: { title: "This room has closed", text: "Nobody had played in it for a long time." },
   unreachable: { title: "The server did not answer", text: "Check your connection.", retry: "Try again" },
+  overloaded: { title: "The server is too busy", text: "Give it a moment.", retry: "Try again" },
+  over_quota: { title: "The server has reached its limit", text: "Come back later, or play offline." },
   bad_replay: { title: "There is no replay to show" },
   game_mismatch: OUT_OF_DATE,
   protocol_mismatch: OUT_OF_DATE,

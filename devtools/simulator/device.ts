@@ -1,3 +1,4 @@
+import { retryDelay, STABLE_MS } from "../../client-sdk/retry-delay.ts";
 import type { Transport } from "../../client-sdk/session/link.ts";
 import type { Random } from "../../core/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
@@ -21,8 +22,6 @@ export interface DeviceConditions extends NetworkConditions {
   user?: string;
 }
 
-const RETRY_MS = 250;
-
 /** A player's browser and network: a clock of its own, a socket that reconnects, and the ways in which both fail. */
 export class Device implements Transport {
   program!: Program;
@@ -43,6 +42,7 @@ export class Device implements Transport {
   #timerStep = 1000;
   #frozenUntil = 0;
   #offlineUntil = 0;
+  #failures = 0;
   #backlog: (() => void)[] = [];
 
   constructor(timeline: Timeline, random: Random, room: SimulatedRoom, conditions: DeviceConditions) {
@@ -70,6 +70,7 @@ export class Device implements Transport {
   hide(ms: number, timerStep = 1000): void {
     this.#hiddenUntil = this.#timeline.now + ms;
     this.#timerStep = timerStep;
+    this.#timeline.at(this.#hiddenUntil, () => this.#resume());
   }
 
   /** Nothing runs at all, and what arrives waits. */
@@ -84,6 +85,7 @@ export class Device implements Transport {
   cut(ms = 0, { silently = false } = {}): void {
     const socket = this.#socket;
     this.#offlineUntil = this.#timeline.now + ms;
+    this.#timeline.at(this.#offlineUntil, () => this.#resume());
     if (!socket) return;
     socket.severed = socket.peer.severed = true;
     if (!silently) for (const end of [socket, socket.peer]) this.#timeline.after(0, () => end.fail());
@@ -111,7 +113,14 @@ export class Device implements Transport {
     this.#timer.set(due < this.#hiddenUntil ? Math.ceil(due / this.#timerStep) * this.#timerStep : due);
   }
 
+  /** A page that is shown, or whose network is back, does not sit out its wait. */
+  #resume(): void {
+    this.#failures = 0;
+    if (Number.isFinite(this.#retry.dueAt)) this.#retry.set(this.#timeline.now);
+  }
+
   #connect(): void {
+    const startedAt = this.#timeline.now;
     const [near, far] = socketPair(this.#timeline, this.#random, this.#conditions);
     const { latency = 0, user } = this.#conditions;
     const ifCurrent = (task: () => void) => this.run(() => this.#socket === near && task());
@@ -126,7 +135,8 @@ export class Device implements Transport {
       close: () =>
         ifCurrent(() => {
           this.#socket = undefined;
-          this.#retry.set(this.#timeline.now + this.#random.float(0, RETRY_MS));
+          if (this.#timeline.now - startedAt >= STABLE_MS) this.#failures = 0;
+          this.#retry.set(this.#timeline.now + retryDelay(this.#failures++, this.#random.float(0, 1)));
           this.program.dropped();
         }),
     };

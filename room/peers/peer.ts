@@ -102,10 +102,10 @@ export class Peer {
   }
 
   /** Drops all that is waiting to be sent, even a refusal, and has the client come back. */
-  reset(): void {
+  reset(reason = "reconnect"): void {
     this.#queue = [];
     this.#closing = undefined;
-    this.bounce();
+    this.#hangUp(CLOSE_RECONNECT, reason);
   }
 
   /** Returns whether the socket is still open. `check` sees each message first, and may throw. */

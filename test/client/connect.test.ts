@@ -1,72 +1,13 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { connect, connectLocal, quickMatch } from "../../client-sdk/index.ts";
-import { Simulation } from "../../devtools/simulator/simulation.ts";
-import { socketPair } from "../../devtools/simulator/socket.ts";
 import { digitsGame, tally, tallyGame } from "../support/games.ts";
 import { heard, NEAR, statusOf } from "../support/netcode.ts";
+import { harness } from "./harness.ts";
 
 const code = (expected) => expect.objectContaining({ code: expected });
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
-
-/** The real `connect`, partysocket included, on a WebSocket class that leads to a simulated room. */
-function harness(game = tally, players = [NEAR]) {
-  const simulation = new Simulation(game, { players });
-  const { timeline, random } = simulation.stage;
-  const sockets = [];
-  /** What becomes of the next sockets: "hang", "fail", or by default a connection. */
-  const fates = [];
-
-  class WebSocket extends EventTarget {
-    readyState = 0;
-
-    constructor(url) {
-      super();
-      const [near, far] = socketPair(timeline, random, NEAR);
-      const fate = fates.shift();
-      Object.assign(this, { url, near });
-      sockets.push(this);
-      near.listener = {
-        message: (data) => this.dispatchEvent(new MessageEvent("message", { data: data.buffer ?? data })),
-        close: () => this.#enter(3, "close"),
-      };
-      if (fate === "fail") timeline.after(10, () => near.fail());
-      else if (fate !== "hang")
-        timeline.after(50, () => near.closed || (simulation.room.accept(far) && this.#enter(1, "open")));
-    }
-
-    send(data) {
-      this.near.send(data);
-    }
-
-    close() {
-      this.readyState = 2;
-      this.near.close();
-    }
-
-    #enter(readyState, event) {
-      this.readyState = readyState;
-      this.dispatchEvent(new Event(event));
-    }
-  }
-
-  async function run(ms) {
-    for (let passed = 0; passed < ms; passed += 10) {
-      simulation.run(10);
-      await vi.advanceTimersByTimeAsync(10);
-    }
-  }
-
-  /** Gives the client, or the error. */
-  async function join(options = {}, ms = 300, asGame = game) {
-    const attempt = connect(asGame, { url: "https://game.example", WebSocket, now: () => simulation.now, ...options });
-    const settled = attempt.catch((error) => error);
-    await run(ms);
-    return settled;
-  }
-  return { simulation, sockets, fates, run, join };
-}
 
 test("run plays a match: it reads input, renders, and stops", async () => {
   const { simulation, run, join } = harness();
@@ -126,7 +67,7 @@ test("a refusal rejects with its code, and is not retried", async () => {
 
 test.each(["fail", "hang"])("a server whose sockets all %s is unreachable", async (fate) => {
   const { fates, join } = harness();
-  fates.push(...Array(20).fill(fate));
+  fates.push(...Array(40).fill(fate));
   expect(await join({}, 15_000)).toEqual(code("unreachable"));
   expect(vi.getTimerCount()).toBe(0);
 });

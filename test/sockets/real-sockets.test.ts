@@ -285,7 +285,9 @@ describe.concurrent("over real sockets", () => {
       await expect(enter(walk, { auth: async () => "banned" })).rejects.toMatchObject({ code: "unauthorized" });
       const stranger = { WebSocket: from("https://stranger.example") };
       await expect(enter(walk, stranger)).rejects.toMatchObject({ code: "origin_not_allowed" });
-      await expect(enter(walk, { url: `${shared.server.url}/wrong` })).rejects.toMatchObject({ code: "unreachable" });
+      await expect(enter(walk, { url: `${shared.server.url}/wrong`, connectTimeout: 500 })).rejects.toMatchObject({
+        code: "unreachable",
+      });
     }
     await expect(shared.connect(walk, { create: false })).rejects.toMatchObject({ code: "room_not_found" });
     for (const origin of ["https://friend.example", shared.server.url]) {

@@ -55,6 +55,7 @@ export async function call(path, headers = {}) {
     socket,
     heard: [],
     closeCode: undefined,
+    closeReason: undefined,
     tell: (message) => socket.send(JSON.stringify(message)),
     next: (type) => until(() => caller.heard.findLast((message) => message.type === type)),
     /** The code of the refusal, and of the close that follows it. */
@@ -65,8 +66,9 @@ export async function call(path, headers = {}) {
   socket.addEventListener("message", ({ data }) => {
     if (typeof data === "string") caller.heard.push(data.startsWith("{") ? JSON.parse(data) : { type: data });
   });
-  socket.addEventListener("close", ({ code }) => {
+  socket.addEventListener("close", ({ code, reason }) => {
     caller.closeCode = code;
+    caller.closeReason = reason;
   });
   return caller;
 }

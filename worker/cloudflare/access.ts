@@ -5,20 +5,23 @@ import type { Purpose, ServerConfig } from "./config.ts";
 const MAX_USER_LENGTH = 256;
 const MAX_ORIGIN_LENGTH = 300;
 
-/** Each entry as a browser would send it. */
-export function normalizeOrigins(origins: readonly string[]): string[] {
-  return origins.map((origin) => {
+/** Says whether a page's origin is on the list. An entry such as "https://*.itch.zone" stands for all its subdomains. */
+export function originMatcher(origins: readonly string[]): (origin: string) => boolean {
+  const patterns = origins.map((origin) => {
     // An app's own scheme, such as capacitor://localhost, has no `origin`.
     const url = URL.canParse(origin) ? new URL(origin) : undefined;
-    if (url?.host && !url.host.includes("*")) return `${url.protocol}//${url.host}`;
-    throw new RollroomError("bad_option", `origins must look like "https://my-game.example", not "${origin}".`);
+    if (url && /^(\*\.)?[^*]+$/.test(url.host)) return `${url.protocol}//${url.host}`.split("*");
+    const examples = '"https://my-game.example" or "https://*.itch.zone"';
+    throw new RollroomError("bad_option", `origins must look like ${examples}, not "${origin}".`);
   });
+  return (origin) =>
+    patterns.some(([start, end]) => (end ? origin.startsWith(start) && origin.endsWith(end) : origin === start));
 }
 
 /** Only browsers name an origin, and the server's own pages are always welcome. */
-export function requireOrigin(origins: readonly string[] | undefined, request: Request): void {
+export function requireOrigin(isListed: ((origin: string) => boolean) | undefined, request: Request): void {
   const origin = request.headers.get("Origin");
-  if (!origins || origin === null || origin === new URL(request.url).origin || origins.includes(origin)) return;
+  if (!isListed || origin === null || origin === new URL(request.url).origin || isListed(origin)) return;
   const named = JSON.stringify(origin.slice(0, MAX_ORIGIN_LENGTH));
   throw new RollroomError("origin_not_allowed", `This page's origin is ${named}. Add it to the server's origins.`);
 }

@@ -1,5 +1,6 @@
 import { looksMinted } from "../../core/room-code.ts";
 import { namespaceOf, type RoomBindings } from "./config.ts";
+import { callObject } from "./platform-errors.ts";
 import type { ServerSettings } from "./server-settings.ts";
 
 /** Reserves a short code. The answer is 409 if it is taken. */
@@ -47,10 +48,12 @@ export async function callRoom(
   if (user) url.searchParams.set("user", user);
   const upgrade: Record<string, string> = socket ? { Upgrade: "websocket" } : {};
   const ask = (destination: Destination, headers: Record<string, string>) =>
-    roomStub(env, destination, locationHint ?? near).fetch(url, {
-      headers: { ...upgrade, ...headers },
-      redirect: "manual",
-    });
+    callObject(() =>
+      roomStub(env, destination, locationHint ?? near).fetch(url, {
+        headers: { ...upgrade, ...headers },
+        redirect: "manual",
+      }),
+    );
 
   // Nobody can ask about a minted code before its players have it, so its room may be in the object that it names.
   const forwards = jurisdiction !== undefined || !looksMinted(room);

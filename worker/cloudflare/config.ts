@@ -46,7 +46,7 @@ export interface ServerConfig<Env = RoomBindings, G extends Game = Game> {
   games?: readonly G[];
   /** Names of the games that may be played. Any, if absent. */
   allowGames?: readonly string[];
-  /** Other sites whose pages may use this server, such as "https://my-game.example". Any, if absent. */
+  /** Other sites whose pages may use this server, such as "https://my-game.example" or "https://*.itch.zone". Any, if absent. */
   origins?: readonly string[];
   settings?: Partial<ServerSettings>;
   /** True or a user's id lets the request in. The id is given to the other hooks, and never to a client. */

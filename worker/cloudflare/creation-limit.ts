@@ -1,5 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 import { namespaceOf, type RoomBindings } from "./config.ts";
+import { callObject } from "./platform-errors.ts";
 import type { ServerSettings } from "./server-settings.ts";
 
 // The rooms of one caller are spread over many machines, so they are counted in an object of its own. That is a
@@ -33,8 +34,8 @@ export async function chargeCreation(
   cost = 1,
 ): Promise<void> {
   if (!caller || roomsPerMinute === 0) return;
-  const counter = namespaceOf(env, "Matchmaker").getByName(caller) as unknown as CreationCounter;
-  if (await counter.countCreation(roomsPerMinute, cost)) return;
+  const counter = () => namespaceOf(env, "Matchmaker").getByName(caller) as unknown as CreationCounter;
+  if (await callObject(() => counter().countCreation(roomsPerMinute, cost))) return;
   throw new RollroomError("rate_limited", `A player may try ${roomsPerMinute} new codes a minute. Try again shortly.`);
 }
 

@@ -8,6 +8,7 @@ import { requireAuthorized } from "./access.ts";
 import { boardStub } from "./boards.ts";
 import { CLAIM_PATH, callRoom } from "./call-room.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
+import { callObject } from "./platform-errors.ts";
 import { requireNoSocket, wantsSocket } from "./refusal.ts";
 import { resolveServerSettings } from "./server-settings.ts";
 
@@ -26,7 +27,9 @@ export async function answerList<Env extends RoomBindings>(config: ServerConfig<
   }
   const user = await requireAuthorized(config, { action: "list", game }, request, env);
   requireAllowedGame(config.allowGames, game);
-  const page = await boardStub(env, { game, version: Number(version) }).list(after && roomKey(after), user);
+  const page = await callObject(() =>
+    boardStub(env, { game, version: Number(version) }).list(after && roomKey(after), user),
+  );
   return Response.json(page, NO_STORE);
 }
 
@@ -61,5 +64,6 @@ export async function askMatchmaker<Env extends RoomBindings>(config: ServerConf
   const seeker: Seeker = { user, region };
   if (latitude && longitude) seeker.coordinates = [Number(latitude), Number(longitude)];
   const query = new URLSearchParams({ seeker: JSON.stringify(seeker) });
-  return boardStub(env, { game, region }).fetch(`https://matchmaker/?${query}`, { headers: { Upgrade: "websocket" } });
+  const upgrade = { headers: { Upgrade: "websocket" } };
+  return callObject(() => boardStub(env, { game, region }).fetch(`https://matchmaker/?${query}`, upgrade));
 }

@@ -2,7 +2,7 @@ import { Hono, type HonoRequest } from "hono";
 import { cors } from "hono/cors";
 import { RollroomError } from "../../core/errors.ts";
 import { roomKey } from "../../core/room-code.ts";
-import { normalizeOrigins, requireAuthorized, requireOrigin } from "./access.ts";
+import { originMatcher, requireAuthorized, requireOrigin } from "./access.ts";
 import { callRoom } from "./call-room.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { answerList, answerShortCode, askMatchmaker } from "./finding-routes.ts";
@@ -11,8 +11,9 @@ import { refusal, requireNoSocket, wantsSocket } from "./refusal.ts";
 import { LOCATION_HINTS, resolveServerSettings } from "./server-settings.ts";
 
 export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>): Hono<{ Bindings: Env }> {
-  const origins = config.origins && normalizeOrigins(config.origins);
-  const allowOrigins = cors({ origin: origins ?? "*", allowMethods: ["GET"], allowHeaders: ["Authorization"] });
+  const isListed = config.origins && originMatcher(config.origins);
+  const origin = isListed ? (named: string) => (isListed(named) ? named : undefined) : "*";
+  const allowOrigins = cors({ origin, allowMethods: ["GET"], allowHeaders: ["Authorization"] });
   const app = new Hono<{ Bindings: Env }>();
 
   /** Each route carries its own guards, so that none of them spills into an app that this one is mounted in. */
@@ -23,7 +24,7 @@ export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>
       (c, next) => (wantsSocket(c.req.raw) ? next() : allowOrigins(c, next)),
       async (c) => {
         try {
-          requireOrigin(origins, c.req.raw);
+          requireOrigin(isListed, c.req.raw);
           return await answer(c.req, c.env as Env);
         } catch (error) {
           return refusal(c.req.raw, error);

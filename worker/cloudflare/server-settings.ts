@@ -16,25 +16,33 @@ export const LOCATION_HINTS = [
   "me",
 ] as const;
 
-/** Those that are not a room's business. */
-const schema = v.object({
+/** All that a server may set: what its rooms go by, and what only the Worker does. */
+export type ServerSettings = RoomSettings & {
   /** Rooms that one user or address may create, or short codes that it may guess. 0 is no limit. */
-  roomsPerMinute: between(0, 100_000, 60),
+  roomsPerMinute: number;
   /** A socket without even a keep-alive for this long counts as closed. A hidden tab may take two minutes. */
-  silenceSeconds: between(150, 24 * 3600, 300),
+  silenceSeconds: number;
   /** How long a quick match that has enough players waits for more. */
-  fillSeconds: between(0, 60, 3),
+  fillSeconds: number;
   /** Sockets at the matchmaker of one game and region. */
-  maxWaiting: between(2, 10_000, 1000),
+  maxWaiting: number;
   /** Letters in a short code. */
-  shortCodeLength: v.optional(v.picklist([4, 5, 6]), 5),
+  shortCodeLength: 4 | 5 | 6;
   /** Where new rooms are to be, in place of near their players. */
-  locationHint: v.optional(v.picklist(LOCATION_HINTS)),
+  locationHint?: (typeof LOCATION_HINTS)[number];
   /** Where new rooms must run and be stored. */
-  jurisdiction: v.optional(v.picklist(["eu", "us", "fedramp", "fedramp-high"])),
-});
+  jurisdiction?: "eu" | "us" | "fedramp" | "fedramp-high";
+};
 
-export type ServerSettings = RoomSettings & v.InferOutput<typeof schema>;
+const schema = v.object({
+  roomsPerMinute: between(0, 100_000, 60),
+  silenceSeconds: between(150, 24 * 3600, 300),
+  fillSeconds: between(0, 60, 3),
+  maxWaiting: between(2, 10_000, 1000),
+  shortCodeLength: v.optional(v.picklist([4, 5, 6]), 5),
+  locationHint: v.optional(v.picklist(LOCATION_HINTS)),
+  jurisdiction: v.optional(v.picklist(["eu", "us", "fedramp", "fedramp-high"])),
+} satisfies Record<Exclude<keyof ServerSettings, keyof RoomSettings>, unknown>);
 
 const anObject = v.custom<object>((value) => typeof value === "object" && value !== null && !Array.isArray(value));
 /** Trimming also removes a byte order mark. */

@@ -1,5 +1,6 @@
 import type { RoomStorage } from "../../room/host.ts";
 import { Alarm } from "../../room/storage/alarm.ts";
+import { withOutageCode } from "./platform-errors.ts";
 
 /** A view would be stored with the whole buffer behind it. */
 const trimmed = (bytes: Uint8Array) => (bytes.byteLength === bytes.buffer.byteLength ? bytes : bytes.slice());
@@ -19,7 +20,11 @@ export function roomStorage(storage: DurableObjectStorage): RoomStorage {
 
   return {
     get: (key) => storage.kv.get<Uint8Array>(key),
-    put: (rows, holdSends, done) => void put(rows, holdSends).then(() => done(), done),
+    put: (rows, holdSends, done) =>
+      void put(rows, holdSends).then(
+        () => done(),
+        (error) => done(withOutageCode(error)),
+      ),
     delete: (key) => void storage.delete(key).catch(logRefusal),
     clear() {
       // Before compatibility date 2026-02-24, deleteAll leaves the alarm.

@@ -1,0 +1,127 @@
+import { env } from "cloudflare:workers";
+import { createServer } from "rollroom/worker";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { CLOSE_RECONNECT } from "../../core/wire/messages.ts";
+import { call, greet, hangUpAll, inRoom, request, startStory, until } from "./caller.ts";
+
+const { Room, Matchmaker } = env;
+const quietLog = () => vi.spyOn(console, "error").mockImplementation(() => {});
+const failure = (message, flags) => Object.assign(new Error(message), flags);
+
+afterEach(async () => {
+  Object.assign(env, { Room, Matchmaker });
+  await hangUpAll();
+  vi.restoreAllMocks();
+  delete env.ROLLROOM_SETTINGS;
+});
+
+/** Has the next calls to any object fail as the platform would. It returns the names that were called. */
+function failCalls(error, times = Number.POSITIVE_INFINITY) {
+  const calls = [];
+  const broken = { fetch: () => Promise.reject(error), list: () => Promise.reject(error) };
+  const wrap = (real) => ({ getByName: (name) => (calls.push(name) > times ? real.getByName(name) : broken) });
+  Object.assign(env, { Room: wrap(Room), Matchmaker: wrap(Matchmaker) });
+  return calls;
+}
+
+describe.each([
+  [
+    "overloaded",
+    failure("Durable Object is overloaded. Too many requests queued.", { overloaded: true, retryable: true }),
+  ],
+  ["over_quota", failure("Exceeded allowed volume of requests in Durable Objects free tier.")],
+  ["over_quota", failure("Exceeded the account's spending cap for Durable Objects.")],
+])("%s: %s", (code, error) => {
+  test("is told to the caller and the log, and not retried", async () => {
+    const log = quietLog();
+    const calls = failCalls(error);
+    for (const path of ["/rooms/busy", "/short-code", "/rooms?game=walk&version=1"]) {
+      const response = await request(path);
+      expect([response.status, (await response.json()).code]).toEqual([503, code]);
+    }
+    for (const path of ["/rooms/busy", "/quick-match?game=walk"]) {
+      const caller = await call(path);
+      // An `error` message would make a released client give up its seat.
+      expect([await until(() => caller.closeCode), caller.closeReason, caller.heard]).toEqual([
+        CLOSE_RECONNECT,
+        code,
+        [],
+      ]);
+    }
+    expect(log.mock.calls).toEqual(Array(5).fill([expect.stringContaining(code), error]));
+    expect(calls).toHaveLength(5);
+  });
+});
+
+test("a call that the platform says may be retried is, once", async () => {
+  const reset = failure("Durable Object reset because its code was updated.", { retryable: true });
+  failCalls(reset, 1);
+  await (await greet("/rooms/retried")).next("welcome");
+
+  quietLog();
+  const calls = failCalls(reset);
+  expect([(await (await request("/rooms/retried")).json()).code, calls.length]).toEqual(["internal", 2]);
+});
+
+test("players in a room whose rows have run out are told so", async () => {
+  const log = quietLog();
+  const players = await startStory("rowless");
+  const spent = failure("Exceeded allowed rows written in Durable Objects free tier.");
+  await inRoom("rowless", (_, { storage }) => void vi.spyOn(storage, "put").mockRejectedValue(spent));
+  players[0].tell({ type: "move", id: 1, seat: 0, frame: 0, opened: 0, seats: [0], data: "once" });
+  for (const player of players) expect(await until(() => player.closeReason)).toBe("over_quota");
+  expect(log.mock.calls[0][1].message).toContain("over_quota");
+});
+
+describe("placement", () => {
+  /** Notes how each room's object is asked for. workerd has no jurisdictions, so that is all that can be seen. */
+  function watchRooms() {
+    const asked = [];
+    const within = (jurisdiction) => ({
+      jurisdiction: within,
+      getByName(name, options) {
+        asked.push({ isOwn: name.includes("/"), jurisdiction, hint: options?.locationHint });
+        return Room.getByName(name);
+      },
+    });
+    env.Room = within(undefined);
+    return asked;
+  }
+
+  test("a room goes to the server's jurisdiction and hint, and a question about it makes no object there", async () => {
+    env.ROLLROOM_SETTINGS = { jurisdiction: "eu", locationHint: "weur" };
+    const asked = watchRooms();
+    for (const path of ["", "/replay"]) expect((await request(`/rooms/placed${path}`)).status).toBe(404);
+    expect(asked.filter(({ isOwn }) => isOwn)).toEqual([]);
+    await (await greet("/rooms/placed?near=oc")).next("welcome");
+    expect(asked.at(-1)).toEqual({ isOwn: true, jurisdiction: "eu", hint: "weur" });
+  });
+
+  test("without those, it goes where a matchmaker said", async () => {
+    const asked = watchRooms();
+    await (await greet("/rooms/midway?near=enam")).next("welcome");
+    expect(asked.at(-1)).toEqual({ isOwn: true, jurisdiction: undefined, hint: "enam" });
+  });
+});
+
+describe("a wildcard in origins", () => {
+  const { app } = createServer({ origins: ["https://*.Itch.zone/"] });
+
+  test.each([
+    ["https://html-classic.itch.zone", true],
+    ["https://a.b.itch.zone", true],
+    ["https://itch.zone", false],
+    ["https://notitch.zone", false],
+    ["https://html.itch.zone.example", false],
+    ["https://html.itch.zone:8443", false],
+    ["http://html.itch.zone", false],
+    ["null", false],
+  ])("lets in %s: %s", async (Origin, allowed) => {
+    const { status, headers } = await app.request("/rooms/absent", { headers: { Origin } }, env);
+    expect([status, headers.get("Access-Control-Allow-Origin")]).toEqual(allowed ? [404, Origin] : [403, null]);
+  });
+
+  test.each(["*", "https://*", "https://a*.example", "https://*.*.example", "*.itch.zone"])("is not %s", (origin) => {
+    expect(() => createServer({ origins: [origin] })).toThrow(/origins must look like/);
+  });
+});
