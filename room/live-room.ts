@@ -17,6 +17,7 @@ import { Membership } from "./membership/membership.ts";
 import { safeWindow } from "./membership/room-view.ts";
 import type { Peer } from "./peers/peer.ts";
 import type { Peers } from "./peers/peers.ts";
+import { RoomUpdates } from "./peers/room-updates.ts";
 import { requireForViews } from "./secrecy.ts";
 import type { RoomStatus } from "./status.ts";
 import { ATTACHMENT_FORMAT, KEYS, STORAGE_FORMAT } from "./storage/format.ts";
@@ -54,8 +55,9 @@ export class LiveRoom {
   /** A deploy can take away the only code that may run this game. The room then waits, with nobody in it, for another. */
   readonly #isSuspended: boolean;
   #match: Match | undefined;
-  /** The view that every peer has, as text, and the revision of the row that it was made from. */
-  #shown: { revision: number; text: string };
+  readonly #updates: RoomUpdates;
+  /** The revision of the row that the peers' view was made from. */
+  #shownRevision: number;
 
   constructor(deps: Dependencies, { stored, creator }: { stored?: object; creator?: Hello }) {
     const { store, peers, clock, settings, games, contents, hooks, notify, requestWake, filterChat } = deps;
@@ -85,7 +87,8 @@ export class LiveRoom {
       advertise: deps.advertise,
       look: () => this.#membership.look,
     });
-    this.#shown = { revision: row.revision, text: JSON.stringify(this.#membership.view) };
+    this.#updates = new RoomUpdates(peers, this.#membership.view);
+    this.#shownRevision = row.revision;
   }
 
   get game(): GameIdentity {
@@ -147,7 +150,7 @@ export class LiveRoom {
     const limits = { maxRollback: safeWindow(settings, game), messagesPerSecond: settings.messagesPerSecond };
     const about = { revision: REVISION, game: wantsIdentity ? game : undefined };
     peer.tell({ type: "welcome", ...about, epoch, lastCommand, lastMove, ...place, ...limits });
-    peer.tell({ type: "room", room: this.#membership.view });
+    this.#updates.greet(peer, this.#membership.view);
   }
 
   disconnect(peer: Peer): void {
@@ -227,11 +230,8 @@ export class LiveRoom {
 
   #showChanges(): void {
     const { revision } = this.#row;
-    if (revision === this.#shown.revision) return;
-    const room = this.#membership.view;
-    const text = JSON.stringify(room);
-    if (text !== this.#shown.text) this.#deps.peers.broadcast({ type: "room", room });
-    this.#shown = { revision, text };
+    if (revision !== this.#shownRevision) this.#updates.show(this.#membership.view);
+    this.#shownRevision = revision;
   }
 
   /** The member that a message is from, if it is from one. Only members keep a room from expiring. */

@@ -6,7 +6,7 @@ import { downlink } from "../core/wire/records.ts";
 // listed here. Nothing on these lists may depend on the state, except through the game's own view, effects and result.
 
 const MAY_SEND: readonly RoomMessage["type"][] = [
-  ...(["welcome", "room", "message", "signal", "refused", "error"] as const),
+  ...(["welcome", "room", "change", "message", "signal", "refused", "error"] as const),
   ...(["view", "turn", "done", "live", "ended"] as const),
 ];
 

@@ -1,6 +1,7 @@
 import { measurePrediction } from "../prediction.ts";
 import type { Suite } from "../row.ts";
 import { bundle } from "./bundle.ts";
+import { crowd } from "./crowd.ts";
 import { exactMath } from "./exact-math.ts";
 import { join } from "./join.ts";
 import { memory } from "./memory.ts";
@@ -18,6 +19,7 @@ export const SUITES: Record<string, Suite> = {
   memory,
   saves,
   wire,
+  crowd,
   latency,
   load,
   join,

@@ -1,14 +1,9 @@
 import { uplink } from "../../core/wire/records.ts";
 import type { SimulatedPlayer } from "../../devtools/simulator/player.ts";
 import { msOf, playScript } from "../matches.ts";
+import { MESSAGES_PER_REQUEST, PER_AWAKE_SECOND, PER_REQUEST, PER_ROW } from "../prices.ts";
 import { atMost, type Suite, sum } from "../row.ts";
 import { scriptsFrom } from "../scripts.ts";
-
-// Cloudflare's list prices for Durable Objects on the paid plan, in dollars.
-const PER_REQUEST = 0.15 / 1e6;
-const MESSAGES_PER_REQUEST = 20;
-const PER_AWAKE_SECOND = (12.5 / 1e6) * 0.128;
-const PER_ROW = 1 / 1e6;
 
 /** Counts the ticks that ended with the player's newest input still unsent. */
 function watchForDelays(player: SimulatedPlayer, inputs: Uint16Array): { delayed: number } {

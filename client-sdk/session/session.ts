@@ -198,8 +198,8 @@ export class Session {
         this.commands.welcome(message.lastCommand);
         break;
       case "room":
-        this.roster.receive(message.room, this.options.now());
-        this.lobby.receive(message.room, this.roster.isHost);
+      case "change":
+        this.lobby.receive(this.roster.receive(message, this.options.now()), this.roster.isHost);
         this.#loader.roomChanged();
         this.events.changed();
         break;

@@ -8,7 +8,8 @@ import type { MatchEnd, MatchHeader, Outcome, TurnKey } from "../match.ts";
 export const PROTOCOL = 1;
 /**
  * Counts additions to the protocol. Each end names its revision in the handshake, and sends the other only what that
- * revision has. An end that names none has revision 1. Revision 2 added bots, the host's controls, chat and views.
+ * revision has. An end that names none has revision 1. Revision 2 added bots, the host's controls, chat, views
+ * and `change`.
  */
 export const REVISION = 2;
 
@@ -129,6 +130,20 @@ export interface RoomView {
   heldMs?: number;
   /** How long a client may sit on an unchanged input, given the tightest prediction window in the room. */
   quietMs: number;
+  /** In a large room: the milliseconds that a player must leave between its messages, on average. */
+  sendMs?: number;
+  /** In a large room: the longest that an input waits, to be sent and then to be passed on. */
+  waitMs?: number;
+}
+
+/** The arguments of `Array.prototype.splice`. */
+export type Splice<T> = [start: number, removed: number, ...added: T[]];
+
+/** The fields of the room's view that have changed, with its two lists as splices. */
+export interface RoomChange extends Partial<Omit<RoomView, "members" | "bots">> {
+  type: "change";
+  members?: Splice<MemberView>;
+  bots?: Splice<NonNullable<RoomView["bots"]>[number]>;
 }
 
 export interface Welcome {
@@ -208,6 +223,7 @@ export type RoomMessage =
   | Begin
   | ViewMessage
   | { type: "room"; room: RoomView }
+  | RoomChange
   /** The client has all of the log that there is. */
   | { type: "live" }
   | { type: "turn"; turns: TurnView[] }

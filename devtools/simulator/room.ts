@@ -34,6 +34,8 @@ export class SimulatedRoom {
   readonly notices: RoomNotice[] = [];
   /** What is billed, besides the storage's rows. */
   readonly usage = { messages: 0, alarmsSet: 0, awakeMs: 0, hibernations: 0 };
+  /** What the room has sent, which is not billed. */
+  readonly sent = { messages: 0, bytes: 0 };
   /** Add to this to make the room's clock jump. */
   clockOffset = 0;
 
@@ -94,7 +96,11 @@ export class SimulatedRoom {
     if (this.#timeline.now < this.#downUntil) return false;
     const entry: { end: SocketEnd; attachment?: Attachment } = { end };
     const socket: RoomSocket = {
-      send: (data) => this.#throughGate(() => end.send(data)),
+      send: (data) => {
+        this.sent.messages++;
+        this.sent.bytes += data.length;
+        this.#throughGate(() => end.send(data));
+      },
       close: () => {
         this.#sockets.delete(socket);
         this.#throughGate(() => end.close());

@@ -5,6 +5,7 @@ import { MAX_PAYLOAD_BYTES, MAX_TURN_BYTES } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
 import { clamp } from "../../core/numbers.ts";
 import { drawKey } from "../../core/secret-random.ts";
+import { budgetFor } from "../budget.ts";
 import type { Clock, HookNotice, RoomNotice, SeatedUser } from "../host.ts";
 import type { Bot } from "../membership/bots.ts";
 import { type Expel, type Member, type Roster, usersOf } from "../membership/members.ts";
@@ -127,6 +128,7 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
         sequencer,
         ending,
         settings,
+        gatherMs: () => budgetFor(roster.all.length, game.tickRate).gatherMs,
       });
   const limits = new CommandLimits(
     row,

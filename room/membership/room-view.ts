@@ -2,6 +2,7 @@ import type { GameIdentity } from "../../core/identity.ts";
 import { HEARTBEAT_MS } from "../../core/limits.ts";
 import { clamp } from "../../core/numbers.ts";
 import type { RoomView } from "../../core/wire/messages.ts";
+import { budgetFor, longestWait } from "../budget.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Bots } from "./bots.ts";
 import type { Lobby } from "./lobby.ts";
@@ -19,8 +20,8 @@ interface Shown {
 }
 
 /** The prediction window, in frames, in which no client has to pause for a late seat. */
-export const safeWindow = (settings: RoomSettings, game: GameIdentity): number =>
-  Math.ceil(((settings.deadlineMs + WINDOW_MARGIN_MS) * game.tickRate) / 1000);
+export const safeWindow = (settings: RoomSettings, { seats, tickRate }: GameIdentity): number =>
+  Math.ceil(((settings.deadlineMs + WINDOW_MARGIN_MS + longestWait(seats.max, tickRate)) * tickRate) / 1000);
 
 /** What every client is shown of the room. It holds no token and no user id. */
 export function viewRoom(shown: Shown, game: GameIdentity, settings: RoomSettings, now: number): RoomView {
@@ -33,10 +34,13 @@ export function viewRoom(shown: Shown, game: GameIdentity, settings: RoomSetting
   // Frames that a client holds back use up the others' prediction windows, so it gets only what the tightest can spare.
   const shortfall = safeWindow(settings, game) - Math.min(...shown.members.all.map((member) => member.maxRollback));
   const quietMs = clamp(2 * HEARTBEAT_MS - (shortfall * 1000) / (game.tickRate || 1), 0, HEARTBEAT_MS);
+  const players = shown.members.all.length;
   return {
     ...{ phase, round, options, late, members, quietMs },
     bots: shown.bots.all.length > 0 ? shown.bots.all : undefined,
     locked: shown.locked || undefined,
     heldMs: heldUntil && heldUntil - now,
+    sendMs: budgetFor(players, game.tickRate).sendMs || undefined,
+    waitMs: longestWait(players, game.tickRate) || undefined,
   };
 }

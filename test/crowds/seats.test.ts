@@ -6,10 +6,10 @@ import { digitsGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, startMatch, statusOf } from "../support/netcode.ts";
 
 test.each([false, true])("64 seats play through a fill and a restart, and replay (referee: %s)", async (referee) => {
-  const game = crowdGame(64);
-  const players = crowdOf(64, { options: { endAt: 269 }, input: undefined });
-  const simulation = startMatch(players, { game, room: { referee }, verifyEvery: 30 });
-  simulation.players[63].device.freeze(800);
+  const game = crowdGame(64, { tickRate: 15 });
+  const players = crowdOf(64, { options: { endAt: 74 }, displayRate: 15 });
+  const simulation = startMatch(players, { game, room: { referee }, verifyEvery: 5 });
+  simulation.players[63].device.freeze(1000);
   simulation.run(2000);
   const filled = statusOf(simulation).match.seats.map(({ filledFrames }) => filledFrames > 0);
   expect(filled).toEqual(range(64).map((seat) => seat === 63));
@@ -18,26 +18,26 @@ test.each([false, true])("64 seats play through a fill and a restart, and replay
 
   const { epoch, match } = statusOf(simulation);
   expect([epoch, match.end.reason, match.end.refereed]).toEqual([1, "finished", referee]);
-  expectAgreement(simulation, 270);
+  expectAgreement(simulation, 75);
   const replay = await openReplay(
     game,
     simulation.room.ask((room) => room.replay()),
   );
-  expect(replay.length).toBe(270);
+  expect(replay.length).toBe(75);
 });
 
 test("people take the seats of 63 bots over, in the middle of a match", () => {
-  const game = crowdGame(64, { dropIn: true, standIn: true, bot: () => ({ x: 1 }) });
-  const simulation = startMatch(crowdOf(1, { bots: 63 }), { game, verifyEvery: 30 });
+  const game = crowdGame(64, { tickRate: 15, dropIn: true, standIn: true, bot: () => ({ x: 1 }) });
+  const simulation = startMatch(crowdOf(1, { bots: 63 }), { game, verifyEvery: 5 });
   simulation.run(500);
-  for (const conditions of crowdOf(40, { input: undefined })) simulation.join(conditions);
+  for (const conditions of crowdOf(40, { displayRate: 15 })) simulation.join(conditions);
   simulation.run(3000);
 
   const [first] = clientsOf(simulation);
   expect(first.state.mostBots).toBe(63);
   expect(first.getSnapshot().seats.filter(({ bot }) => bot)).toHaveLength(23);
   expect(clientsOf(simulation).map(({ status }) => status)).toEqual(Array(41).fill("playing"));
-  expectAgreement(simulation, 150);
+  expectAgreement(simulation, 35);
 });
 
 test("64 seats move together in a turn game", () => {

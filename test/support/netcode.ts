@@ -58,8 +58,8 @@ export function rawClient(simulation, hello = {}) {
       if (typeof data !== "string") return void raw.records.push(...downlink.decode(data));
       const message = JSON.parse(data);
       raw.messages.push(message);
-      if (message.room?.phase === "loading" && !hello?.neverLoads)
-        raw.tell({ type: "loaded", round: message.room.round });
+      const { phase, round } = message.type === "change" ? message : (message.room ?? {});
+      if (phase === "loading" && !hello?.neverLoads) raw.tell({ type: "loaded", round });
     },
     close() {
       raw.closed = true;

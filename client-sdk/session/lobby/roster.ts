@@ -3,7 +3,8 @@ import type { RollroomError } from "../../../core/errors.ts";
 import type { Game } from "../../../core/game.ts";
 import { range } from "../../../core/numbers.ts";
 import { parsePayload } from "../../../core/payload.ts";
-import type { MemberView, RoomView, Welcome } from "../../../core/wire/messages.ts";
+import type { MemberView, RoomMessage, RoomView, Welcome } from "../../../core/wire/messages.ts";
+import { applyChange } from "../../../core/wire/room-change.ts";
 import type { SeatView } from "../../client.ts";
 import { gradeLink } from "../../stats.ts";
 
@@ -63,7 +64,9 @@ export class Roster {
     this.shownSeats = [...seats];
   }
 
-  receive(room: RoomView, now: number): void {
+  /** Returns the view as it now is. */
+  receive(message: Extract<RoomMessage, { type: "room" | "change" }>, now: number): RoomView {
+    const room = message.type === "room" ? message.room : applyChange(this.room as RoomView, message);
     const { rules, identity } = this.#game;
     this.room = room;
     this.options = parsePayload(rules.options, room.options ?? {}, "options").value;
@@ -91,5 +94,6 @@ export class Roster {
       )
       .sort((a, b) => a.seat - b.seat);
     this.players = range(identity.seats.max).map((seat) => this.seats.find((view) => view.seat === seat)?.player);
+    return room;
   }
 }

@@ -19,11 +19,17 @@ function delayToKeepUp(rtt: number, frameMs: number): number {
   return clamp(Math.ceil((rtt / 2 - SHARED_LEG_MS) / frameMs), 0, MAX_DELAY);
 }
 
-function chooseDelay(own: Latency, others: Partial<Latency>[], maxRollback: number, frameMs: number): number {
+function chooseDelay(
+  own: Latency,
+  others: Partial<Latency>[],
+  waitMs: number,
+  maxRollback: number,
+  frameMs: number,
+): number {
   const leg = ({ rtt = 0, jitter = 0 }: Partial<Latency>) => rtt / 2 + jitter;
   // In lockstep a client waits for its own input to come back, too.
   const farthest = Math.max(maxRollback === 0 ? leg(own) : 0, ...others.map(leg));
-  const journey = leg(own) + farthest;
+  const journey = leg(own) + waitMs + farthest;
   const comfortable = others.length > 0 ? Math.round(Math.min(journey / 2, COMFORTABLE_MS) / frameMs) : 0;
   const withoutPauses = Math.ceil(journey / frameMs) + 1 - maxRollback;
   return Math.min(MAX_DELAY, Math.max(comfortable, withoutPauses, delayToKeepUp(own.rtt, frameMs)));
@@ -38,6 +44,8 @@ export class InputDelay {
   readonly #stats: Stats;
   /** A client that arrives mid-match starts before it has measured its link. */
   #provisional = false;
+  /** The room's wait when the delay was chosen. It grows as players drop in. */
+  #waitMs = 0;
 
   constructor(setting: number | "auto", tickRate: number, link: Link, roster: Roster, stats: Stats) {
     this.setting = setting;
@@ -53,7 +61,7 @@ export class InputDelay {
     const { room, localSeats } = this.#roster;
     const { mean: rtt, jitter } = this.#link.roundTrip;
     const others = room?.members.filter((member) => member.seats[0] !== localSeats[0]) ?? [];
-    return chooseDelay({ rtt, jitter }, others, this.#stats.maxRollback, this.#frameMs);
+    return chooseDelay({ rtt, jitter }, others, room?.waitMs ?? 0, this.#stats.maxRollback, this.#frameMs);
   }
 
   /** How many frames a message takes to reach the room. */
@@ -64,11 +72,14 @@ export class InputDelay {
   startMatch(): void {
     this.#stats.delay = this.starting;
     this.#provisional = !this.#link.measured;
+    this.#waitMs = this.#roster.room?.waitMs ?? 0;
   }
 
-  /** Corrects a delay that was chosen before the link had been measured. */
+  /** Corrects a delay that was chosen before the link had been measured, or for a smaller room. */
   review(): void {
-    if (!this.#provisional || !this.#link.measured) return;
+    const waitMs = this.#roster.room?.waitMs ?? 0;
+    if (!this.#link.measured || (!this.#provisional && waitMs <= this.#waitMs)) return;
+    this.#waitMs = waitMs;
     this.#stats.delay = Math.max(this.#stats.delay, this.starting);
     this.#provisional = false;
   }

@@ -7,6 +7,8 @@ import type { InputQueue } from "./input-queue.ts";
 
 const POSITION_EVERY_MS = 75;
 const REPORT_EVERY_MS = 5000;
+/** In a large room, a player who has been quiet may send this many messages early. */
+const BURST = 2;
 
 /** Decides when a player's inputs are sent, and adds its clock's position and its telemetry to them. */
 export class InputSender {
@@ -16,6 +18,7 @@ export class InputSender {
   readonly #roster: Roster;
   readonly #stats: Stats;
   #sentAt = 0;
+  #allowedAt = 0;
   #positionAt = 0;
   #reportAt = 0;
 
@@ -25,16 +28,22 @@ export class InputSender {
     this.#stats = stats;
   }
 
-  /** A changed input goes at once. Unchanged ones wait as long as the room allows, unless they are `awaited`. */
+  /**
+   * A changed input goes at once, if the room's budget allows. Unchanged ones wait as long as the room lets them,
+   * unless they are `awaited`.
+   */
   send(queue: InputQueue, clock: TickClock, blocked: boolean, awaited: boolean, now: number): void {
     const link = this.#link;
     const { position, shift, frameMs } = clock;
     if (link.stage !== "ready" || (position < 0 && !queue.hasUnsent)) return;
     const heartbeat = blocked ? HEARTBEAT_MS : Math.max(HEARTBEAT_MS, 2 * frameMs);
-    const quiet = awaited ? 0 : (this.#roster.room?.quietMs ?? 0) - frameMs / 2;
+    const { quietMs = 0, sendMs = 0 } = this.#roster.room ?? {};
+    const quiet = awaited ? 0 : quietMs - frameMs / 2;
+    if (sendMs > 0 && now < this.#allowedAt) return;
     if (!queue.urgent && now - this.#sentAt < (queue.hasUnsent ? quiet : heartbeat)) return;
 
     this.#sentAt = now;
+    this.#allowedAt = Math.max(this.#allowedAt, now - BURST * sendMs) + sendMs;
     queue.drain(link);
     if (position >= 0 && now - this.#positionAt >= POSITION_EVERY_MS) {
       link.queue({ type: "position", lead: queue.head - position, shift, paused: this.paused });

@@ -8,27 +8,16 @@ import type { Uploads } from "../delivery/uploads.ts";
 import type { LogStore } from "../log-store.ts";
 import type { Ending } from "../scoresheet.ts";
 import type { Authority, Snapshot, Witness } from "./authority.ts";
+import { type Ballot, BallotBox } from "./ballot-box.ts";
 import type { Desyncs } from "./desyncs.ts";
 
 /** How long a verdict waits for a member that is present but says nothing. */
 const PATIENCE_MS = 5000;
-const MAX_BALLOTS = 128;
 /** How many members are asked for a snapshot, one after another. */
 const MAX_DONORS = 2;
 
-/** The votes on one checkpoint. */
-interface Ballot {
-  readonly frame: number;
-  readonly openedAt: number;
-  /** Hashes by member id. */
-  readonly votes: Readonly<Record<number, number>>;
-}
-
 interface State {
-  ballots: readonly Ballot[];
   claims: readonly { member: number; outcome: Outcome; at: number }[];
-  /** The last frame on which each member voted, by id. */
-  lastVotes: Readonly<Record<number, number>>;
 }
 
 interface Dependencies {
@@ -45,12 +34,9 @@ interface Dependencies {
 
 /** The opinion that more than half hold, if there is one. */
 function majority<T>(opinions: T[]): T | undefined {
-  return opinions.find((opinion) => 2 * opinions.filter((other) => other === opinion).length > opinions.length);
-}
-
-function without(byMember: Readonly<Record<number, number>>, id: number): Record<number, number> {
-  const { [id]: _, ...others } = byMember;
-  return others;
+  const counts = new Map<T, number>();
+  for (const opinion of opinions) counts.set(opinion, (counts.get(opinion) ?? 0) + 1);
+  return opinions.find((opinion) => 2 * (counts.get(opinion) as number) > opinions.length);
 }
 
 /** The authority of a room that does not know the game: the members' hashes and results are put to the vote. */
@@ -58,6 +44,7 @@ export class Jury implements Authority {
   readonly timer = NEVER;
   readonly #deps: Dependencies;
   readonly #state: Stored<State>;
+  readonly #box: BallotBox;
   /**
    * The sockets that were told to rebuild after a tie. Until one has, its votes are about the old state. A member that
    * comes back on another socket may never have heard, so its votes count, and bring the tie about again.
@@ -66,7 +53,8 @@ export class Jury implements Authority {
 
   constructor(row: Row, deps: Dependencies) {
     this.#deps = deps;
-    this.#state = row.claim<State>({ ballots: [], claims: [], lastVotes: {} });
+    this.#state = row.claim<State>({ claims: [] });
+    this.#box = new BallotBox(row);
   }
 
   /** When a result that not all have confirmed is decided anyway. */
@@ -78,17 +66,11 @@ export class Jury implements Authority {
     return first.at + PATIENCE_MS + untilNextVote;
   }
 
-  /** Votes are stored lazily, because a client sends those that got no answer again when it reconnects. */
   vote(member: Member, frame: number, hash: number): void {
     const { log, clock } = this.#deps;
-    const { ballots, lastVotes } = this.#state.value;
     if (this.#isRebuilding(member) || frame > log.confirmed) return;
-    this.#state.setLazily({ lastVotes: { ...lastVotes, [member.id]: frame } });
-    if (frame <= log.agreed.frame) return;
-    const ballot = ballots.find((open) => open.frame === frame) ?? { frame, openedAt: clock.now, votes: {} };
-    const others = ballots.filter((open) => open !== ballot);
-    const updated = [...others, { ...ballot, votes: { ...ballot.votes, [member.id]: hash } }];
-    this.#count(updated.sort((a, b) => a.frame - b.frame).slice(-MAX_BALLOTS));
+    this.#box.add(member.id, frame, hash, log.agreed.frame, clock.now);
+    if (frame > log.agreed.frame) this.#count();
   }
 
   claim(member: Member, outcome: Outcome): void {
@@ -100,15 +82,12 @@ export class Jury implements Authority {
   }
 
   retract({ id }: Member): void {
-    const { ballots, claims, lastVotes } = this.#state.value;
+    const { claims } = this.#state.value;
     const peer = this.#deps.peers.of(id);
     if (peer) this.#rebuilding.delete(peer);
     const otherClaims = claims.filter((claim) => claim.member !== id);
     if (otherClaims.length < claims.length) this.#state.set({ claims: otherClaims });
-    this.#state.setLazily({
-      lastVotes: without(lastVotes, id),
-      ballots: ballots.map((ballot) => ({ ...ballot, votes: without(ballot.votes, id) })),
-    });
+    this.#box.withdraw(id);
   }
 
   // The room has no rules to judge these by. Each client does, and treats a frame that breaks them as void.
@@ -135,7 +114,7 @@ export class Jury implements Authority {
 
   /** Ends the match once its result is decided. */
   advance(): void {
-    const { claims, lastVotes } = this.#state.value;
+    const { claims } = this.#state.value;
     if (claims.length === 0) return;
     const { clock, ending } = this.#deps;
     const opinions = claims.map((claim) => JSON.stringify(claim.outcome));
@@ -144,7 +123,7 @@ export class Jury implements Authority {
     if (!unanimous && clock.now < this.alarm) return;
 
     // A member that hashed that frame or a later one, and claimed nothing, saw no end.
-    const denials = silent.filter(({ id }) => lastVotes[id] >= claims[0].outcome.frame).map(() => "");
+    const denials = silent.filter(({ id }) => this.#box.lastVoteOf(id) >= claims[0].outcome.frame).map(() => "");
     const verdict = majority([...opinions, ...denials]);
     this.#state.set({ claims: [] });
     if (verdict === undefined) ending.declareEnd("desync");
@@ -158,16 +137,15 @@ export class Jury implements Authority {
   /** The connected members, but for one, that should have the latest agreed state. */
   #inAgreement(exceptId: number | undefined): Member[] {
     const { roster, peers, log, isPresent } = this.#deps;
-    const { lastVotes } = this.#state.value;
     const others = roster.all.filter((member) => member.id !== exceptId && isPresent(member) && peers.of(member.id));
-    return others.filter(({ id }) => lastVotes[id] >= log.agreed.frame);
+    return others.filter(({ id }) => this.#box.lastVoteOf(id) >= log.agreed.frame);
   }
 
   /** Those present, and those only just gone: a moment's bad Wi-Fi must not hand someone else the result. */
   #worthWaitingFor(): Member[] {
     const { header, log, roster, isPresent } = this.#deps;
     const recent = log.confirmed - (PATIENCE_MS / 1000) * header.game.tickRate;
-    return roster.all.filter((member) => isPresent(member) || this.#state.value.lastVotes[member.id] > recent);
+    return roster.all.filter((member) => isPresent(member) || this.#box.lastVoteOf(member.id) > recent);
   }
 
   #isRebuilding({ id }: Member): boolean {
@@ -176,15 +154,16 @@ export class Jury implements Authority {
   }
 
   /** Decides the ballots that are complete, and keeps the rest. */
-  #count(ballots: Ballot[]): void {
+  #count(): void {
     const { log, clock, roster, isPresent } = this.#deps;
-    const present = roster.all.filter(isPresent);
+    const members = roster.all;
     // One member's word is never enough while another holds a seat.
-    const quorum = Math.min(2, roster.all.length);
-    for (const ballot of ballots) {
+    const quorum = Math.min(2, members.length);
+    for (const ballot of this.#box.ballots) {
+      const isAwaited = (member: Member) => !(member.id in ballot.votes) && isPresent(member);
+      if (clock.now < ballot.openedAt + PATIENCE_MS && members.some(isAwaited)) continue;
       const hashes = Object.values(ballot.votes);
-      const complete = present.every(({ id }) => id in ballot.votes) || clock.now >= ballot.openedAt + PATIENCE_MS;
-      if (!complete || hashes.length < quorum) continue;
+      if (hashes.length < quorum) continue;
       const hash = majority(hashes);
       if (hash === undefined) {
         this.#breakTie(ballot);
@@ -192,7 +171,7 @@ export class Jury implements Authority {
       }
       log.agree(ballot.frame, hash);
     }
-    this.#state.setLazily({ ballots: ballots.filter((ballot) => ballot.frame > log.agreed.frame) });
+    this.#box.closeUpTo(log.agreed.frame);
   }
 
   /** Nobody is believed, so all go back to the last agreed state, and vote afresh. */
@@ -201,7 +180,8 @@ export class Jury implements Authority {
     const voters = roster.all.filter(({ id }) => id in votes);
     const dissenter = voters.find(({ id }) => votes[id] !== votes[voters[0].id]) as Member;
     desyncs.tied(frame, voters[0], dissenter);
-    this.#state.set({ ballots: [], claims: [], lastVotes: {} });
+    this.#state.set({ claims: [] });
+    this.#box.clear();
     for (const { id } of roster.all) {
       const peer = peers.of(id);
       if (peer) this.#rebuilding.add(peer);

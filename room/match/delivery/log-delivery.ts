@@ -37,6 +37,7 @@ interface Dependencies {
   sequencer: Pick<Sequencer, "greet" | "noteCatchingUp">;
   ending: Pick<Ending, "end">;
   settings: Pick<RoomSettings, "maxSnapshotBytes">;
+  gatherMs(): number;
 }
 
 /** Sends the log. It starts each peer's copy of the match where it left off, at a snapshot, or at frame 0. */
@@ -50,10 +51,11 @@ export class LogDelivery implements Delivery {
   readonly #restarts = new WeakMap<Peer, number>();
 
   constructor(deps: Dependencies) {
-    const { header, log, clock, ending, authority, settings } = deps;
+    const { header, log, clock, ending, authority, settings, gatherMs } = deps;
     const onCaughtUp = (peer: Peer) => greetCaughtUp(peer, ending, deps.sequencer);
     this.#deps = deps;
-    this.#streams = new LogStreams({ log, clock, ending, batchesSpectators: header.game.tickRate > 0, onCaughtUp });
+    const batchesSpectators = header.game.tickRate > 0;
+    this.#streams = new LogStreams({ log, clock, ending, batchesSpectators, gatherMs, onCaughtUp });
     this.#snapshots = new Snapshots(authority, settings);
   }
 

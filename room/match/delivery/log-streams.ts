@@ -4,6 +4,7 @@ import { type Clock, NEVER } from "../../host.ts";
 import type { Peer } from "../../peers/peer.ts";
 import type { LogReader } from "../log-store.ts";
 import type { Ending } from "../scoresheet.ts";
+import { Batcher } from "./batcher.ts";
 
 /** How many segments may be on their way to a reader that is behind. */
 const WINDOW_SEGMENTS = 8;
@@ -29,12 +30,15 @@ interface Dependencies {
   ending: Pick<Ending, "end">;
   /** Whether frames come so fast that spectators are better served in batches. */
   batchesSpectators: boolean;
+  /** The milliseconds that the room's budget puts between its messages to the players. */
+  gatherMs(): number;
   onCaughtUp(peer: Peer): void;
 }
 
 /**
  * Sends the log to each peer. A peer starts as a reader of confirmed frames, at its own pace. A player that has caught
- * up goes live, and gets every record at once. A spectator of a tick game stays a reader, and is served in batches.
+ * up goes live, and gets every record as soon as the budget allows. A spectator of a tick game stays a reader, and is
+ * served in batches.
  */
 export class LogStreams {
   readonly #deps: Dependencies;
@@ -42,6 +46,7 @@ export class LogStreams {
   readonly #readers = new Map<Peer, Reader>();
   /** Readers to serve in this event, without waiting for the next batch. */
   readonly #due = new Set<Peer>();
+  readonly #batcher = new Batcher();
   #batchAt = NEVER;
   #announcedDurable = 0;
 
@@ -50,7 +55,7 @@ export class LogStreams {
   }
 
   get timer(): number {
-    return this.#batchAt;
+    return Math.min(this.#batchAt, this.#batcher.timer);
   }
 
   /** How far a peer that is still catching up has run. */
@@ -85,11 +90,14 @@ export class LogStreams {
     return true;
   }
 
-  /** `news` is what has been added to the log in this event. It is encoded once for all. */
-  publish(news: LogRecord[]): void {
-    const { log, clock, ending } = this.#deps;
-    const durable = log.durable > this.#announcedDurable ? [{ type: "durable" as const, frame: log.durable }] : [];
-    this.#announcedDurable = log.durable;
+  /** `added` is what this event has added to the log. What is sent is encoded once for all. */
+  publish(added: LogRecord[]): void {
+    const { log, clock, ending, gatherMs } = this.#deps;
+    const news = this.#batcher.pass(added, ending.end ? 0 : gatherMs(), clock.now);
+    // A client must not be told that frames are durable before it has been sent them.
+    const tellsDurable = log.durable > this.#announcedDurable && this.#batcher.timer === NEVER;
+    const durable = tellsDurable ? [{ type: "durable" as const, frame: log.durable }] : [];
+    if (tellsDurable) this.#announcedDurable = log.durable;
     if (news.length + durable.length > 0) {
       const bytes = downlink.encode([...news, ...durable]);
       for (const peer of this.#live) peer.send(bytes);

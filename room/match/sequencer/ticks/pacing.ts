@@ -12,6 +12,9 @@ const SETTLING_ROUNDS = 6;
 /** Hurrying is a jump, so it is not worth it for less than this many frames. */
 const MIN_HURRY = 1.5;
 
+/** In a crowd, the slowest one in this many is not followed, and hurries instead. */
+const STRAGGLERS_ONE_IN = 8;
+
 const NO_STAMP = Number.NEGATIVE_INFINITY;
 
 /** What a sender said of its clock in a message that has just arrived. */
@@ -129,7 +132,8 @@ export class Pacing<S extends Sender> {
     const losses = settled.map((track) => track.lost).filter((lost) => lost >= -this.#maxGain);
     const commonLoss = Math.max(0, Math.min(...losses));
     const followed = settled.filter((track) => track.lost - commonLoss <= this.#maxLoss);
-    const slowest = Math.min(...followed.map((track) => track.position));
+    const positions = followed.map((track) => track.position).sort((a, b) => a - b);
+    const slowest = positions[Math.floor(positions.length / STRAGGLERS_ONE_IN)];
     const total = known.reduce((sum, [, track]) => sum + track.position, 0);
 
     return known.map(([sender, track]) => {
