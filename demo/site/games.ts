@@ -24,4 +24,11 @@ export const GAMES: GamePage[] = [
     blurb: "A quick game now, or a move a day with a friend. The room keeps the board.",
     cover: new URL("../four/cover.svg", import.meta.url),
   },
+  {
+    path: "/eights/",
+    name: "Crazy Eights",
+    shows: "Secrets",
+    blurb: "A card game for two to six, with bots. Only the server knows the hands.",
+    cover: new URL("../eights/cover.svg", import.meta.url),
+  },
 ];

@@ -1,0 +1,55 @@
+import type { ClientSnapshot } from "rollroom";
+import { fill, h } from "../site/dom.ts";
+import { pointsIn } from "./cards.ts";
+import { back, face } from "./faces.ts";
+import type { Eights } from "./rules.ts";
+
+type Snapshot = ClientSnapshot<Eights>;
+
+const MOST_BACKS = 5;
+
+export function nameOf({ seats }: Snapshot, seat: number): string {
+  const { local, bot, player } = seats.find((taken) => taken.seat === seat) ?? {};
+  const name = typeof player?.name === "string" && player.name.trim();
+  return local ? "You" : name || `${bot ? "Bot" : "Player"} ${seat + 1}`;
+}
+
+/** Everyone at the table in the order of play, each with a score and the backs of their cards. */
+export function createPlayers() {
+  const element = h("ol", "players");
+  const fanOf = (seat: number) => element.querySelector(`[data-seat="${seat}"] .fan`) as HTMLElement;
+
+  function player(snapshot: Snapshot, { counts, scores }: Eights["state"], seat: number): HTMLElement {
+    const { away, online } = snapshot.seats.find((taken) => taken.seat === seat) ?? {};
+    const count = counts[seat];
+    const backs = Array.from({ length: Math.min(count, MOST_BACKS) }, back);
+    return h(
+      "li",
+      { "data-seat": seat, "aria-current": !!snapshot.turn?.active.includes(seat) },
+      h("b", { dir: "auto" }, nameOf(snapshot, seat)),
+      h("span", { className: "fan", role: "img", "aria-label": `${count} cards` }, ...backs, h("em", {}, `${count}`)),
+      h("small", {}, `${scores[seat]} pts`, away ? " · bot plays" : online === false && " · offline"),
+    );
+  }
+
+  let shown = "";
+  return {
+    element,
+    fanOf,
+    update(snapshot: Snapshot, view: Eights["state"]): void {
+      const items = view.order.map((seat) => player(snapshot, view, seat));
+      const markup = items.map(({ outerHTML }) => outerHTML).join();
+      // Replacing them for no reason would cut short a card that is on its way to one.
+      if (markup !== shown) fill(element, ...items);
+      shown = markup;
+    },
+  };
+}
+
+/** The hands that were left at the end of a round, and what each gave the winner. */
+export function showdown(snapshot: Snapshot, hands: readonly number[][]): HTMLElement[] {
+  return hands.flatMap((hand, seat) => {
+    const cells = [h("b", { dir: "auto" }, nameOf(snapshot, seat)), h("span", "fan", ...hand.map(face))];
+    return hand.length > 0 ? h("li", { "data-seat": seat }, ...cells, h("span", {}, `${pointsIn(hand)}`)) : [];
+  });
+}
