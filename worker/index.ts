@@ -1,9 +1,16 @@
 import { createServer, type Server } from "./cloudflare/create-server.ts";
 
 export type { RoomStatus } from "../room/status.ts";
-export type { Access, EndedMatch, OpenedTurn, RoomBindings, SaidMessage, ServerConfig } from "./cloudflare/config.ts";
+export type {
+  Access,
+  EndedMatch,
+  OpenedTurn,
+  RelayKey,
+  RoomBindings,
+  SaidMessage,
+  ServerConfig,
+} from "./cloudflare/config.ts";
 export { createServer, type Server } from "./cloudflare/create-server.ts";
-export type { RelayKey } from "./cloudflare/ice-servers.ts";
 export type { ServerSettings } from "./cloudflare/server-settings.ts";
 
 // A server that knows no game, and lets anyone in.

@@ -6,17 +6,10 @@ import type { DirectConditions } from "../simulator/direct.ts";
 import type { PlayerConditions, SimulatedPlayer } from "../simulator/player.ts";
 import { Simulation } from "../simulator/simulation.ts";
 import type { LabSubject } from "./options.ts";
-import { addSample, SAMPLE_MS, type Sample } from "./readings.ts";
+import { addSample, SAMPLE_MS, type Sample, type Side } from "./readings.ts";
 import { RollbackCamera } from "./rollback-camera.ts";
 import { Saboteur } from "./saboteur.ts";
 import type { Settings } from "./settings.ts";
-
-export interface Side {
-  player: SimulatedPlayer;
-  camera: RollbackCamera;
-  /** How many frames it was guessing after each update since the last sample. */
-  depths: number[];
-}
 
 export interface Note {
   at: number;

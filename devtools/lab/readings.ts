@@ -1,10 +1,19 @@
-import type { Side } from "./experiment.ts";
+import type { SimulatedPlayer } from "../simulator/player.ts";
+import type { RollbackCamera } from "./rollback-camera.ts";
 
 export const SAMPLE_MS = 100;
 /** How far back the graphs reach. */
 export const HISTORY_MS = 12_000;
 /** Speed is a count of whole frames, so it needs a longer span to be steady. */
 const SPEED_SAMPLES = 10;
+
+/** One of the lab's two players. */
+export interface Side {
+  player: SimulatedPlayer;
+  camera: RollbackCamera;
+  /** How many frames it was guessing after each update since the last sample. */
+  depths: number[];
+}
 
 /** One moment on the graphs. Each list has a value for each side. */
 export interface Sample {

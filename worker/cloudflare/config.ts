@@ -1,8 +1,17 @@
 import { RollroomError } from "../../core/errors.ts";
 import type { Game, Types } from "../../core/game.ts";
 import type { ChatMessage, MatchEndNotice, TurnNotice } from "../../room/host.ts";
-import type { RelayKey } from "./ice-servers.ts";
 import type { ServerSettings } from "./server-settings.ts";
+
+/** A key to Cloudflare's TURN service. It never leaves the server. */
+export interface RelayKey {
+  id: string;
+  token: string;
+  /** How long credentials last: four hours by default, and 48 at most. */
+  ttlSeconds?: number;
+  /** Where the service is, for a test to point at a mock. */
+  endpoint?: string;
+}
 
 /** What `wrangler.toml` must bind, and the one variable that it may set. */
 export interface RoomBindings {

@@ -1,18 +1,8 @@
 import * as v from "valibot";
 import { RollroomError, requireInteger } from "../../core/errors.ts";
 import { requireAuthorized } from "./access.ts";
-import type { ServerConfig } from "./config.ts";
+import type { RelayKey, ServerConfig } from "./config.ts";
 import { requireNoSocket } from "./refusal.ts";
-
-/** A key to Cloudflare's TURN service. It never leaves the server. */
-export interface RelayKey {
-  id: string;
-  token: string;
-  /** How long credentials last: four hours by default, and 48 at most. */
-  ttlSeconds?: number;
-  /** Where the service is, for a test to point at a mock. */
-  endpoint?: string;
-}
 
 const ENDPOINT = "https://rtc.live.cloudflare.com";
 const DEFAULT_TTL_SECONDS = 4 * 3600;

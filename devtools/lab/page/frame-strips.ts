@@ -1,5 +1,5 @@
-import type { Side } from "../experiment.ts";
 import type { Lab } from "../lab.ts";
+import type { Side } from "../readings.ts";
 import { SIDE_NAMES } from "../settings.ts";
 import { clearCanvas, h, type Part } from "./dom.ts";
 import { COLOURS } from "./style.ts";
