@@ -57,7 +57,7 @@ export function table(client: Client<Eights>): HTMLElement {
     const choices = SUITS.map((name, suit) =>
       h("button", { type: "button", "aria-label": name, onclick: () => play({ card, suit }) }, pip(suit)),
     );
-    fill(suitPicker, h("h2", {}, "Name a suit"), h("div", "row", ...choices));
+    fill(suitPicker, h("h2", {}, "Name a suit"), h("div", "row suits", ...choices));
     suitPicker.showModal();
   }
 

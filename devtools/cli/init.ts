@@ -12,12 +12,16 @@ export const init = defineCommand({
   summary: "Write a starter project: a small game, its page, a server and a sync test",
   operands: ["[DIR]"],
   flags: {
+    template: {
+      value: "NAME",
+      help: "action, a rollback game on a canvas, or cards, a secret turn game in React (action)",
+    },
     rollroom: { value: "SPEC", help: `Where npm gets Rollroom, such as a git URL (a copy of this one, in ${TARBALL})` },
   },
   async run({ operands: [directory = "."], flags }) {
     const folder = resolve(directory);
     const name = projectName(basename(folder));
-    const files = starterFiles(name, flags.rollroom || `file:${TARBALL}`);
+    const files = starterFiles(name, flags.rollroom || `file:${TARBALL}`, flags.template);
     if (!flags.rollroom) files.set(TARBALL, await packSelf());
     requireRoomFor(files, folder);
     writeAll(files, folder);

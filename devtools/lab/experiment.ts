@@ -3,7 +3,7 @@ import { randomInputs } from "../random-input.ts";
 import { differingFields } from "../replay/diagnose.ts";
 import { readMatchFile } from "../replay/match-file.ts";
 import type { DirectConditions } from "../simulator/direct.ts";
-import type { PlayerConditions, SimulatedPlayer } from "../simulator/player.ts";
+import type { PlayerConditions } from "../simulator/player.ts";
 import { Simulation } from "../simulator/simulation.ts";
 import type { LabSubject } from "./options.ts";
 import { addSample, SAMPLE_MS, type Sample, type Side } from "./readings.ts";

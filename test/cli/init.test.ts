@@ -8,7 +8,7 @@ import { game } from "../../starter/src/game.ts";
 
 // Packing, installing and serving need a build and the registry, and are left to `npm run check:package`.
 const SPEC = 'git+file:///a "quoted" $& path';
-const init = (folder) => dispatch(["init", folder, "--rollroom", SPEC], () => {});
+const init = (folder, ...flags) => dispatch(["init", folder, "--rollroom", SPEC, ...flags], () => {});
 const read = (...path) => readFileSync(join(...path), "utf8");
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -26,9 +26,25 @@ test("it writes every file of the template, beside what is there", async () => {
   const folder = scratch();
   writeFileSync(join(folder, "notes.md"), "mine");
   await init(folder);
-  const expected = filesIn("starter").map((file) => file.replace("gitignore", ".gitignore"));
+  const expected = filesIn("starter")
+    .filter((file) => !file.startsWith("cards"))
+    .map((file) => file.replace("gitignore", ".gitignore"));
   expect(filesIn(folder)).toEqual([...expected, "notes.md"].sort());
   expect(JSON.parse(read(folder, "package.json")).dependencies).toEqual({ rollroom: SPEC });
+});
+
+test("the card template has its own files and React, and an unknown template writes nothing", async () => {
+  const folder = scratch();
+  await expect(init(folder, "--template", "poker")).rejects.toThrow("There are action and cards.");
+  expect(filesIn(folder)).toEqual([]);
+  await init(folder, "--template", "Cards");
+  expect(filesIn(folder)).toEqual(expect.arrayContaining([...filesIn("starter/cards"), "wrangler.toml"]));
+  expect(read(folder, "src/game.ts")).toBe(read("starter/cards/src/game.ts"));
+  expect(Object.keys(JSON.parse(read(folder, "package.json")).dependencies)).toEqual([
+    "react",
+    "react-dom",
+    "rollroom",
+  ]);
 });
 
 test.each([

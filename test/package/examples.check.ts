@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { press } from "../support/browser.ts";
+import { PHONE, press, sees } from "../support/browser.ts";
 import { startServer } from "../support/server.ts";
 import { findTool } from "../support/tools.ts";
 import { run } from "./shell.ts";
@@ -28,6 +28,11 @@ function write({ page, file, code }, url = "", ending = "") {
   return join(folder, basename(file));
 }
 
+async function bundle(entry) {
+  const options = { bundle: true, write: false, format: "esm", jsx: "automatic", tsconfig: "tsconfig.json" };
+  return (await build({ entryPoints: [entry], ...options })).outputFiles[0].text;
+}
+
 test("the opening examples are among those that are whole", () => {
   const pages = samples.map(({ page }) => basename(page, ".md"));
   expect(pages).toEqual(expect.arrayContaining(["README", "first-game", "page", "turns", "lab", "rooms"]));
@@ -43,10 +48,10 @@ test.for(named("worker"))("the server at %s answers", async ([, sample]) => {
 });
 
 describe.skipIf(!executablePath)("in a browser", () => {
+  const assets = mkdtempSync(join(scratch, "assets-"));
   let server;
   let browser;
   beforeAll(async () => {
-    const assets = mkdtempSync(join(scratch, "assets-"));
     writeFileSync(
       join(assets, "index.html"),
       '<!doctype html><link rel="icon" href="data:,"><script type="module" src="/sample.js"></script>',
@@ -59,7 +64,49 @@ describe.skipIf(!executablePath)("in a browser", () => {
     await server?.stop();
   });
 
-  test.for(named("browser"))("%s runs", async ([, sample]) => {
+  test("the party game is played on a screen and three phones", async () => {
+    const part = (name) => write(samples.find(({ file }) => file.endsWith(`party.md/${name}`)));
+    const own = await startServer({ entry: part("server.ts"), assets });
+    onTestFinished(own.stop);
+    const body = await bundle(part("page.ts"));
+    expect(body).not.toContain("A bad name for a boat");
+    async function visit(path, options) {
+      const page = await browser.newPage(options);
+      onTestFinished(() => page.close());
+      await page.route("**/sample.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
+      await page.goto(own.url + path);
+      return page;
+    }
+    const screen = await visit("/?screen");
+    await press(screen, "Create a room");
+    const link = new URL(await screen.getByRole("textbox", { name: "Link to this room" }).inputValue());
+    const phones = [];
+    for (const name of ["One", "Two", "Three"]) {
+      const phone = await visit(link.search, PHONE);
+      await phone.getByLabel("Your name").fill(name);
+      await press(phone, "Join");
+      await sees(screen, name);
+      phones.push(phone);
+    }
+    const answer = async (phone, text) => {
+      await phone.getByLabel("Your answer").fill(text);
+      await press(phone, "Answer");
+    };
+    for (const phone of phones) await press(phone, "Ready");
+    await answer(phones[0], "Unsinkable II");
+    await phones[0].getByLabel("Your answer").waitFor({ state: "detached" });
+    await press(phones[1], "Skip");
+    for (const page of [screen, ...phones]) await sees(page, "What the cat is thinking");
+    for (const [index, text] of ["Fish", "Sleep", "Doom"].entries()) await answer(phones[index], text);
+    await sees(screen, "Doom");
+    expect(await screen.locator("main").textContent()).not.toMatch(/Unsinkable|Three/);
+    for (const [index, text] of ["Doom", "Doom", "Fish"].entries()) await press(phones[index], text);
+    await sees(screen, "Doom, by Three: 2");
+    await sees(screen, "Three wins");
+  });
+
+  // A remoteGame needs a server of its own, as above.
+  test.for(named("browser").filter(([, { code }]) => !code.includes("remoteGame<")))("%s runs", async ([, sample]) => {
     const [, component] = /^export function ([A-Z]\w*)/m.exec(sample.code) ?? [];
     const hasClient = /^const client = /m.test(sample.code);
     const ending = [
@@ -69,18 +116,13 @@ describe.skipIf(!executablePath)("in a browser", () => {
       hasClient && "window.client = client;",
       "window.finished = true;",
     ];
-    const { outputFiles } = await build({
-      entryPoints: [write(sample, server.url, ending.filter(Boolean).join("\n"))],
-      ...{ bundle: true, write: false, format: "esm", jsx: "automatic", tsconfig: "tsconfig.json" },
-    });
+    const body = await bundle(write(sample, server.url, ending.filter(Boolean).join("\n")));
     const context = await browser.newContext({ viewport: { width: 640, height: 480 } });
     onTestFinished(() => context.close());
     const errors = [];
     context.on("weberror", (thrown) => errors.push(thrown.error().message));
     context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    await context.route("**/sample.js", (route) =>
-      route.fulfill({ contentType: "text/javascript", body: outputFiles[0].text }),
-    );
+    await context.route("**/sample.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
     const open = async (url) => {
       const page = await context.newPage();
       await page.goto(url);

@@ -1,0 +1,40 @@
+import { dirname, join } from "node:path";
+import { chromium } from "playwright-core";
+import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
+import { PHONE, press, sees } from "../support/browser.ts";
+import { findTool } from "../support/tools.ts";
+import { run, start } from "./shell.ts";
+
+const project = join(dirname(inject("bare")), "tricks");
+const executablePath = findTool("chromium", "the card template's page");
+
+beforeAll(async () => {
+  await run(inject("bare"), "npx", "--no", "--", "rollroom", "init", project, "--template", "cards");
+  await run(project, "npm", "install", "--engine-strict");
+});
+
+test("the card template type-checks, passes its tests and builds", async () => {
+  await run(project, "npm", "run", "typecheck");
+  expect(await run(project, "npm", "test")).toMatch(/pass 4/);
+  expect(await run(project, "npm", "run", "deploy", "--", "--dry-run")).toContain("env.Room");
+});
+
+test.skipIf(!executablePath)("its page plays a match against the bot", async () => {
+  const server = await start(project, "start", "--", "--port", "0");
+  onTestFinished(server.stop);
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage(PHONE);
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  await page.goto(server.url);
+  for (const name of ["Create a room", "Add a bot", "Ready"]) await press(page, name);
+  const hand = page.getByRole("region", { name: "Your hand" }).getByRole("button");
+  for (let left = 5; left > 0; left--) {
+    await expect.poll(() => hand.count()).toBe(left);
+    if (left === 3) await page.screenshot({ path: "test-results/cards.png" });
+    await hand.first().click();
+  }
+  await sees(page, /^(You win!|Bot \d wins)$/);
+  expect(errors).toEqual([]);
+});
