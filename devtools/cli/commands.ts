@@ -1,6 +1,7 @@
 import { check } from "./check.ts";
 import type { Command } from "./command.ts";
 import { desync } from "./desync.ts";
+import { doctor } from "./doctor.ts";
 import { init } from "./init.ts";
 import { load } from "./load.ts";
 import { replay } from "./replay.ts";
@@ -13,4 +14,5 @@ export const COMMANDS: Record<string, Command> = {
   desync,
   soak,
   load,
+  doctor,
 };

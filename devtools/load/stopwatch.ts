@@ -1,15 +1,22 @@
-import { WebSocket } from "ws";
+import { type ClientOptions, WebSocket } from "ws";
 import { downlink, uplink } from "../../core/wire/records.ts";
+
+/** A class like the WebSocket of `ws`. */
+export type Socket = new (url: string, options?: ClientOptions) => WebSocket;
 
 /** Times each change of input in one room, from its sender's socket to each other player's. */
 export class Stopwatch {
   /** In milliseconds. */
   readonly samples: number[] = [];
+  /** The input that each sample timed. */
+  readonly inputs: number[] = [];
+  /** Each frame up to which the room has said that its log is stored. */
+  readonly durable = new Set<number>();
   /** By seat, then by input. */
   readonly #sentAt: number[][] = [];
 
   /** A WebSocket class for one client. Its seat is -1 until it has one: spectators are sent batches, and are not timed. */
-  socketFor(ownSeat: () => number): new (url: string) => WebSocket {
+  socketFor(ownSeat: () => number): Socket {
     const latest: number[] = [];
     const sent = (bytes: Uint8Array) => {
       const sentAt = this.#sentAt[ownSeat()] ?? [];
@@ -21,17 +28,19 @@ export class Stopwatch {
     const arrived = (bytes: Uint8Array) => {
       const now = performance.now();
       for (const record of downlink.decode(bytes)) {
+        if (record.type === "durable") this.durable.add(record.frame);
         if (record.type !== "inputs" || record.seat === ownSeat()) continue;
         const [, input] = record.runs;
         const sentAt = this.#sentAt[record.seat]?.[input];
         if (sentAt === undefined || input <= (latest[record.seat] ?? 0)) continue;
         latest[record.seat] = input;
         this.samples.push(now - sentAt);
+        this.inputs.push(input);
       }
     };
     return class extends WebSocket {
-      constructor(url: string) {
-        super(url);
+      constructor(url: string, options?: ClientOptions) {
+        super(url, options);
         this.on(
           "message",
           (data, isBinary) => isBinary && ownSeat() >= 0 && arrived(new Uint8Array(data as ArrayBuffer)),

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { WebSocket } from "ws";
+import type { Client } from "../../client-sdk/client.ts";
+import { connect } from "../../client-sdk/connect.ts";
+import { serverUrl, withAuth } from "../../client-sdk/server-address.ts";
+import { RollroomError } from "../../core/errors.ts";
+import type { Game, GameTypes } from "../../core/game.ts";
+import { mintRoomCode, roomKey } from "../../core/room-code.ts";
+import type { Socket } from "../load/stopwatch.ts";
+
+/** The server that is examined, and how a player would come to it. */
+export interface Patient {
+  url: string;
+  auth?: string;
+  /** The origin of the game's page, if that is another site. */
+  origin?: string;
+  /** How long any one step may take. */
+  patienceMs: number;
+}
+
+/** One new room on the server, and the doctor's two players in it. */
+export class Visit<T extends GameTypes> {
+  readonly clients: Client<T>[] = [];
+  /** How many sockets the players have opened. */
+  sockets = 0;
+  readonly #patient: Patient;
+  readonly #game: Game<T>;
+  readonly #room = mintRoomCode();
+
+  constructor(patient: Patient, game: Game<T>) {
+    this.#patient = patient;
+    this.#game = game;
+  }
+
+  /** Requests one of the room's routes. A redirect is an answer, and is not followed. */
+  async get(route = ""): Promise<Response> {
+    const { url, auth, origin, patienceMs } = this.#patient;
+    const address = await withAuth(serverUrl(url, `rooms/${roomKey(this.#room)}${route}`, "http"), auth);
+    const headers = origin ? { Origin: origin } : undefined;
+    return fetch(address, { headers, redirect: "manual", signal: AbortSignal.timeout(patienceMs) });
+  }
+
+  /** Resolves once both are playing. */
+  async begin(socketFor: (seat: number) => Socket = () => WebSocket): Promise<void> {
+    const { url, auth, origin, patienceMs: connectTimeout } = this.#patient;
+    const count = () => this.sockets++;
+    for (const seat of [0, 1]) {
+      class CountedSocket extends socketFor(seat) {
+        constructor(address: string) {
+          super(address, { origin });
+          count();
+        }
+      }
+      const options = { url, auth, room: this.#room, delay: 0, connectTimeout, WebSocket: CountedSocket };
+      const client = await connect(this.#game, options);
+      // `until` finds the error of a client that has closed.
+      client.on("error", () => {});
+      this.clients.push(client);
+    }
+    await this.until("the match to start", () => this.clients.every(({ status }) => status === "playing"));
+  }
+
+  /** Throws a player's error if it closes first, or `unreachable` if it takes too long. */
+  async until(what: string, condition: () => unknown): Promise<void> {
+    for (const giveUpAt = Date.now() + this.#patient.patienceMs; ; await sleep(2)) {
+      for (const client of this.clients) if (client.status === "closed") throw client.getSnapshot().error;
+      if (condition()) return;
+      if (Date.now() > giveUpAt) throw new RollroomError("unreachable", `The doctor gave up waiting for ${what}.`);
+    }
+  }
+
+  leave(): void {
+    for (const client of this.clients) client.leave();
+  }
+}

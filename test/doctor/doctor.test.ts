@@ -1,0 +1,139 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { range } from "../../core/numbers.ts";
+import { CLOSE_RECONNECT } from "../../core/wire/messages.ts";
+import { downlink } from "../../core/wire/records.ts";
+import { dispatch } from "../../devtools/cli/dispatch.ts";
+import { fromReadings } from "../../devtools/doctor/findings.ts";
+import { writeStall } from "../../devtools/doctor/tick-match.ts";
+import { startServer } from "../support/server.ts";
+import { startSickProxy } from "./proxy.ts";
+
+/** A busy computer can cause these, so no test relies on their absence. */
+const TIMED = ["distance", "jitter", "write_stalls", "late", "slow_moves", "clock"];
+
+let server;
+beforeAll(async () => {
+  const settings = { segmentSeconds: 1, countdownMs: 0, roomsPerMinute: 0 };
+  server = await startServer({ entry: "test/doctor/server.ts", settings });
+});
+afterAll(() => server.stop());
+
+async function examine(sickness, flags = "--seconds 1") {
+  const proxy = await startSickProxy(server.port, sickness);
+  try {
+    const { ok, data, text } = await dispatch(["doctor", proxy.url, ...flags.split(" ")], () => {});
+    for (const { cure } of data.findings) expect(text).toContain(`Cure: ${cure}`);
+    expect(ok).toBe(data.findings.length === 0);
+    return { ...data, text, names: data.findings.map(({ name }) => name) };
+  } finally {
+    proxy.stop();
+  }
+}
+
+const recordsOf = (data) => (typeof data === "string" ? [] : [...downlink.decode(data)]);
+
+// These time things, so they take turns.
+describe("the doctor", () => {
+  test("measures a healthy server", async () => {
+    const { ticks, turns, names, text } = await examine({}, "--seconds 3 --origin friend.example/game");
+    expect(names.filter((name) => !TIMED.includes(name))).toEqual([]);
+    expect([ticks.roundTrip > 0, ticks.writes >= 2, turns.move > 0, turns.replay]).toEqual([true, true, true, "whole"]);
+    expect(ticks.clockRate).toBeCloseTo(1, 0);
+    expect(text).toMatch(/Round trip +[\d.]+ ms\nJitter +[\d.]+ ms\nStall at writes [\d.]+ ms/);
+  });
+
+  test("says what it could not measure on a server that lets it play and no more", async () => {
+    const { ticks, turns, text } = await examine({}, "--seconds 1 --auth player");
+    expect([ticks.clockRate, turns.replay]).toEqual([undefined, "closed"]);
+    expect(text).toContain("the room's status is closed");
+  });
+
+  test("finds stalls that line up with writes", async () => {
+    // The players are held up as the room confirms the last frame of a segment.
+    const held = [];
+    const hold = (data) => {
+      const segment = Math.floor(recordsOf(data).find(({ type }) => type === "confirm")?.frame / 60);
+      return segment > 0 && held.filter((other) => other === segment).length < 4 && held.push(segment) ? 200 : 0;
+    };
+    const { names } = await examine({ hold }, "--seconds 4");
+    expect(names).toContain("write_stalls");
+  });
+
+  test("finds a clock that loses too much", async () => {
+    const rewrite = ({ headers }) =>
+      headers["Room-Time"] && Object.assign(headers, { "Room-Time": headers["Room-Time"] / 3 });
+    const { names, ticks } = await examine({ rewrite }, "--seconds 2");
+    expect([names.includes("clock"), ticks.clockRate > 0]).toEqual([true, true]);
+  });
+
+  test.each([
+    ["distance", { hold: () => 200 }],
+    ["jitter", { hold: (data) => (recordsOf(data).some(({ frame }) => frame >= 20 && frame < 25) ? 400 : 0) }],
+    ["slow_moves", { hold: (data) => (String(data).includes('"type":"done"') ? 500 : 0) }],
+    ["replay", { rewrite: (answer) => Object.assign(answer, { body: String(answer.body) }) }],
+  ])("finds %s", async (name, sickness) => {
+    expect((await examine(sickness)).names).toContain(name);
+  });
+});
+
+describe.concurrent("on a broken server, the doctor", () => {
+  test("finds a socket that is cut, and the frames that it costs", async () => {
+    const sockets = [];
+    const hold = (data) => void (recordsOf(data).some(({ type }) => type === "durable") && sockets[0].terminate());
+    const opened = (socket) => sockets.push(socket) === 3 && socket.terminate();
+    const { names } = await examine({ hold, opened }, "--seconds 3");
+    expect(names).toEqual(expect.arrayContaining(["reconnections", "late"]));
+  });
+
+  const page = (status, body, headers) => ({ answer: (response) => response.writeHead(status, headers).end(body) });
+  test.each([
+    ["not_rollroom", page(200, "<!doctype html>")],
+    ["redirect", page(302, "", { Location: "/sign-in" })],
+    ["over_quota", page(429, "error code: 1027")],
+    ["over_quota", { opened: (socket) => socket.close(CLOSE_RECONNECT, "over_quota") }],
+    ["overloaded", page(503, JSON.stringify({ code: "overloaded", message: "Busy." }))],
+    ["no_answer", { answer: (response) => response.destroy() }],
+    ["unreachable", { upgrade: false }, "--timeout 3"],
+    ["unauthorized", {}, "--auth banned"],
+    ["origin_not_allowed", {}, "--origin https://stranger.example"],
+  ])("stops at %s", async (name, sickness, flags) => {
+    expect((await examine(sickness, flags)).names).toEqual([name]);
+  });
+
+  test("names a bad setting", async () => {
+    const mistuned = await startServer({ entry: "test/doctor/server.ts", settings: { deadlineMS: 500 } });
+    const { text } = await dispatch(["doctor", mistuned.url], () => {}).finally(mistuned.stop);
+    expect(text).toMatch(/deadlineMS.*\n +Cure: .*ROLLROOM_SETTINGS/);
+  });
+});
+
+test("good readings give no finding", () => {
+  const ticks = {
+    roundTrip: 60,
+    jitter: 20,
+    writeStall: 5,
+    clockRate: 0.8,
+    filledFrames: 0,
+    reconnections: 0,
+    desyncs: 0,
+  };
+  expect(fromReadings(ticks, { move: 90, replay: "closed" })).toEqual([]);
+});
+
+test("stalls that fall between writes, or everywhere, are not blamed on them", () => {
+  const inputs = range(1200);
+  const stallOf = (isSlow) =>
+    writeStall({ inputs, samples: inputs.map((frame) => (isSlow(frame) ? 120 : 20)) }, [360, 720, 1080]);
+  expect(
+    [(frame) => frame % 360 === 0, (frame) => frame % 360 === 90, (frame) => frame % 7 === 0].map(stallOf),
+  ).toEqual([100, 0, 0]);
+});
+
+test.each([
+  [[], "URL is missing"],
+  [[""], "url must be"],
+  [["http://127.0.0.1", "--seconds", "121"], "--seconds"],
+  [["http://127.0.0.1", "--origin", "here"], "--origin"],
+])("%j is refused", async (words, message) => {
+  await expect(dispatch(["doctor", ...words], () => {})).rejects.toThrow(message);
+});
