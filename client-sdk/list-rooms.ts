@@ -17,6 +17,7 @@ export async function listRooms<T extends GameTypes>(
 ): Promise<ListedRoom<T["options"], T["player"]>[]> {
   const { identity, rules } = game as Game;
   const query = new URLSearchParams({ game: identity.name, version: String(identity.version) });
+  if (identity.remote) query.set("remote", "1");
   for (let { after } = options; ; ) {
     if (after) query.set("after", after);
     const page = await fetchRoute(options, `rooms?${query}`, (response) => response.json() as Promise<ListedRoom[]>);

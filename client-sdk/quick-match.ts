@@ -84,6 +84,8 @@ function checkOptions(
     throw bad(`botsAfter is in milliseconds, from 0 and below the timeout, not ${botsAfter}.`);
   }
   if (!(timeout > 0)) throw bad(`timeout is in milliseconds, above 0, not ${timeout}.`);
+  // The matchmaker checks the rest for a game that only the server has.
+  if (identity.remote) return;
   if (botsAfter !== undefined && !identity.bots) throw bad(`botsAfter needs a bot function in ${identity.name}.`);
   if (backfill && !identity.dropIn) throw bad(`backfill needs dropIn: true in ${identity.name}.`);
 }
@@ -103,9 +105,10 @@ async function enter<T extends GameTypes>(
 ): Promise<Client<T> | undefined> {
   const { room, gather, near, running, backfill: offerTo } = matched;
   const invitation = { ...options, room, gather, near, offerTo, create: !running, bots: botsFor(matched, options) };
-  const { min } = game.identity.seats;
   try {
     const client = await connect(game, invitation);
+    // A remoteGame has its seats only once it has connected.
+    const { min } = game.identity.seats;
     client.subscribe(() => {
       if (client.getSnapshot().error?.code === "kicked") kickedFrom = roomKey(room);
     });

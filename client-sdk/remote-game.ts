@@ -1,6 +1,5 @@
 import type { Game } from "../core/game.ts";
-import type { GameIdentity } from "../core/identity.ts";
-import { MAX_SEATS } from "../core/limits.ts";
+import { remoteIdentity } from "../core/identity.ts";
 import { ViewDriver } from "./session/views/view-driver.ts";
 
 /**
@@ -9,9 +8,5 @@ import { ViewDriver } from "./session/views/view-driver.ts";
  * seats, is filled in when a client connects.
  */
 export function remoteGame<G extends Game>({ name, version }: { name: string; version: number }): G {
-  const identity: GameIdentity = {
-    ...{ name, version, seats: { min: 1, max: MAX_SEATS }, dropIn: false, tickRate: 0, turnSeconds: 0, input: [] },
-    ...{ bots: true, secret: true, remote: true },
-  };
-  return { identity, rules: {}, Driver: ViewDriver } as unknown as G;
+  return { identity: remoteIdentity(name, version), rules: {}, Driver: ViewDriver } as unknown as G;
 }

@@ -1,5 +1,6 @@
 import { RollroomError } from "./errors.ts";
 import type { FieldShape } from "./input-layout.ts";
+import { MAX_SEATS } from "./limits.ts";
 
 /** What must be the same for two clients to play one match. It is all that a room knows of a game. */
 export interface GameIdentity {
@@ -79,3 +80,9 @@ export function isOfOlderRoom(error: unknown): boolean {
   const [, theirs, ours] = /^The room has version (\d+), not (\d+)/.exec(error.message) ?? [];
   return Number(theirs) < Number(ours);
 }
+
+/** What stands for a game that is known only by name and version, until a server gives the rest. */
+export const remoteIdentity = (name: string, version: number): GameIdentity => ({
+  ...{ name, version, seats: { min: 1, max: MAX_SEATS }, dropIn: false, tickRate: 0, turnSeconds: 0, input: [] },
+  ...{ bots: true, secret: true, remote: true },
+});

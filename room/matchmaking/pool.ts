@@ -1,4 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
 import { showRoomCode } from "../../core/room-code.ts";
 import type { Matched, MatchmakerMessage } from "../../core/wire/matchmaking.ts";
 import { CLOSE_REFUSED, type WireData } from "../../core/wire/messages.ts";
@@ -17,6 +18,8 @@ const MAX_SEARCHES = 8;
 export interface PoolHost {
   fillSeconds: number;
   maxWaiting: number;
+  /** For a client that knows only a game's name and version. */
+  games?: readonly Game[];
   mintRoomCode(): string;
 }
 
@@ -74,7 +77,7 @@ export class Pool {
       const stranger = this.#strangers.get(socket);
       if (!stranger) throw new RollroomError("bad_message", "A matchmaker takes one message.");
       this.#strangers.delete(socket);
-      const ticket = readTicket(data, stranger.seeker, now);
+      const ticket = readTicket(data, stranger.seeker, this.#host.games ?? [], now);
       socket.attach(ticket);
       this.#enqueue(socket, ticket, now);
     } catch (error) {

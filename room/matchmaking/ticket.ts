@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { RollroomError } from "../../core/errors.ts";
+import type { Game } from "../../core/game.ts";
 import { MAX_NAME_LENGTH } from "../../core/limits.ts";
 import { gameIdentity, payload } from "../../core/schemas.ts";
 import { MAX_AVOIDED_ROOMS, type Seek } from "../../core/wire/matchmaking.ts";
 import { PROTOCOL, type WireData } from "../../core/wire/messages.ts";
+import { resolveGame } from "../membership/admission.ts";
 import { kindOf } from "./kind.ts";
 import type { Coordinates } from "./location.ts";
 
@@ -34,34 +36,38 @@ export interface Ticket extends Seeker {
   avoid?: string[];
 }
 
-const seek: v.GenericSchema<unknown, Seek> = v.pipe(
-  v.object({
-    type: v.literal("seek"),
-    protocol: v.literal(PROTOCOL),
-    game: gameIdentity,
-    localSeats: v.pipe(v.number(), v.integer(), v.minValue(1)),
-    options: payload(),
-    late: v.optional(v.picklist(["fill", "wait"])),
-    botsAfter: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
-    backfill: v.optional(v.boolean()),
-    avoid: v.optional(
-      v.pipe(v.array(v.pipe(v.string(), v.maxLength(MAX_NAME_LENGTH))), v.maxLength(MAX_AVOIDED_ROOMS)),
-    ),
-  }),
-  v.check(({ game, localSeats }) => localSeats <= game.seats.max, "more local seats than the game has"),
-  v.check(({ game, botsAfter }) => botsAfter === undefined || game.bots === true, "botsAfter in a game with no bot"),
-  v.check(({ game, backfill }) => !backfill || game.dropIn, "backfill in a game without dropIn"),
-);
+const seek: v.GenericSchema<unknown, Seek> = v.object({
+  type: v.literal("seek"),
+  protocol: v.literal(PROTOCOL),
+  game: gameIdentity,
+  localSeats: v.pipe(v.number(), v.integer(), v.minValue(1)),
+  options: payload(),
+  late: v.optional(v.picklist(["fill", "wait"])),
+  botsAfter: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
+  backfill: v.optional(v.boolean()),
+  avoid: v.optional(v.pipe(v.array(v.pipe(v.string(), v.maxLength(MAX_NAME_LENGTH))), v.maxLength(MAX_AVOIDED_ROOMS))),
+});
 
-export function readTicket(data: WireData, seeker: Seeker, now: number): Ticket {
+export function readTicket(data: WireData, seeker: Seeker, games: readonly Game[], now: number): Ticket {
   if (typeof data !== "string") throw new RollroomError("bad_message", "A matchmaker takes only text.");
   const tooLarge = () => new RollroomError("too_large", `A game and its options may be ${MAX_LENGTH} characters.`);
   if (data.length > MAX_LENGTH) throw tooLarge();
-  const { game, localSeats, options, late, botsAfter, backfill, avoid } = parseSeek(data);
+  const asked = parseSeek(data);
+  const { localSeats, options, late, botsAfter, backfill, avoid } = asked;
+  const game = resolveGame(games, asked.game);
+  const misfit = findMisfit({ ...asked, game });
+  // A client that has the rules checks these itself, so only a remoteGame's author can get them wrong.
+  if (misfit) throw new RollroomError(asked.game.remote ? "bad_option" : "bad_message", `Invalid search: ${misfit}.`);
   const kind = kindOf(game, options, late);
   if (kind.length > MAX_LENGTH) throw tooLarge();
   const botsAt = botsAfter === undefined ? undefined : now + botsAfter;
   return { ...seeker, format: TICKET_FORMAT, kind, seats: game.seats, localSeats, since: now, botsAt, backfill, avoid };
+}
+
+function findMisfit({ game, localSeats, botsAfter, backfill }: Seek): string | undefined {
+  if (localSeats > game.seats.max) return "more local seats than the game has";
+  if (botsAfter !== undefined && !game.bots) return "botsAfter in a game with no bot";
+  return backfill && !game.dropIn ? "backfill in a game without dropIn" : undefined;
 }
 
 function parseSeek(text: string): Seek {

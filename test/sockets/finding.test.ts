@@ -1,5 +1,6 @@
+import { remoteGame } from "rollroom";
 import { afterAll, beforeAll, describe, test } from "vitest";
-import { jam, parade, story, walk } from "./games.ts";
+import { jam, parade, story, walk, whispers } from "./games.ts";
 import { keepWalking, startHarness, until } from "./harness.ts";
 
 let harness: Awaited<ReturnType<typeof startHarness>>;
@@ -28,6 +29,24 @@ describe.concurrent("finding a room", () => {
     await expect(harness.connect(story, { code: "short", auth: "banned" })).rejects.toMatchObject({
       code: "unauthorized",
     });
+  });
+
+  test("a remoteGame meets the whole game in a quick match, and is listed", async ({ expect }) => {
+    const { connect, quickMatch, listRooms } = harness;
+    const remote = (name = "whispers", version = 1) => remoteGame({ name, version });
+    const pair = await Promise.all([quickMatch(remote()), quickMatch(whispers)]);
+    await until(() => pair.every(({ status }) => status === "playing"));
+    expect([pair[0].room, pair[0].state]).toEqual([pair[1].room, { count: 0, mine: [] }]);
+    const host = await connect(remote(), { listed: true });
+    expect(await untilListed(remote(), 1)).toMatchObject([{ code: host.room, seats: { taken: 1, max: 2 } }]);
+
+    for (const find of [quickMatch, listRooms]) {
+      await expect(find(remote("absent"))).rejects.toMatchObject({ code: "needs_referee" });
+      await expect(find(remote("whispers", 2))).rejects.toMatchObject({ code: "game_mismatch" });
+    }
+    for (const misfit of [{ botsAfter: 0 }, { backfill: true }, { localSeats: 3 }]) {
+      await expect(quickMatch(remote(), misfit)).rejects.toMatchObject({ code: "bad_option" });
+    }
   });
 
   test("a listed room shows while a newcomer could sit down in it", async ({ expect }) => {

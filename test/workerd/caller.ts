@@ -1,7 +1,7 @@
 import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { vi } from "vitest";
-import { PROTOCOL } from "../../core/wire/messages.ts";
+import { PROTOCOL, REVISION } from "../../core/wire/messages.ts";
 import { story } from "../sockets/games.ts";
 import app from "./server.ts";
 
@@ -85,7 +85,7 @@ export async function greet(path, hello = {}, headers = {}) {
 export async function startStory(room, game = story) {
   const players = [];
   for (const name of ["ann", "bob"]) {
-    players.push(await greet(`/rooms/${room}?auth=${name}`, { game: game.identity }));
+    players.push(await greet(`/rooms/${room}?auth=${name}`, { game: game.identity, revision: REVISION }));
     await players.at(-1).next("welcome");
   }
   for (const player of players) player.tell({ type: "loaded", round: 1 });

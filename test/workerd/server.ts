@@ -1,13 +1,13 @@
 import { createServer } from "rollroom/worker";
-import { hastyStory, story } from "../sockets/games.ts";
+import { hastyStory, story, whispers } from "../sockets/games.ts";
 
 // Tests share the server's isolate, and add the games and hooks that they need to these.
-export const games = [story, hastyStory];
+export const games = [story, hastyStory, whispers];
 export const hooks = { authorize: undefined, onMatchEnd: undefined, onTurn: undefined };
 
-const server = createServer({
+export const server = createServer({
   games,
-  allowGames: ["story", "hasty-story", "walk"],
+  allowGames: ["story", "hasty-story", "walk", "whispers"],
   origins: ["https://friend.example"],
   settings: { roomsPerMinute: 2 },
   authorize: (access, env) => (hooks.authorize ? hooks.authorize(access, env) : true),

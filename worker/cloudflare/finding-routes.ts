@@ -1,9 +1,10 @@
 import { RollroomError } from "../../core/errors.ts";
+import { remoteIdentity } from "../../core/identity.ts";
 import { MAX_NAME_LENGTH } from "../../core/limits.ts";
 import { roomKey } from "../../core/room-code.ts";
 import { MAX_SHORT_CODE_LENGTH, mintShortCode } from "../../room/matchmaking/short-code.ts";
 import type { Seeker } from "../../room/matchmaking/ticket.ts";
-import { requireAllowedGame } from "../../room/membership/admission.ts";
+import { requireAllowedGame, resolveGame } from "../../room/membership/admission.ts";
 import { requireAuthorized } from "./access.ts";
 import { boardStub } from "./boards.ts";
 import { CLAIM_PATH, callRoom } from "./call-room.ts";
@@ -21,12 +22,14 @@ const MAX_TRIES = 9;
 
 export async function answerList<Env extends RoomBindings>(config: ServerConfig<Env>, request: Request, env: Env) {
   requireNoSocket(request);
-  const { game = "", version = "", after } = Object.fromEntries(new URL(request.url).searchParams);
+  const { game = "", version = "", after, remote } = Object.fromEntries(new URL(request.url).searchParams);
   if (!game || game.length > MAX_NAME_LENGTH || !/^\d{1,16}$/.test(version)) {
     throw new RollroomError("bad_message", "A list of rooms needs a game's name and its version.");
   }
   const user = await requireAuthorized(config, { action: "list", game }, request, env);
   requireAllowedGame(config.allowGames, game);
+  // No room of a remoteGame that the server lacks could ever be listed, so its author is told why.
+  if (remote) resolveGame(config.games ?? [], remoteIdentity(game, Number(version)));
   const page = await callObject(() =>
     boardStub(env, { game, version: Number(version) }).list(after && roomKey(after), user),
   );

@@ -87,7 +87,12 @@ export abstract class MatchmakerObject<Env extends RoomBindings>
       .filter(({ readyState }) => readyState === WebSocket.OPEN)
       .map((raw) => sockets.add(raw))
       .map((socket) => ({ socket, ticket: socket.attachment }));
-    const pool = new Pool({ ...settings, mintRoomCode }, Date.now(), survivors, this.#postings.current());
+    const pool = new Pool(
+      { ...settings, games: this.config.games, mintRoomCode },
+      Date.now(),
+      survivors,
+      this.#postings.current(),
+    );
     return { pool, loop: new EventLoop(this.ctx, sockets, pool) };
   }
 }

@@ -2,15 +2,16 @@ import { RollroomError } from "../../core/errors.ts";
 import { roomNotFound } from "../../room/membership/admission.ts";
 import type { RoomLogic } from "../../room/room.ts";
 
-/** Answers `/status`, `/replay` and `/desync`. */
+/** Answers `/status`, `/replay` and `/desync`. Only `readMatchFile` names a reader: no route passes a query on. */
 export function readRoom(logic: RoomLogic, room: string, { pathname, searchParams }: URL): Response {
   const status = logic.status();
   if (!status) throw roomNotFound();
-  if (pathname === "/status") return Response.json(status);
+  // `rollroom doctor` reads the rate of the room's clock from this header.
+  if (pathname === "/status") return Response.json(status, { headers: { "Room-Time": String(Date.now()) } });
 
   const match = searchParams.has("match") ? Number(searchParams.get("match")) : undefined;
   const kind = pathname === "/replay" ? "replay" : "desync";
-  const file = logic.exportMatch(kind, match);
+  const file = logic.exportMatch(kind, match, searchParams.get("reader") === "server" ? "server" : "anyone");
   if (!file) {
     const what = kind === "replay" ? "replay" : "desync report";
     throw new RollroomError(
