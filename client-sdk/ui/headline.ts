@@ -32,6 +32,6 @@ export function describeWait(t: Translate, snapshot: ClientSnapshot, minSeats: n
     return waitFor(seats.filter(({ ready, online }) => !ready || !online).map(({ seat }) => seat));
   }
   if (status === "lobby") return t("needReady");
-  const keen = seats.find(({ ready }) => ready);
+  const keen = seats.find(({ ready, bot }) => ready && !bot);
   return keen ? t("wantsRematch", nameOf(t, snapshot, keen.seat)) : "";
 }

@@ -35,7 +35,8 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
   const note = h("p", { role: "status" });
   const toast = h("p", { className: "toast", role: "status" });
   const toggle = button("", () => setOpened(!opened), "pill");
-  const ready = button("", () => client.setReady(!mySeat()?.ready));
+  // The second half of a double tap would take the first back.
+  const ready = h("button", { onclick: ({ detail }) => detail > 1 || client.setReady(!mySeat()?.ready) });
   const leave = button(t("leave"), quit);
   const seats = seatList(t, client, max);
   const controls = hostControls(t, game, client, options);

@@ -98,7 +98,7 @@ describe.skipIf(site.missing)("the lobby", () => {
 
     await host.evaluate("client.command('end')");
     await Promise.all([sees(host, `${HOSTILE} wins`), sees(guest, "You win!")]);
-    await press(guest, "Rematch");
+    await guest.getByRole("button", { name: "Rematch" }).dblclick();
     await sees(host, "wants a rematch");
     await press(host, "Rematch");
     await guest.waitForFunction("client.match === 2");
