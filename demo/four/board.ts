@@ -1,8 +1,6 @@
-import type { Types } from "rollroom";
 import { h } from "../site/dom.ts";
-import { COLUMNS, type four, ROWS } from "./rules.ts";
-
-type State = Types<typeof four>["state"];
+import { COLUMNS, ROWS } from "./grid.ts";
+import type { State } from "./rules.ts";
 
 export const COLOURS = ["Red", "Blue"];
 
@@ -17,9 +15,8 @@ export interface BoardView {
 export function createBoard(onDrop?: (column: number) => void) {
   const columns = Array.from({ length: COLUMNS }, (_, column) => {
     const holes = Array.from({ length: ROWS }, () => h("span", "hole"));
-    // Not `disabled`, which would take the keyboard's focus away on every turn.
-    const onclick = () => control.ariaDisabled === "false" && onDrop?.(column);
-    const control: HTMLButtonElement = h("button", { type: "button", className: "column", onclick }, ...holes);
+    // Never `disabled`: that would take the keyboard's focus away on every turn, and hide why a move is refused.
+    const control = h("button", { type: "button", className: "column", onclick: () => onDrop?.(column) }, ...holes);
     return { control, holes };
   });
   const element = h("div", "board", ...columns.map(({ control }) => control));
@@ -30,7 +27,7 @@ export function createBoard(onDrop?: (column: number) => void) {
     columns.forEach(({ control, holes }, column) => {
       const discs = state?.board[column] ?? [];
       const open = mover !== undefined && pending === undefined && discs.length < ROWS;
-      control.ariaDisabled = String(!open);
+      control.classList.toggle("open", open);
       control.ariaLabel = `Column ${column + 1}: ${discs.map((seat) => COLOURS[seat]).join(", ") || "empty"}`;
       holes.forEach((hole, row) => {
         const isHere = (cell?: State["last"]) => cell?.column === column && cell.row === row;

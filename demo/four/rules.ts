@@ -1,52 +1,74 @@
-import { defineTurnGame, json } from "rollroom";
+import { defineTurnGame, type InitContext, json, type TurnContext } from "rollroom";
 import * as v from "valibot";
+import { chooseColumn } from "./bot.ts";
+import { ALL_COLUMNS, type Board, type Cell, linesThrough, openColumns, ROWS } from "./grid.ts";
 
-export const COLUMNS = 7;
-export const ROWS = 6;
-const ALL_COLUMNS = [0, 1, 2, 3, 4, 5, 6];
+/** Seconds for a move. */
+export const CLOCKS = { slow: 24 * 3600, quick: 30 };
 
-/** Each column lists the seats of its discs, from the bottom. */
-type Board = number[][];
-type Cell = { column: number; row: number };
+export interface State {
+  board: Board;
+  toMove: number;
+  last: Cell | null;
+  line: Cell[];
+  /** For each move. Version 1 has no choice of clock. */
+  seconds?: number;
+}
+type Move = { column: number };
+type Result = { winner: number | null; reason: "line" | "full" | "resigned" | "left" | "time" };
+type Context = Pick<TurnContext<unknown, unknown, unknown, Result>, "left" | "commands" | "end">;
 
-export const four = defineTurnGame({
+const common = {
   name: "four",
-  version: 1,
   seats: { min: 2, max: 2 },
-  turnSeconds: 24 * 3600,
+  options: v.object({ seconds: v.optional(v.picklist(Object.values(CLOCKS)), CLOCKS.slow) }),
   move: v.object({ column: v.picklist(ALL_COLUMNS) }),
   player: json<{ name?: string }>(),
   command: v.literal("resign"),
-  result: json<{ winner: number | null; reason: "line" | "full" | "resigned" | "left" }>(),
-  init: (ctx) => ({
-    board: ALL_COLUMNS.map((): number[] => []),
-    toMove: ctx.random.int(0, 1),
-    last: null as Cell | null,
-    line: [] as Cell[],
-  }),
-  active: (state) => [state.toMove],
-  legal: (state, _seat, { column }) => state.board[column].length < ROWS || "That column is full.",
+  result: json<Result>(),
+  active: (state: State) => [state.toMove],
+  legal: (state: State, _seat: number, { column }: Move) => state.board[column].length < ROWS || "That column is full.",
+};
+
+export const four = defineTurnGame({
+  ...common,
+  version: 2,
+  init: (ctx): State => ({ ...emptyBoard(ctx), seconds: ctx.options.seconds }),
+  turnSeconds: (state) => state.seconds ?? CLOCKS.slow,
+  bot: (state, seat, ctx) => ({ column: chooseColumn(state.board, seat, ctx.random) }),
   step(state, moves, ctx) {
-    if (ctx.left.length > 0) return ctx.end({ winner: 1 - ctx.left[0], reason: "left" });
-    if (ctx.commands.length > 0) return ctx.end({ winner: 1 - ctx.commands[0].seat, reason: "resigned" });
-    const { board, toMove: seat } = state;
-    const open = ALL_COLUMNS.filter((column) => board[column].length < ROWS);
-    // Whoever runs out of time has a disc dropped for them.
-    const column = ctx.timedOut.includes(seat) ? ctx.random.pick(open) : moves[seat]?.column;
-    if (column === undefined) return;
-    state.last = { column, row: board[column].push(seat) - 1 };
-    state.line = linesThrough(board, state.last);
-    state.toMove = 1 - seat;
-    if (state.line.length > 0) ctx.end({ winner: seat, reason: "line" });
-    else if (board.every((discs) => discs.length === ROWS)) ctx.end({ winner: null, reason: "full" });
+    if (ctx.timedOut.length > 0) ctx.end({ winner: 1 - state.toMove, reason: "time" });
+    else advance(state, moves[state.toMove]?.column, ctx);
   },
 });
 
-function linesThrough(board: Board, { column, row }: Cell): Cell[] {
-  const ray = (across: number, up: number, distance = 1): Cell[] => {
-    const next = { column: column + across * distance, row: row + up * distance };
-    return board[next.column]?.[next.row] === board[column][row] ? [next, ...ray(across, up, distance + 1)] : [];
-  };
-  const line = (across: number, up: number) => [{ column, row }, ...ray(across, up), ...ray(-across, -up)];
-  return [line(1, 0), line(0, 1), line(1, 1), line(1, -1)].filter((cells) => cells.length >= 4).flat();
+/** A game can last for weeks, so rooms of this version stay playable. Here a timeout drops a disc at random. */
+export const fourVersion1 = defineTurnGame({
+  ...common,
+  version: 1,
+  init: emptyBoard,
+  turnSeconds: CLOCKS.slow,
+  step(state, moves, ctx) {
+    const late = ctx.timedOut.includes(state.toMove);
+    advance(state, late ? ctx.random.pick(openColumns(state.board)) : moves[state.toMove]?.column, ctx);
+  },
+});
+
+function emptyBoard({ random }: Pick<InitContext, "random">): State {
+  return { board: ALL_COLUMNS.map(() => []), toMove: random.int(0, 1), last: null, line: [] };
+}
+
+function advance(state: State, column: number | undefined, ctx: Context): void {
+  if (ctx.left.length > 0) ctx.end({ winner: 1 - ctx.left[0], reason: "left" });
+  else if (ctx.commands.length > 0) ctx.end({ winner: 1 - ctx.commands[0].seat, reason: "resigned" });
+  else if (column !== undefined) drop(state, column, ctx);
+}
+
+function drop(state: State, column: number, ctx: Context): void {
+  const { board, toMove: seat } = state;
+  state.last = { column, row: board[column].push(seat) - 1 };
+  state.line = linesThrough(board, state.last);
+  state.toMove = 1 - seat;
+  if (state.line.length > 0) ctx.end({ winner: seat, reason: "line" });
+  else if (openColumns(board).length === 0) ctx.end({ winner: null, reason: "full" });
 }

@@ -2,17 +2,25 @@ import type { Client, ClientSnapshot, Types } from "rollroom";
 import { button, fill, h, setText } from "../site/dom.ts";
 import { createBoard } from "./board.ts";
 import type { four } from "./rules.ts";
-import { describeTurn, formatClock, nameOf } from "./words.ts";
+import { describeRefusal, describeTurn, formatClock, nameOf } from "./words.ts";
 
 type Four = Types<typeof four>;
+
+/** A move that the room has not stored after this long is shown as unsent. */
+const UNSENT_MS = 1000;
+const DOUBLE_TAP_MS = 500;
 
 /** The board, and beside it the players and their clock. The lobby shows all that is not this game's own. */
 export function table(client: Client<Four>): HTMLElement {
   const { seat } = client;
+  let playedAt = 0;
+  let before = client.getSnapshot();
   const refusal = h("p", { className: "refusal", role: "alert" });
   const board = createBoard((column) => {
     setText(refusal, "");
-    client.play({ column }).catch((error) => setText(refusal, error.message));
+    if (client.pendingMove) return;
+    playedAt = performance.now();
+    client.play({ column }).catch((error) => setText(refusal, describeRefusal(error, client.getSnapshot(), seat)));
   });
   const headline = h("h1", { "aria-live": "polite" });
   const detail = h("p", "muted");
@@ -20,16 +28,27 @@ export function table(client: Client<Four>): HTMLElement {
   const clock = h("time", { role: "timer" });
   const resign = button("Resign", () => confirm("Give this game up?") && client.command("resign"));
 
+  /** Shows what changes with time alone. */
   function tick(): void {
-    const deadline = client.getSnapshot().turn?.deadline;
-    setText(clock, deadline === undefined ? "" : formatClock(deadline - performance.now()));
+    const snapshot = client.getSnapshot();
+    const { turn, pendingMove, status } = snapshot;
+    const unsent = !!pendingMove && (status === "reconnecting" || performance.now() - playedAt > UNSENT_MS);
+    const [title, text] = unsent
+      ? ["Not sent yet", "Keep this page open, or your move is lost."]
+      : describeTurn(snapshot, seat);
+    element.classList.toggle("unsent", unsent);
+    setText(headline, title);
+    setText(detail, text);
+    document.title = `${title} · Four in a row`;
+    setText(clock, turn?.deadline === undefined ? "" : formatClock(turn.deadline - performance.now()));
   }
   setInterval(tick, 250);
+  addEventListener("beforeunload", (event) => client.pendingMove && event.preventDefault());
 
   function player(snapshot: ClientSnapshot<Four>, index: number): HTMLElement {
     const { seats, turn } = snapshot;
     const view = seats.find((taken) => taken.seat === index);
-    const note = !view ? "free seat" : view.local ? "you" : view.online ? "online" : "offline";
+    const note = !view ? "free seat" : view.local ? "you" : view.bot ? "" : view.online ? "online" : "offline";
     const moving = !!turn?.active.includes(index);
     const content = [
       h("i", { className: "disc", "data-seat": index }),
@@ -39,18 +58,27 @@ export function table(client: Client<Four>): HTMLElement {
     return h("li", { "data-seat": index, "aria-current": moving }, ...content, moving && clock);
   }
 
-  const side = h("div", "stack", players, resign, refusal);
-  const element = h("div", "table", h("div", "stack headline", headline, detail), board.element, side);
+  // The seat is kept, and the game waits in the list on that page.
+  const newGame = h("a", { className: "button", href: location.pathname }, "New game");
+  const actions = h("div", "row", resign, newGame);
+  const head = h("div", "stack headline", headline, detail, refusal);
+  const element = h("div", "table", head, board.element, h("div", "stack", players, actions));
 
   function update(): void {
     const snapshot = client.getSnapshot();
     const { status, state, turn, pendingMove } = snapshot;
     const myMove = turn?.active.includes(seat);
-    const [title, text] = describeTurn(snapshot, seat);
+    if (state?.toMove !== before.state?.toMove || status !== before.status) setText(refusal, "");
+    if (before.end && !snapshot.end) {
+      element.classList.add("settling");
+      setTimeout(() => element.classList.remove("settling"), DOUBLE_TAP_MS);
+    }
+    // After the end, the lobby's card with the result covers the foot of a phone.
+    const place = snapshot.end ? head : actions;
+    if (newGame.parentNode !== place) place.append(newGame);
+    before = snapshot;
+    element.classList.toggle("ended", !!snapshot.end);
     board.update({ state, mover: myMove ? seat : undefined, pending: pendingMove?.column });
-    setText(headline, title);
-    setText(detail, text);
-    document.title = `${title} · Four in a row`;
     fill(players, player(snapshot, 0), player(snapshot, 1));
     resign.hidden = seat < 0 || status !== "playing";
     tick();

@@ -1,33 +1,47 @@
-import type { ClientSnapshot, Types } from "rollroom";
+import type { ClientSnapshot, RollroomError, Types } from "rollroom";
 import { COLOURS } from "./board.ts";
-import type { four } from "./rules.ts";
+import { CLOCKS, type four } from "./rules.ts";
 
 type Four = Types<typeof four>;
 type Snapshot = ClientSnapshot<Four>;
 
 /** The name that the lobby asked for, or else the seat's colour. */
 export function nameOf({ seats }: Snapshot, seat: number): string {
-  const name = seats.find((taken) => taken.seat === seat)?.player?.name;
+  const view = seats.find((taken) => taken.seat === seat);
+  const name = view?.bot ? "The bot" : view?.player?.name;
   return (typeof name === "string" && name) || COLOURS[seat];
 }
 
 /** A headline for the board, and a line to go under it. */
 export function describeTurn(snapshot: Snapshot, seat: number): [string, string] {
-  const { state, end } = snapshot;
+  const { state, end, seats } = snapshot;
   if (!state || end) return [end ? "Game over" : "Four in a row", ""];
-  if (state.toMove === seat) return ["Your move", "If your time runs out, a disc is dropped for you."];
-  return [`${nameOf(snapshot, state.toMove)} to move`, seat < 0 ? "" : "Wait here, or come back later."];
+  const penalty = state.seconds ? "loses" : "has a disc dropped for them";
+  if (state.toMove === seat) return ["Your move", `Whoever runs out of time ${penalty}.`];
+  const title = `${nameOf(snapshot, state.toMove)} to move`;
+  if (seat < 0) return [title, "Both seats are taken, so you are watching."];
+  const absent = seats.some((view) => view.seat === state.toMove && !view.online);
+  if (absent && state.seconds) return [title, "They are offline. If their time runs out, you win."];
+  return [title, state.seconds === CLOCKS.quick ? "" : "Wait here, or come back later."];
+}
+
+/** Why a click on the board dropped no disc. */
+export function describeRefusal(error: RollroomError, { end, state }: Snapshot, seat: number): string {
+  if (seat < 0) return "You are watching, so you cannot move.";
+  if (end) return "This game is over.";
+  return error.code === "out_of_turn" && state?.toMove !== seat ? "It is not your move." : error.message;
 }
 
 export function describeResult({ winner, reason }: Four["result"], snapshot: Snapshot): string {
   if (winner === null) return "A draw";
   const isMine = snapshot.seats.some(({ seat, local }) => local && seat === winner);
   const verdict = isMine ? "You win!" : `${nameOf(snapshot, winner)} wins.`;
-  return reason === "line" ? verdict : `${nameOf(snapshot, 1 - winner)} ${reason}. ${verdict}`;
+  const loser = snapshot.seats.some(({ local }) => local) && !isMine ? "You" : nameOf(snapshot, 1 - winner);
+  return reason === "line" ? verdict : `${loser} ${reason === "time" ? "ran out of time" : reason}. ${verdict}`;
 }
 
 export function formatClock(milliseconds: number): string {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
-  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60];
+  const parts = [...(seconds >= 3600 ? [seconds / 3600] : []), (seconds / 60) % 60, seconds % 60];
   return parts.map((part) => String(Math.floor(part)).padStart(2, "0")).join(":");
 }

@@ -1,4 +1,7 @@
-import { describe, expect, test } from "vitest";
+import { connect } from "rollroom";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { WebSocket } from "ws";
+import { fourVersion1 } from "../../demo/four/rules.ts";
 import { PHONE, photograph, press, sees, useDemo } from "../support/browser.ts";
 
 const demo = useDemo("four in a row's page");
@@ -28,6 +31,8 @@ describe.skipIf(demo.missing)("four in a row", () => {
     let [first, second] = await inOrder([host, guest]);
     await sees(first, /^23:5\d:\d\d$/);
 
+    await second.getByRole("button", { name: "Column 1" }).click();
+    await sees(second, "It is not your move.");
     await drop(first, 1);
     await drop(second, 1);
     await discs(second, 2);
@@ -44,6 +49,8 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await spectator.getByLabel("Your name").press("Enter");
     await press(spectator, "Watch");
     await sees(spectator, "Watching");
+    await spectator.getByRole("button", { name: "Column 1" }).click();
+    await sees(spectator, "You are watching, so you cannot move.");
     await photograph(spectator, "four-spectator");
     const board = await spectator.locator(".board").boundingBox();
     expect(board.y).toBeGreaterThanOrEqual(0);
@@ -66,7 +73,8 @@ describe.skipIf(demo.missing)("four in a row", () => {
 
     await press(first, "Rematch");
     await sees(second, "wants a rematch");
-    await press(second, "Rematch");
+    await sees(second, /^(Red|Blue) wins\.$/);
+    await second.getByRole("button", { name: "Rematch" }).dblclick({ delay: 80 });
     await discs(spectator, 0);
     first.on("dialog", (dialog) => dialog.accept());
     await press(first, "Resign");
@@ -89,6 +97,74 @@ describe.skipIf(demo.missing)("four in a row", () => {
     expect(atOnce).toBe(1);
     await discs(mover, 1);
     expect(await mover.evaluate("changes")).toBe(1);
+  });
+
+  test("a full column is refused with the reason, and a move that the room has not got is shown as unsent", async () => {
+    const host = await demo.open("/four/");
+    await press(host, "Start a game");
+    await sees(host, "Invite a friend");
+    const guest = await demo.open(host.url(), { beside: host });
+    const pages = await inOrder([host, guest]);
+    const [mover] = pages;
+    let held: (() => void)[] | undefined;
+    await mover.routeWebSocket(/rooms/, (socket) => {
+      const server = socket.connectToServer();
+      socket.onMessage((message) => (held ? held.push(() => server.send(message)) : server.send(message)));
+    });
+    await mover.reload();
+    for (let move = 0; move < 6; move++) {
+      await discs(pages[move % 2], move);
+      await drop(pages[move % 2], 1);
+    }
+    await discs(mover, 6);
+    await drop(mover, 1);
+    await sees(mover, "That column is full.");
+
+    held = [];
+    await drop(mover, 2);
+    await sees(mover, "Not sent yet");
+    expect(await mover.evaluate("dispatchEvent(new Event('beforeunload', { cancelable: true }))")).toBe(false);
+    for (const send of held.splice(0)) send();
+    held = undefined;
+    await sees(mover, "to move");
+    await discs(pages[1], 7);
+  });
+
+  test("a quick game with the bot waits in the list of games while its player starts another", async () => {
+    const page = await demo.open("/four/", PHONE);
+    await press(page, "Start a game");
+    await page.getByLabel("Clock").selectOption({ index: 1 });
+    await press(page, "Add a bot");
+    await drop(page, 1);
+    await sees(page, "The bot to move");
+    await sees(page, "Your move");
+    await sees(page, /^00:[12]\d$/);
+    const board = await boardOf(page);
+
+    await page.getByRole("link", { name: "New game" }).click();
+    await page.getByRole("link", { name: "The bot your move" }).click();
+    await sees(page, "Your move");
+    expect(await boardOf(page)).toEqual(board);
+    page.on("dialog", (dialog) => dialog.accept());
+    await press(page, "Resign");
+    await sees(page, "You resigned. The bot wins.");
+    expect(await page.getByText("wants a rematch").count()).toBe(0);
+    const rematch = await page.getByRole("button", { name: "Rematch" }).boundingBox();
+    expect(rematch.y + rematch.height).toBeLessThanOrEqual(PHONE.viewport.height);
+    await page.getByRole("link", { name: "New game" }).click();
+    await sees(page, "Start a game");
+    expect(await page.locator(".my-games a").count()).toBe(0);
+  });
+
+  test("a room of version 1 can still be played", async () => {
+    const friend = await connect(fourVersion1, { url: demo.server.url, WebSocket });
+    onTestFinished(() => friend.close());
+    const page = await demo.open(`/four/?room=${friend.room}`);
+    await press(page, "Join");
+    await vi.waitUntil(() => friend.status === "playing", { timeout: 30_000 });
+    if (friend.state.toMove === 0) await friend.play({ column: 0 });
+    await drop(page, 7);
+    await expect.poll(() => friend.state.board[6], { timeout: 30_000 }).toEqual([1]);
   });
 
   test("a player who gives up their seat loses", async () => {

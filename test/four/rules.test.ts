@@ -1,6 +1,9 @@
-import { connectLocal } from "rollroom";
+import { readFileSync } from "node:fs";
+import { connectLocal, openReplay } from "rollroom";
 import { expect, onTestFinished, test } from "vitest";
-import { four } from "../../demo/four/rules.ts";
+import { SeededRandom } from "../../core/random.ts";
+import { chooseColumn } from "../../demo/four/bot.ts";
+import { CLOCKS, four, fourVersion1 } from "../../demo/four/rules.ts";
 
 /** Plays columns, given as digits, from an empty board. */
 async function play(columns, options = {}) {
@@ -48,14 +51,29 @@ test("a player can resign out of turn", async () => {
   expect(result()).toEqual({ winner: 1 - first, reason: "resigned" });
 });
 
-test("when a turn's time runs out, a disc is dropped for its player", async () => {
+test.each(Object.values(CLOCKS))("whoever lets a clock of %i seconds run out loses", async (seconds) => {
   let time = 0;
-  const { client, first } = await play("", { now: () => time });
-  time = four.identity.turnSeconds * 1000 - 1;
-  client.update();
-  expect(client.state.board.flat()).toEqual([]);
+  const { first, result } = await play("", { now: () => time, options: { seconds } });
+  time = seconds * 1000 - 1;
+  expect(result()).toBeUndefined();
   time++;
-  client.update();
-  expect(client.state.board.flat()).toEqual([first]);
-  expect(client.state.toMove).toBe(1 - first);
+  await expect.poll(result).toEqual({ winner: 1 - first, reason: "time" });
+});
+
+test.each([
+  ["takes a win before it blocks", [[1, 1, 1], [], [], [], [], [], [0, 0, 0]], [6]],
+  ["blocks a line", [[1, 1, 1], [], [], [0], [], [], [0]], [0]],
+  ["stops a line that is open at both ends", [[], [], [1, 0], [1], [], [], []], [1, 4]],
+])("the bot %s", (_, board, right) => {
+  for (const seed of [1, 2, 3]) expect(right).toContain(chooseColumn(board, 0, new SeededRandom(seed)));
+});
+
+test("a game that the first release recorded, with timeouts, has the same hashes", async () => {
+  const replay = await openReplay(fourVersion1, readFileSync(new URL("version-1.rollroom", import.meta.url)));
+  replay.seek(replay.length);
+  expect([replay.desyncFrame, replay.state.board.flat().length, replay.end.result]).toEqual([
+    undefined,
+    32,
+    { winner: 0, reason: "line" },
+  ]);
 });
