@@ -8,12 +8,12 @@ import { type Input, noInput, type State } from "./rules/index.ts";
 export function createBot(seat: number, seed: number, skill = 0.7): (state: State | undefined) => Input {
   const roll = createDice(seed + seat * 7919);
   const mind = newMind(skill);
-  let lastClock = -1;
+  let lastClock = 0;
 
   return (state) => {
     if (!state) return noInput();
-    if (state.clock === lastClock && state.phase === "fight") return mind.last;
-    lastClock = state.phase === "fight" ? state.clock : -1;
+    if (state.phase === "fight" && state.clock === lastClock) return mind.last;
+    lastClock = state.clock;
     return think(mind, state, seat, roll);
   };
 }

@@ -144,8 +144,8 @@ export class Experiment {
       player: subject.players?.[seat],
       delay: settings.delay,
       maxRollback: settings.rollback ? subject.game.rules.netcode?.maxRollback || undefined : 0,
-      predictor: settings.hybrid ? (subject.predictor ?? hybrid)() : undefined,
-      direct: settings.direct ? this.#directLink : undefined,
+      predictor: settings.rollback && settings.hybrid ? (subject.predictor ?? hybrid)() : undefined,
+      direct: settings.rollback && settings.direct ? this.#directLink : undefined,
       taps: seat === 0 ? [camera] : [this.#saboteur, camera],
       input: (frame, state) => (seat === 0 ? this.pilot?.() : undefined) ?? bot?.(state) ?? (pressed(frame) as object),
     };

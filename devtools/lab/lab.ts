@@ -134,7 +134,7 @@ export class Lab {
     const settings = altered ? { ...old.settings, ...change } : { ...DEFAULTS, ...preset.settings };
     const experiment = new Experiment(this.#subject, settings, { seed: ++this.#seed, verifyEvery: this.#verifyEvery });
     const { cue } = preset;
-    if (cue && !altered) experiment.simulation.after(cue.at, () => cue.act(experiment));
+    if (cue && !altered) experiment.simulation.after(cue.at, () => this.altered || cue.act(experiment));
     old?.dispose();
     this.experiment = experiment;
     this.#lingered = 0;

@@ -83,6 +83,7 @@ function visitorSeat(lab: Lab, screens: HTMLElement, options: LabOptions) {
     controls = taken;
     lab.pilot = () => taken.read();
     button.ariaPressed = "true";
+    screens.classList.add("played");
     screens.scrollIntoView({ block: "nearest" });
   }
 
@@ -90,6 +91,7 @@ function visitorSeat(lab: Lab, screens: HTMLElement, options: LabOptions) {
     controls?.dispose();
     controls = lab.pilot = undefined;
     button.ariaPressed = "false";
+    screens.classList.remove("played");
   }
 
   return { button, leave };

@@ -50,7 +50,12 @@ async function openLab(options = {}) {
 
 describe.skipIf(demo.missing)("the lab", () => {
   test("each preset shows its effect", async () => {
-    const lab = await openLab();
+    const lab = await openLab({ viewport: { width: 1280, height: 800 } });
+    for (const part of await lab.page.locator(".graph, .lab button").all()) {
+      const { y, height } = await part.boundingBox();
+      expect(y + height).toBeLessThanOrEqual(800);
+    }
+    await lab.page.setViewportSize({ width: 480, height: 320 });
     await lab.press("Lockstep at 200 ms", 1250);
     expect(Math.max(...(await lab.figures("Speed")))).toBeLessThan(55);
 
@@ -65,6 +70,13 @@ describe.skipIf(demo.missing)("the lab", () => {
     await lab.press("Pacing fixes it", 5500);
     expect(await lab.caption()).toBe("Pacing is on.");
     expect(Math.abs((await lab.figures("Lead"))[0])).toBeLessThan(1);
+
+    await lab.press("Pacing fixes it");
+    await lab.page.getByRole("slider", { name: "Jitter" }).fill("2");
+    await lab.run(3500);
+    expect(await lab.page.locator(".presets [aria-pressed=true]").count()).toBe(0);
+    expect(await lab.page.locator(".story").textContent()).toMatch(/^Your own settings/);
+    expect(await lab.page.getByRole("switch", { name: "Pacing" }).isChecked()).toBe(false);
 
     await lab.press("A tab goes to sleep", 3000);
     expect([await lab.badges(), await lab.figures("Speed")]).toEqual([
@@ -89,6 +101,9 @@ describe.skipIf(demo.missing)("the lab", () => {
     const lab = await openLab(PHONE);
     const { page } = lab;
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
+    await page.getByText("Desync B").scrollIntoViewIfNeeded();
+    expect(await page.evaluate("scrollY")).toBeGreaterThan(PHONE.viewport.height);
+    expect((await page.locator(".glass").last().boundingBox()).y).toBeGreaterThanOrEqual(0);
     await page.getByRole("slider", { name: "Input delay" }).fill("0");
     await page.getByRole("switch", { name: "Direct path" }).click();
     await lab.press("Play as A", 500);
@@ -113,5 +128,7 @@ describe.skipIf(demo.missing)("the lab", () => {
     expect(await lab.picture(seat)).not.toBe(wrong);
     await lab.press("Play");
     expect(await lab.badges()).toEqual(["", ""]);
+    await lab.press("Lockstep", 250);
+    expect(await page.locator(".facts").first().textContent()).toMatch(/lockstep$/);
   });
 });

@@ -25,8 +25,8 @@ export function dials(lab: Lab, seat: HTMLElement[]): Part {
     const input = h("input", { type: "checkbox", role: "switch" });
     input.onchange = () => lab.change({ [name]: input.checked });
     updates.push((settings) => {
-      input.checked = settings[name];
       input.disabled = needsRollback && !settings.rollback;
+      input.checked = settings[name] && !input.disabled;
     });
     return h("label", { className: "toggle", title }, label, input);
   }

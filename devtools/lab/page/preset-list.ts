@@ -10,8 +10,14 @@ export function presetList(lab: Lab): Part {
   return {
     element: h("section", { className: "intro" }, h("div", { className: "presets" }, ...buttons), story),
     update() {
-      for (const [index, button] of buttons.entries()) button.ariaPressed = String(PRESETS[index] === lab.preset);
-      setText(story, lab.preset.story);
+      for (const [index, button] of buttons.entries())
+        button.ariaPressed = String(!lab.altered && PRESETS[index] === lab.preset);
+      setText(
+        story,
+        lab.altered
+          ? `Your own settings, starting from “${lab.preset.title}”. Choose a preset to go back to its story.`
+          : lab.preset.story,
+      );
     },
   };
 }

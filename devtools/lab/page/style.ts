@@ -106,8 +106,24 @@ h3 { color: ${COLOURS.muted}; font-size: 11px; letter-spacing: 0.1em; text-trans
 }
 .toggle input:checked { background-color: ${COLOURS.confirmed}; background-position: right }
 
+/* On a laptop the whole bench is in view, so the screens take what height is left. */
+@container (width >= 1040px) {
+  .lab { grid-template-rows: auto 1fr }
+  .intro { grid-column: 1 }
+  .dials { grid-area: 1 / 2 / 3; align-content: start }
+  .presets button { padding: 0 8px; font-size: 13px }
+  .story { padding-top: 8px; font-size: 14px }
+  .glass { width: 100%; max-height: max(180px, 100vh - 584px) }
+  .bench .card:has(.transport) { padding-block: 6px 10px }
+  .graph { grid-template-rows: auto minmax(70px, 1fr) }
+}
+/* Here the dials are far below the screens, so the screens stay in view. Someone who plays needs them larger. */
 @container (width < 1040px) {
-  .lab { grid-template-columns: minmax(0, 1fr) }
+  .lab { display: flex; flex-direction: column }
+  .bench { display: contents }
+  .screens:not(.played) { position: sticky; top: 0; z-index: 1; margin-block: -6px; padding-block: 6px; background: #150d2a }
+  .screens:not(.played) .glass { width: 100%; max-height: 32vh }
+  button, input { scroll-margin-top: calc(32vh + 70px) }
   .presets { grid-template-columns: repeat(3, 1fr) }
   .dials { grid-template-columns: 1fr 1fr }
   .group:nth-child(2) { grid-row: span 2; align-content: space-between }
@@ -118,8 +134,13 @@ h3 { color: ${COLOURS.muted}; font-size: 11px; letter-spacing: 0.1em; text-trans
   .lab { padding: 10px }
   .presets, .graphs { grid-template-columns: 1fr 1fr; gap: 6px }
   .presets button { padding: 0 8px; font-size: 13px }
-  .screens, .dials { grid-template-columns: 1fr }
-  .glass { aspect-ratio: 16 / 9 }
+  .played, .dials { grid-template-columns: 1fr }
+  .screens { gap: 6px }
+  .glass { aspect-ratio: 4 / 3 }
+  .played .glass { aspect-ratio: 16 / 9 }
+  .screen figcaption { gap: 6px; min-height: 44px }
+  .screen figcaption b { width: 24px }
+  .facts, .badge { font-size: 11px }
   .story { font-size: 14px }
   .row button { flex: 1 1 28%; min-width: max-content; padding: 0 4px; white-space: nowrap }
   .row button:nth-child(n + 4) { flex-basis: 45% }
