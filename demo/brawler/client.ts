@@ -19,3 +19,5 @@ export function namesOf(some: readonly Seat[], { seats }: Snapshot): string {
   const named = (view: Seat) => ({ seat: view.seat, name: entrant(view).name });
   return new Intl.ListFormat("en").format(some.map((view) => distinctName(named(view), seats.map(named))));
 }
+
+export const isReady = ({ seats }: Snapshot): boolean => seats.some(({ local, ready }) => local && ready);

@@ -4,7 +4,7 @@ export interface GamePage {
   /** The part of Rollroom that it shows. */
   shows: string;
   blurb: string;
-  /** A picture of 320 by 160. */
+  /** A picture twice as wide as it is high. */
   cover: URL;
 }
 
@@ -15,7 +15,7 @@ export const GAMES: GamePage[] = [
     name: "Brawler",
     shows: "Rollback",
     blurb: "Two to four fighters, people or bots. Only button presses cross the network.",
-    cover: new URL("../brawler/cover.svg", import.meta.url),
+    cover: new URL("../brawler/cover.jpg", import.meta.url),
   },
   {
     path: "/four/",

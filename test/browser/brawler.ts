@@ -54,3 +54,23 @@ export async function forfeit(page) {
   await press(page, "Leave");
   await press(page, "Forfeit");
 }
+
+/** Headless Chromium never hides a tab, so this does what that would. Gives a function that shows it again. */
+export async function hide(page) {
+  await page.evaluate(() => {
+    const { requestAnimationFrame } = window;
+    const waiting = [];
+    const setHidden = (value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    };
+    window.requestAnimationFrame = (draw) => -waiting.push(draw);
+    setHidden(true);
+    window.showTab = () => {
+      window.requestAnimationFrame = requestAnimationFrame;
+      for (const draw of waiting) requestAnimationFrame(draw);
+      setHidden(false);
+    };
+  });
+  return () => page.evaluate("showTab()");
+}

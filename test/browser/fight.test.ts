@@ -2,8 +2,19 @@ import { readFileSync } from "node:fs";
 import { openReplay } from "rollroom";
 import { describe, expect, test } from "vitest";
 import { brawler } from "../../demo/brawler/rules/index.ts";
+import { FULL_CHARGE } from "../../demo/brawler/rules/moves.ts";
 import { photograph, press, sees, useDemo } from "../support/browser.ts";
-import { each, fightBegins, fighters, forfeit, gather, jumpIsSeen, recordBanners, startFight } from "./brawler.ts";
+import {
+  each,
+  fightBegins,
+  fighters,
+  forfeit,
+  gather,
+  hide,
+  jumpIsSeen,
+  recordBanners,
+  startFight,
+} from "./brawler.ts";
 
 const demo = useDemo("the brawler's fights");
 const REACH = 130;
@@ -157,6 +168,58 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     const { damage } = ours.end.result.standings.at(-1);
     expect(damage).toBeGreaterThan(0);
     await sees(host, `${damage}%`);
+  });
+
+  test("a gamepad plays, a sound that rollback undoes fades out, and a hidden tab is away until it returns", async () => {
+    const pages = await gather(demo, ["Ember", "Slate"], { via: await demo.proxy(60) });
+    const [red, blue] = pages;
+    await startFight(pages);
+    await blue.evaluate(() => {
+      window.heard = [];
+      window.desyncs = [];
+      const { start, stop } = AudioBufferSourceNode.prototype;
+      let call: unknown;
+      AudioBufferSourceNode.prototype.start = function (...values) {
+        call = ["started", this];
+        start.apply(this, values);
+      };
+      AudioBufferSourceNode.prototype.stop = function (when) {
+        call = [when > this.context.currentTime ? "faded" : "cut", this];
+        stop.call(this, when);
+      };
+      // The page subscribed first, so it has dealt with each event by now.
+      for (const name of ["effect", "cancel"]) {
+        client.on(name, ({ type }) => {
+          if (type === "charged" && call) heard.push(call);
+          call = undefined;
+        });
+      }
+      client.on("desync", (desync) => desyncs.push(desync));
+    });
+    // Chromium cannot emulate a pad. This one lets go of B just short of a full charge, which the other page cannot know.
+    await red.evaluate((lastMoment) => {
+      navigator.getGamepads = () => {
+        const { action, charge, held } = client.state.fighters[0];
+        const down = action === "free" ? !held.heavy : held.heavy && charge < lastMoment;
+        return [{ mapping: "standard", axes: [0, 0], buttons: [{ value: 0 }, { value: Number(down) }] }];
+      };
+    }, FULL_CHARGE - 4);
+    await blue.waitForFunction("heard.some(([what]) => what === 'faded')");
+    const fadedSound = "heard.find(([what]) => what === 'faded')[1]";
+    expect(await blue.evaluate(`heard.filter(([, source]) => source === ${fadedSound}).map(([what]) => what)`)).toEqual(
+      ["started", "faded"],
+    );
+    await red.evaluate("navigator.getGamepads = () => []; 0");
+
+    const show = await hide(red);
+    await sees(blue, "Ember is away. The fight goes on.");
+    const leftAt = await red.evaluate("client.frame");
+    await blue.waitForFunction(`client.confirmedFrame > ${leftAt + 90}`);
+    await show();
+    await jumpIsSeen(red, blue);
+    const backAt = await blue.evaluate("client.frame");
+    await each(pages, (page) => page.waitForFunction(`client.confirmedFrame > ${backAt + 90}`));
+    expect(await blue.evaluate("[client.state.fighters[0].away, desyncs]")).toEqual([false, []]);
   });
 
   test("four fight in one room, a fifth is told that it is full, and names stay text", async () => {

@@ -2,7 +2,7 @@ import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { GAMES } from "../../demo/site/games.ts";
 import { PHONE, press, sees, useDemo } from "../support/browser.ts";
-import { each, fightBegins, fighters, forfeit, jumpIsSeen } from "./brawler.ts";
+import { each, fightBegins, fighters, forfeit, hide, jumpIsSeen } from "./brawler.ts";
 
 const demo = useDemo("the brawler's site", { settings: { fillSeconds: 0 } });
 const until = (page, condition) => page.waitForFunction(`client.state.fighters${condition}`);
@@ -29,6 +29,11 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     expect(new Set(frames).size).toBe(1);
     await press(page, "Back to the fight");
     await page.waitForFunction(`client.frame > ${frames[0]}`);
+
+    const show = await hide(page);
+    await show();
+    await sees(page, "Paused");
+    await page.keyboard.press("Escape");
 
     await press(page, "Sound");
     await page.keyboard.down("KeyA");

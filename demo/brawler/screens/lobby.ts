@@ -1,27 +1,24 @@
 import { button, h, setText } from "../../site/dom.ts";
 import { shareLink } from "../../site/share-link.ts";
 import { watch } from "../../site/slot.ts";
-import { type BrawlerClient, namesOf, type Snapshot } from "../client.ts";
+import { type BrawlerClient, isReady, namesOf, type Snapshot } from "../client.ts";
 import { addressOf, go } from "../navigation.ts";
 import { fighterPicker } from "./fighter-picker.ts";
 import type { Mode } from "./match.ts";
 import { matchOptions } from "./match-options.ts";
 import { seatCards } from "./seat-cards.ts";
-import { hasTouch } from "./widgets.ts";
+import { hasTouch, readyButton } from "./widgets.ts";
 
 const TITLES = { online: "Lobby", watch: "Watching", bot: "Against bots", couch: "Couch play" };
 
 export function lobby(client: BrawlerClient, mode: Mode, askedAgain: () => boolean, signal: AbortSignal): HTMLElement {
   const online = !mode.offline;
-  const isReady = () => client.getSnapshot().seats.some(({ local, ready }) => local && ready);
   const note = h("p", { className: "muted", role: "status" });
-  const ready = button("", () => client.setReady(!isReady()), "primary");
+  const ready = readyButton(client, online ? "Ready" : "Fight", signal);
 
   watch(client, signal, (snapshot) => {
     setText(note, whatNext(snapshot, mode, askedAgain()));
-    setText(ready, !online ? "Fight" : isReady() ? "Not ready" : "Ready");
     ready.disabled = !online && snapshot.seats.length < 2;
-    ready.classList.toggle("primary", !isReady());
   });
 
   const takeSeat = h("a", { className: "button primary", href: addressOf({ room: client.room }) }, "Take a seat");
@@ -53,8 +50,7 @@ function whatNext(snapshot: Snapshot, { kind, offline }: Mode, askedAgain: boole
     return "Player 1 can use the screen. Player 2 needs a keyboard or a second gamepad.";
   if (offline) return seats.length < 2 ? "Add a bot to fight." : "";
   if (status === "reconnecting") return "Connection lost. Reconnecting…";
-  if (askedAgain && !seats.some(({ local, ready }) => local && ready))
-    return "The host changed the match. Still ready?";
+  if (askedAgain && !isReady(snapshot)) return "The host changed the match. Still ready?";
   if (seats.length < 2) return "Send the link to a friend, or add a bot.";
   const absent = seats.filter(({ online }) => !online);
   if (absent.length > 0) return `Waiting for ${namesOf(absent, snapshot)} to come back.`;

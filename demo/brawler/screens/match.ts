@@ -2,7 +2,7 @@ import type { Controls, LocalClient } from "rollroom";
 import { h } from "../../site/dom.ts";
 import { problem } from "../../site/notice.ts";
 import { createSlot, onAbort, type Screen, watch } from "../../site/slot.ts";
-import type { BrawlerClient } from "../client.ts";
+import { type BrawlerClient, isReady } from "../client.ts";
 import type { Input } from "../rules/index.ts";
 import { fight } from "./fight.ts";
 import { lobby } from "./lobby.ts";
@@ -28,12 +28,12 @@ export function match(client: BrawlerClient, mode: Mode, signal: AbortSignal): H
   const inFight: Screen = (signal) => fight(client, mode, () => show(inLobby), signal);
 
   // A guest agreed to the match that they saw, so a change takes them back to the lobby to look at it.
-  watch(client, signal, ({ status, options, isHost, seats }) => {
+  watch(client, signal, (snapshot) => {
+    const { status, options, isHost } = snapshot;
     const changed = agreed !== JSON.stringify(options);
-    const ready = seats.some(({ local, ready }) => local && ready);
     agreed = JSON.stringify(options);
     if (status === "playing") askedAgain = false;
-    else if (changed && ready && !isHost && status !== "reconnecting") {
+    else if (changed && isReady(snapshot) && !isHost && status !== "reconnecting") {
       askedAgain = true;
       client.setReady(false);
       show(inLobby);

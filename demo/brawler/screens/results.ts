@@ -6,17 +6,15 @@ import type { Mode } from "./match.ts";
 import { watchFile } from "./replay.ts";
 import { veil } from "./veil.ts";
 import { verdict } from "./verdict.ts";
+import { readyButton } from "./widgets.ts";
 
 export function results(client: BrawlerClient, mode: Mode, toLobby: () => void, signal: AbortSignal): HTMLElement {
   const you = mode.kind === "couch" ? undefined : client.seat;
   const watching = mode.kind === "watch";
-  const hasAsked = () => client.getSnapshot().seats.some(({ local, ready }) => local && ready);
-  const rematch = button("", () => client.rematch(!hasAsked()));
+  const rematch = readyButton(client, "Rematch", signal);
   const note = h("p", { className: "muted", role: "status" });
 
   watch(client, signal, (snapshot) => {
-    setText(rematch, hasAsked() ? "Not ready" : "Rematch");
-    rematch.classList.toggle("primary", !hasAsked());
     rematch.disabled = snapshot.seats.length < 2;
     setText(note, rematchNote(snapshot, watching));
   });

@@ -1,4 +1,6 @@
-import { button, h } from "../../site/dom.ts";
+import { button, h, setText } from "../../site/dom.ts";
+import { watch } from "../../site/slot.ts";
+import { type BrawlerClient, isReady } from "../client.ts";
 import type { FighterId } from "../rules/index.ts";
 import { drawPortrait } from "../view/index.ts";
 
@@ -30,4 +32,16 @@ export const hasTouch = (): boolean => matchMedia("(any-pointer: coarse)").match
 export function modal(className: string, content: HTMLElement): HTMLDialogElement {
   // The game listens on the window, and must not take the keys that are pressed in here.
   return h("dialog", { className: `panel ${className}`, onkeydown: (event) => event.stopPropagation() }, content);
+}
+
+/** A button that asks for a match, or takes that back. The second half of a double tap does not undo the first. */
+export function readyButton(client: BrawlerClient, label: string, signal: AbortSignal): HTMLButtonElement {
+  const element = h("button", {
+    onclick: ({ detail }) => detail > 1 || client.setReady(!isReady(client.getSnapshot())),
+  });
+  watch(client, signal, (snapshot) => {
+    setText(element, isReady(snapshot) ? "Not ready" : label);
+    element.classList.toggle("primary", !isReady(snapshot));
+  });
+  return element;
 }
