@@ -55,7 +55,8 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
     const cancel = new AbortController();
     const abort = () => cancel.abort();
     const wait = () => shell.show(h("h2", "busy", t(quick ? "searching" : "connecting")), button(t("cancel"), abort));
-    const secondTab = async () => {
+    const { secondTab = isLocalPage() ? "join" : "ask" } = options;
+    const askWhichTab = async () => {
       const answer = await shell.ask(t("secondTab"), ["playHere", "secondPlayer"]);
       wait();
       return answer === "playHere" ? "move" : "join";
@@ -71,8 +72,8 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
     const given = {
       ready: quick || !!gather,
       gather,
-      secondTab: isLocalPage() ? undefined : secondTab,
       ...options,
+      secondTab: secondTab === "ask" ? askWhichTab : secondTab,
       ...wish,
       player: typedName ? { ...player, name: typedName } : player,
       options: { ...firstValues(options.optionChoices), ...(options.options as object) },

@@ -34,7 +34,11 @@ export interface ScreenOptions<T extends GameTypes = GameTypes> {
 }
 
 /** The options of `joinByLink`, and the screens'. `signal` takes the lobby off the page and closes its client. */
-export interface LobbyOptions<T extends GameTypes = GameTypes> extends LinkOptions<T>, ScreenOptions<T> {
+export interface LobbyOptions<T extends GameTypes = GameTypes>
+  extends Omit<LinkOptions<T>, "secondTab">,
+    ScreenOptions<T> {
+  /** `"ask"` lets the player choose. That is the default, except on localhost, where it is `"join"`. */
+  secondTab?: LinkOptions["secondTab"] | "ask";
   /** False hides the button. An object holds further options for `quickMatch`. */
   quickMatch?: boolean | QuickMatchOptions<T>;
 }

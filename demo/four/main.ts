@@ -19,6 +19,8 @@ const clock = {
 const client = await mountLobby(main, isOld ? fourVersion1 : four, {
   // The game starts when the friend arrives, even if the host has closed the page by then.
   ready: true,
+  // A second tab that took the free seat would start the game, and leave the friend only watching.
+  secondTab: "ask",
   chat: true,
   optionChoices: isOld ? {} : { seconds: clock },
   quickMatch: { options: { seconds: CLOCKS.quick }, botsAfter: 8000 },

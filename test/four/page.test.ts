@@ -20,12 +20,21 @@ async function inOrder(pages) {
   return (await pages[0].getByText("Your move").isVisible()) ? pages : pages.toReversed();
 }
 
+async function secondPlayer(host) {
+  const page = await demo.open(host.url(), { beside: host });
+  await press(page, "Join as another player");
+  return page;
+}
+
 describe.skipIf(demo.missing)("four in a row", () => {
   test("two pages play to a win through a reload and a closed tab, are watched, and play again", async () => {
     const host = await demo.open("/four/");
     await press(host, "Start a game");
     const link = await host.getByRole("textbox", { name: "Link to this room" }).inputValue();
     await photograph(host, "four-lobby");
+    const peek = await demo.open(link, { beside: host });
+    await sees(peek, "You are in this room in another tab.");
+    await peek.close();
     const guest = await demo.open(link, PHONE);
     await press(guest, "Join");
     let [first, second] = await inOrder([host, guest]);
@@ -86,7 +95,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     const host = await demo.open("/four/");
     await press(host, "Start a game");
     await sees(host, "Invite a friend");
-    const [mover] = await inOrder([host, await demo.open(host.url(), { beside: host })]);
+    const [mover] = await inOrder([host, await secondPlayer(host)]);
     const atOnce = await mover.evaluate(() => {
       const board = document.querySelector(".board");
       window.changes = 0;
@@ -103,7 +112,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     const host = await demo.open("/four/");
     await press(host, "Start a game");
     await sees(host, "Invite a friend");
-    const guest = await demo.open(host.url(), { beside: host });
+    const guest = await secondPlayer(host);
     const pages = await inOrder([host, guest]);
     const [mover] = pages;
     let held: (() => void)[] | undefined;
@@ -175,6 +184,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     const guest = await demo.open(`/${new URL(host.url()).search}`, { beside: host });
     await sees(guest, "This room may be for another game");
     await guest.getByRole("link", { name: "Try Four in a row" }).click();
+    await press(guest, "Join as another player");
     const [leaver, stayer] = await inOrder([host, guest]);
     await leaver.evaluate("client.leave()");
     await sees(stayer, "You win!");
