@@ -33,12 +33,7 @@ const FOREIGN_REPLAY: Advice = {
 
 const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   room_full: { title: "This room is full", text: "Every seat is taken.", watch: true, retry: "Try again" },
-  match_started: {
-    title: "The match has started",
-    text: "Watch it now, and take a seat when it is over.",
-    watch: true,
-    retry: "Try again",
-  },
+  kicked: { title: "The host removed you", text: "You are out of this room." },
   replaced: { title: "You are playing in another tab", text: "Your seat has moved there.", retry: "Play here instead" },
   seat_expired: { title: "You were away too long", text: "The room gave your seat up.", retry: "Join again" },
   room_not_found: { title: "There is no such room", text: "Check the code. A room that nobody uses is deleted." },

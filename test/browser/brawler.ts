@@ -37,7 +37,7 @@ export async function jumpIsSeen(page, witness) {
     },
     await page.evaluate("client.seat"),
   );
-  while (!(await witness.evaluate("sawJump"))) await page.keyboard.press("Space", { delay: 150 });
+  while (!(await witness.evaluate("sawJump"))) await page.keyboard.press(" ", { delay: 150 });
 }
 
 /** Gives a function that lists every banner that the fight has shown since, however briefly. */

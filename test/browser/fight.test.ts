@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { openReplay } from "rollroom";
 import { describe, expect, test } from "vitest";
-import { brawler } from "../../demo/brawler/rules/index.ts";
+import { brawler, livingDamage } from "../../demo/brawler/rules/index.ts";
 import { FULL_CHARGE } from "../../demo/brawler/rules/moves.ts";
 import { photograph, press, sees, useDemo } from "../support/browser.ts";
 import {
@@ -159,15 +159,14 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await host.evaluate("client.setOptions((old) => ({ ...old, seconds: 4 }))");
     await guest.waitForFunction("client.getSnapshot().options.seconds === 4");
     await startFight(pages);
-    await jumpIsSeen(guest, host);
     await each(pages, (page) => sees(page, "On time"));
     const [ours, theirs] = await each(pages, endOf);
     expect(ours).toEqual(theirs);
     expect(ours.end.refereed).toBe(true);
     expect(ours.state.fighters.map(({ mind }) => mind?.skill)).toEqual([undefined, undefined, 0.6, 1]);
-    const { damage } = ours.end.result.standings.at(-1);
+    const damage = Math.max(...ours.state.fighters.map(livingDamage));
     expect(damage).toBeGreaterThan(0);
-    await sees(host, `${damage}%`);
+    await sees(host, `· ${damage}%`);
   });
 
   test("a gamepad plays, a sound that rollback undoes fades out, and a hidden tab is away until it returns", async () => {
