@@ -1,7 +1,9 @@
 import { createServer } from "rollroom/worker";
-import { brawler, brawlerVersion1 } from "./brawler/rules/index.ts";
+import { brawler } from "./brawler/rules/index.ts";
+import { brawlerVersion1 } from "./brawler/rules/version-1.ts";
 import { eights } from "./eights/rules.ts";
-import { four, fourVersion1 } from "./four/rules.ts";
+import { four } from "./four/rules.ts";
+import { fourVersion1 } from "./four/version-1.ts";
 
 const server = createServer({ games: [brawler, brawlerVersion1, four, fourVersion1, eights] });
 

@@ -1,8 +1,9 @@
 import { mountLobby } from "rollroom/ui";
 import { sampleBoard } from "./board.ts";
 import { myGames, statusOf, track } from "./my-games.ts";
-import { CLOCKS, four, fourVersion1 } from "./rules.ts";
+import { CLOCKS, four } from "./rules.ts";
 import { table } from "./table.ts";
+import { fourVersion1 } from "./version-1.ts";
 import { describeResult } from "./words.ts";
 
 const main = document.querySelector("main") as HTMLElement;

@@ -18,7 +18,8 @@ type Move = { column: number };
 type Result = { winner: number | null; reason: "line" | "full" | "resigned" | "left" | "time" };
 type Context = Pick<TurnContext<unknown, unknown, unknown, Result>, "left" | "commands" | "end">;
 
-const common = {
+/** What both versions share. */
+export const common = {
   name: "four",
   seats: { min: 2, max: 2 },
   options: v.object({ seconds: v.optional(v.picklist(Object.values(CLOCKS)), CLOCKS.slow) }),
@@ -42,23 +43,11 @@ export const four = defineTurnGame({
   },
 });
 
-/** A game can last for weeks, so rooms of this version stay playable. Here a timeout drops a disc at random. */
-export const fourVersion1 = defineTurnGame({
-  ...common,
-  version: 1,
-  init: emptyBoard,
-  turnSeconds: CLOCKS.slow,
-  step(state, moves, ctx) {
-    const late = ctx.timedOut.includes(state.toMove);
-    advance(state, late ? ctx.random.pick(openColumns(state.board)) : moves[state.toMove]?.column, ctx);
-  },
-});
-
-function emptyBoard({ random }: Pick<InitContext, "random">): State {
+export function emptyBoard({ random }: Pick<InitContext, "random">): State {
   return { board: ALL_COLUMNS.map(() => []), toMove: random.int(0, 1), last: null, line: [] };
 }
 
-function advance(state: State, column: number | undefined, ctx: Context): void {
+export function advance(state: State, column: number | undefined, ctx: Context): void {
   if (ctx.left.length > 0) ctx.end({ winner: 1 - ctx.left[0], reason: "left" });
   else if (ctx.commands.length > 0) ctx.end({ winner: 1 - ctx.commands[0].seat, reason: "resigned" });
   else if (column !== undefined) drop(state, column, ctx);

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { openReplay } from "rollroom";
 import { simulate } from "rollroom/devtools";
 import { expect, test } from "vitest";
-import { brawler, brawlerVersion1 } from "../../demo/brawler/rules/index.ts";
+import { brawler } from "../../demo/brawler/rules/index.ts";
+import { brawlerVersion1 } from "../../demo/brawler/rules/version-1.ts";
 import { Arena, faceOff } from "./arena.ts";
 
 const lineUp = ({ fighters }) => fighters.map(({ seat, name, stocks }) => `${seat} ${name} ${stocks}`);

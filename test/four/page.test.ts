@@ -1,7 +1,7 @@
 import { connect } from "rollroom";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
-import { fourVersion1 } from "../../demo/four/rules.ts";
+import { fourVersion1 } from "../../demo/four/version-1.ts";
 import { PHONE, photograph, press, sees, useDemo } from "../support/browser.ts";
 
 const demo = useDemo("four in a row's page");

@@ -3,7 +3,8 @@ import { connectLocal, openReplay } from "rollroom";
 import { expect, onTestFinished, test } from "vitest";
 import { SeededRandom } from "../../core/random.ts";
 import { chooseColumn } from "../../demo/four/bot.ts";
-import { CLOCKS, four, fourVersion1 } from "../../demo/four/rules.ts";
+import { CLOCKS, four } from "../../demo/four/rules.ts";
+import { fourVersion1 } from "../../demo/four/version-1.ts";
 
 /** Plays columns, given as digits, from an empty board. */
 async function play(columns, options = {}) {

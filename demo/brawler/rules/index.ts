@@ -28,7 +28,8 @@ export { FIGHTER_IDS, FIGHTERS, type FighterId } from "./roster.ts";
 export { STAGE_IDS, STAGES, type StageId } from "./stages.ts";
 export type { Fighter, State } from "./state.ts";
 
-const common = {
+/** What both versions share. */
+export const common = {
   name: "brawler",
   seats: { min: 2, max: 4 },
   tickRate: TICK_RATE,
@@ -52,9 +53,6 @@ export const brawler = defineGame({
     return mind ? think(mind, state, seat, () => dice.float()) : {};
   },
 });
-
-/** The same fight with no bots and no late arrivals. Rooms and replays of this version need it. */
-export const brawlerVersion1 = defineGame({ ...common, version: 1 });
 
 function step(state: State, inputs: readonly Input[], ctx: Context): void {
   if (state.result) {
