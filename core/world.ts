@@ -5,6 +5,7 @@ import { isTurnGame } from "./identity.ts";
 import { nextId } from "./ids.ts";
 import { type AnyInput, NEUTRAL } from "./input-layout.ts";
 import { type LogEvent, type MatchHeader, STATUS_AFTER, sameTurn, type TurnKey } from "./match.ts";
+import { withExactMath } from "./math/exact-math.ts";
 import { range } from "./numbers.ts";
 import { checkedResult, parsePayload, requirePayload } from "./payload.ts";
 import { type RandomGenerator, SeededRandom } from "./random.ts";
@@ -116,9 +117,9 @@ export class World {
       context.seats = this.table.seats;
       context.players = this.table.players;
       context.bots = this.bots;
-      const actions = isTurnGame(this.game.identity) ? this.#readMoves(events) : this.#readInputs(inputs);
-      if (actions)
-        this.contract.check(this.game.rules.step(this.state, actions, context), this.state, this.game.classes);
+      // Each rule swaps `Math` for itself, which costs more than most bots do. So a frame with bots swaps it once for all.
+      if (this.game.rules.exactMath && context.bots.length > 0) this.#stepExactly(inputs, events);
+      else this.#step(inputs, events);
     }
     this.frame++;
   }
@@ -132,6 +133,16 @@ export class World {
   /** A plain state needs no freeing, and stays readable. */
   dispose(): void {
     if (this.game.rules.snapshot && this.state !== undefined) this.replaceState(undefined);
+  }
+
+  #step(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {
+    const { identity, rules, classes } = this.game;
+    const actions = isTurnGame(identity) ? this.#readMoves(events) : this.#readInputs(inputs);
+    if (actions) this.contract.check(rules.step(this.state, actions, this.#context), this.state, classes);
+  }
+
+  #stepExactly(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {
+    withExactMath(undefined, () => this.#step(inputs, events));
   }
 
   #applyEvent(event: LogEvent): void {

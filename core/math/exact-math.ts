@@ -11,14 +11,16 @@ const EXACT = /* @__PURE__ */ (() => Object.entries(math).filter(([name]) => nam
  */
 export function withExactMath<T>(random: (() => number) | undefined, work: () => T): T {
   const global = Math as unknown as Table;
-  const found = EXACT.map(([name]) => global[name]);
+  // Inside another such call, only `random` is left to swap.
+  const swapped = Math.sin === math.sin ? [] : EXACT;
+  const found = swapped.map(([name]) => global[name]);
   const foundRandom = Math.random;
   try {
-    for (const [name, exact] of EXACT) global[name] = exact;
+    for (const [name, exact] of swapped) global[name] = exact;
     if (random) Math.random = random;
     return work();
   } finally {
     Math.random = foundRandom;
-    for (let index = 0; index < EXACT.length; index++) global[EXACT[index][0]] = found[index];
+    for (let index = 0; index < swapped.length; index++) global[swapped[index][0]] = found[index];
   }
 }
