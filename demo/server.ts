@@ -4,8 +4,9 @@ import { brawlerVersion1 } from "./brawler/rules/version-1.ts";
 import { eights } from "./eights/rules.ts";
 import { four } from "./four/rules.ts";
 import { fourVersion1 } from "./four/version-1.ts";
+import { sumo } from "./sumo/rules.ts";
 
-const server = createServer({ games: [brawler, brawlerVersion1, four, fourVersion1, eights] });
+const server = createServer({ games: [brawler, brawlerVersion1, four, fourVersion1, eights, sumo] });
 
 export const { Room, Matchmaker } = server;
 export default server.app;

@@ -6,6 +6,7 @@ import { exactMath } from "./exact-math.ts";
 import { join } from "./join.ts";
 import { memory } from "./memory.ts";
 import { pacing } from "./pacing.ts";
+import { phone } from "./phone.ts";
 import { saves } from "./saves.ts";
 import { latency, load } from "./sockets.ts";
 import { classes, scale, tick } from "./tick.ts";
@@ -24,6 +25,7 @@ export const SUITES: Record<string, Suite> = {
   load,
   join,
   pacing,
+  phone,
   bundle,
   prediction: measurePrediction,
 };

@@ -4,7 +4,7 @@ import { parsePayload } from "../../core/payload.ts";
 import { roomInAddress, showInAddress } from "../link/address.ts";
 import { isLocalPage, joinByLink, keepSeat, type LinkedClient } from "../link/join-by-link.ts";
 import { remembered } from "../link/remembered.ts";
-import { quickMatch } from "../quick-match.ts";
+import { type QuickMatchOptions, quickMatch } from "../quick-match.ts";
 import { firstValues } from "./choices.ts";
 import { button, h, submitting } from "./dom.ts";
 import { openRooms } from "./open-rooms.ts";
@@ -37,15 +37,17 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
   const askHow = (room?: string) =>
     new Promise<Wish>((resolve) => {
       const offersMatch = !room && !options.spectate && options.quickMatch !== false;
+      // A quick match that ends in bots always gives a game, so it is then the main way in.
+      const quick = offersMatch && (options.quickMatch as QuickMatchOptions)?.botsAfter !== undefined;
       const ways = [
         asksName && h("label", "", t("name"), name),
-        h("button", "primary", t(room ? "join" : "create")),
-        offersMatch && button(t("quickMatch"), () => resolve({ quick: true })),
+        h("button", "primary", t(room ? "join" : quick ? "quickMatch" : "create")),
+        offersMatch && button(t(quick ? "create" : "quickMatch"), () => resolve({ quick: !quick })),
       ];
       const join = (typed: string) => resolve({ room: typed, create: false });
       shell.show(
         h("h2", "", t(room ? "invited" : "title")),
-        submitting("", ways, () => resolve({ room })),
+        submitting("", ways, () => resolve({ room, quick })),
         !room && submitting("row", [code, h("button", "", t("join"))], () => join(code.value)),
         !room && options.listed && openRooms(t, game, options, join),
       );

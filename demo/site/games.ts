@@ -31,4 +31,11 @@ export const GAMES: GamePage[] = [
     blurb: "A card game for two to six, with bots. Only the server knows the hands.",
     cover: new URL("../eights/cover.svg", import.meta.url),
   },
+  {
+    path: "/sumo/",
+    name: "Sumo",
+    shows: "Crowds",
+    blurb: "Thirty-two on a shrinking floor. Bots hold the seats until people come.",
+    cover: new URL("../sumo/cover.svg", import.meta.url),
+  },
 ];
