@@ -11,7 +11,7 @@ import { type ErrorCode, gameError, RollroomError, requireInteger, requireOneOf 
 import type { GameIdentity } from "./identity.ts";
 import { type Fields, InputLayout, type InputOf } from "./input-layout.ts";
 import { MAX_DELAY, MAX_NAME_LENGTH, MAX_ROLLBACK, MAX_SEATS, MAX_TICK_RATE } from "./limits.ts";
-import { withExactMath } from "./math/exact-math.ts";
+import { loadExactMath, withExactMath } from "./math/exact-math.ts";
 import type { Payload } from "./payload.ts";
 import { Sequence } from "./random.ts";
 import { Classes, sealContent } from "./state/index.ts";
@@ -210,6 +210,7 @@ const EXACT_RULES = ["init", "step", "active", "legal", "mayPredict", "bot", "vi
 /** Only a rule that is given `ctx` may draw with `Math.random`: clients call the others at different moments. */
 function madeExact(rules: Rules): Rules {
   const exact = Object.create(rules);
+  exact.setup = () => loadExactMath().then(() => rules.setup?.());
   for (const name of EXACT_RULES) {
     const rule = rules[name] as ((...values: unknown[]) => unknown) | undefined;
     if (typeof rule !== "function") continue;

@@ -1,4 +1,4 @@
-import { withExactMath } from "../../core/math/exact-math.ts";
+import { loadExactMath, withExactMath } from "../../core/math/exact-math.ts";
 import { range } from "../../core/numbers.ts";
 import { median, type Suite } from "../row.ts";
 
@@ -35,7 +35,8 @@ const drawingCost = (tick: () => void) =>
     }),
   );
 
-export const exactMath: Suite = () => {
+export const exactMath: Suite = async () => {
+  await loadExactMath();
   const tick = () => {
     for (let step = 0; step < STEPS; step++) withExactMath(Math.random, () => step);
   };

@@ -138,7 +138,7 @@ describe("a game of classes that calls Math, with exactMath", () => {
 
   test("has other hashes with the engine's own sines", async () => {
     const program = await bundleRerun(path, "game", matches);
-    const native = program.replace("global[name] = exact", "void 0");
+    const native = program.replace("global[name] = value", "void 0");
     expect(native).not.toBe(program);
     expect((await runInNode(native)).divergence).toBeDefined();
   });

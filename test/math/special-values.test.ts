@@ -1,5 +1,5 @@
-import { build } from "esbuild";
 import { expect, test } from "vitest";
+import { bundleOf } from "../../bench/bundle-of.ts";
 import { math } from "../../client-sdk/index.ts";
 import { MATH_NAMES } from "./arguments.ts";
 
@@ -32,10 +32,7 @@ test("results that can be exact are", () => {
 });
 
 test("a game that does not use math does not carry it", async () => {
-  const bundle = async (name) => {
-    const stdin = { contents: `export { ${name} } from "./client-sdk/index.ts"`, resolveDir: process.cwd() };
-    return (await build({ stdin, bundle: true, format: "esm", write: false })).outputFiles[0].text;
-  };
-  expect(await bundle("math")).toContain("sineSeries");
-  expect(await bundle("defineGame")).not.toContain("core/math");
+  expect((await bundleOf("math")).files).toContain("core/math/trig.ts");
+  const { files } = await bundleOf("defineGame");
+  expect(files.filter((file) => file.startsWith("core/math"))).toEqual(["core/math/exact-math.ts"]);
 });

@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { button, defineGame, defineTurnGame, int, math, openReplay } from "../../client-sdk/index.ts";
+import { loadExactMath } from "../../core/math/exact-math.ts";
 import { syncTest } from "../../devtools/index.ts";
 import { nudge } from "../desync/faults.ts";
 import { clientsOf, expectAgreement, heard, NEAR, startMatch } from "../support/netcode.ts";
@@ -173,6 +174,7 @@ test("a large state's hash is spread over updates, and still agrees", () => {
 });
 
 describe("exactMath", () => {
+  beforeAll(loadExactMath);
   const native = { sin: Math.sin, random: Math.random };
   const gameWith = (step) =>
     defineGame({

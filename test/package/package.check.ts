@@ -70,7 +70,7 @@ test("a page ships only what it imports", async () => {
     expect(full).toContain(part);
     expect(basic).not.toContain(part);
   }
-  // `defineGame` brings `math`, since no bundler can tell whether a definition says `exactMath: true`.
+  // `defineGame` imports `math` on demand, for `exactMath`, and a bundle of one file must take that in.
   expect(await shipped("connect")).not.toContain("/math/");
   expect(basic).not.toMatch(/hono|partyserver|valibot/);
 });

@@ -1,9 +1,12 @@
 import { simulate, syncTest } from "rollroom/devtools";
 import { expect, test } from "vitest";
+import { setUp } from "../../core/game.ts";
 import { think } from "../../demo/sumo/bot.ts";
 import { sumo } from "../../demo/sumo/rules.ts";
 import { Wrestler } from "../../demo/sumo/wrestler.ts";
 import { clientsOf, expectAgreement, heard, NEAR, startMatch } from "../support/netcode.ts";
+
+await setUp(sumo);
 
 const skilled = (frame, { wrestlers, floor }, seat) => think(wrestlers[seat], wrestlers, floor, frame);
 
