@@ -180,7 +180,7 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     }
   });
 
-  test("an old page, an unknown room and a file that is no replay each get a screen that says so", async () => {
+  test("an old replay opens, and an old page, an unknown room and a file that is no replay each say so", async () => {
     const page = await demo.open("/?room=nosuchroom", { reducedMotion: "reduce" });
     await sees(page, "There is no such room");
     await page.getByRole("link", { name: "Home" }).click();
@@ -189,7 +189,10 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
       .setInputFiles({ name: "a", mimeType: "text/plain", buffer: Buffer.from("Hello") });
     await sees(page, "There is no replay to show");
     await page.goBack();
-    await sees(page, "Fight now");
+    await page.locator("[type=file]").setInputFiles("test/brawler/version-1.rollroom");
+    await page.getByLabel("Position").fill("10");
+    await page.goto(`${demo.server.url}/?replay=&shared`);
+    await sees(page, "Open the file again");
 
     await page.routeWebSocket(/rooms/, (socket) => {
       const server = socket.connectToServer();
