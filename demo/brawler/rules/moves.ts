@@ -1,5 +1,4 @@
-import { FIGHTERS } from "./roster.ts";
-import type { Fighter } from "./state.ts";
+import { FIGHTERS, type FighterId } from "./roster.ts";
 
 export type MoveId = "jab" | "upper" | "spin" | "smash" | "rise" | "dive" | "shoot";
 
@@ -71,6 +70,15 @@ export const CHARGE_AT = 7;
 export const FULL_CHARGE = 50;
 /** After this long, a held smash lets go by itself. */
 export const LONGEST_CHARGE = 120;
+
+/** What the timing of a move depends on, of all that a fighter has. */
+interface Fighter {
+  kind: FighterId;
+  move: MoveId;
+  action: string;
+  frame: number;
+  charge: number;
+}
 
 export function chargeOf(fighter: Fighter): number {
   return Math.min(fighter.charge / FULL_CHARGE, 1);

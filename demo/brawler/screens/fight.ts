@@ -6,7 +6,7 @@ import { preferences } from "../preferences.ts";
 import type { Input } from "../rules/index.ts";
 import { helpDialog, keyHints } from "./help.ts";
 import { leaveButton } from "./leave.ts";
-import type { Mode } from "./match.ts";
+import type { Mode } from "./mode.ts";
 import { results } from "./results.ts";
 import { runOn } from "./stage.ts";
 import { toggle } from "./widgets.ts";

@@ -2,7 +2,7 @@ import { field, h } from "../../site/dom.ts";
 import type { BrawlerClient } from "../client.ts";
 import { preferences } from "../preferences.ts";
 import { entrant, FIGHTER_IDS, FIGHTERS, MAX_NAME_LENGTH } from "../rules/index.ts";
-import type { Mode } from "./match.ts";
+import type { Mode } from "./mode.ts";
 import { portrait } from "./widgets.ts";
 
 /** The name and fighter of one local seat. */

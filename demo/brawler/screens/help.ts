@@ -1,6 +1,6 @@
 import { button, h } from "../../site/dom.ts";
 import { CONTROL_HELP } from "../controls.ts";
-import type { Mode } from "./match.ts";
+import type { Mode } from "./mode.ts";
 import { hasTouch, modal } from "./widgets.ts";
 
 const GOAL = "Damage makes a fighter fly further. Knock the others off the screen until they have no lives left.";

@@ -1,7 +1,7 @@
 import { button, h } from "../../site/dom.ts";
 import type { BrawlerClient } from "../client.ts";
 import { go, guardBack } from "../navigation.ts";
-import type { Mode } from "./match.ts";
+import type { Mode } from "./mode.ts";
 import { modal } from "./widgets.ts";
 
 /** The way out of a fight. While that would forfeit one online, the button and the browser's Back ask first. */

@@ -4,8 +4,8 @@ import { watch } from "../../site/slot.ts";
 import { type BrawlerClient, isReady, namesOf, type Snapshot } from "../client.ts";
 import { addressOf, go } from "../navigation.ts";
 import { fighterPicker } from "./fighter-picker.ts";
-import type { Mode } from "./match.ts";
 import { matchOptions } from "./match-options.ts";
+import type { Mode } from "./mode.ts";
 import { seatCards } from "./seat-cards.ts";
 import { hasTouch, readyButton } from "./widgets.ts";
 

@@ -2,7 +2,7 @@ import { type Choice, field, h, select, setText } from "../../site/dom.ts";
 import { watch } from "../../site/slot.ts";
 import type { BrawlerClient } from "../client.ts";
 import { brawler, type Options, STAGE_IDS, STAGES } from "../rules/index.ts";
-import type { Mode } from "./match.ts";
+import type { Mode } from "./mode.ts";
 
 const STAGE_CHOICES = STAGE_IDS.map((id) => ({ value: id, label: STAGES[id].name }));
 const LIFE_CHOICES = [1, 2, 3, 5].map((value) => ({ value, label: String(value) }));

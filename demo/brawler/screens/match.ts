@@ -1,20 +1,10 @@
-import type { Controls, LocalClient } from "rollroom";
 import { h } from "../../site/dom.ts";
 import { problem } from "../../site/notice.ts";
 import { createSlot, onAbort, type Screen, watch } from "../../site/slot.ts";
 import { type BrawlerClient, isReady } from "../client.ts";
-import type { Input } from "../rules/index.ts";
 import { fight } from "./fight.ts";
 import { lobby } from "./lobby.ts";
-
-/** All that differs between the ways to play. */
-export interface Mode {
-  kind: "online" | "watch" | "bot" | "couch";
-  /** One for each local seat. Touch controls go over `stage`. */
-  controls(stage: HTMLElement): Controls<Input>[];
-  /** Only a match with no network can be paused, and has its replay at hand. */
-  offline?: Pick<LocalClient, "pause" | "resume" | "replay">;
-}
+import type { Mode } from "./mode.ts";
 
 /** Follows a client from lobby to fight and back, for as long as it is open. */
 export function match(client: BrawlerClient, mode: Mode, signal: AbortSignal): HTMLElement {

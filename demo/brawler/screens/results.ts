@@ -2,7 +2,7 @@ import { button, h, setText } from "../../site/dom.ts";
 import { onAbort, watch } from "../../site/slot.ts";
 import { type BrawlerClient, namesOf, type Snapshot } from "../client.ts";
 import { addressOf, go } from "../navigation.ts";
-import type { Mode } from "./match.ts";
+import type { Mode } from "./mode.ts";
 import { watchFile } from "./replay.ts";
 import { veil } from "./veil.ts";
 import { verdict } from "./verdict.ts";

@@ -2,7 +2,7 @@ import { button, h, select } from "../../site/dom.ts";
 import { watch } from "../../site/slot.ts";
 import { type BrawlerClient, namesOf, type Seat, type Snapshot } from "../client.ts";
 import { BOT_LEVELS, brawler, entrant, FIGHTER_IDS, FIGHTERS, type Player } from "../rules/index.ts";
-import type { Mode } from "./match.ts";
+import type { Mode } from "./mode.ts";
 import { portrait } from "./widgets.ts";
 
 const FIGHTER_CHOICES = FIGHTER_IDS.map((value) => ({ value, label: FIGHTERS[value].name }));

@@ -1,0 +1,11 @@
+import type { Controls, LocalClient } from "rollroom";
+import type { Input } from "../rules/index.ts";
+
+/** All that differs between the ways to play. */
+export interface Mode {
+  kind: "online" | "watch" | "bot" | "couch";
+  /** One for each local seat. Touch controls go over `stage`. */
+  controls(stage: HTMLElement): Controls<Input>[];
+  /** Only a match with no network can be paused, and has its replay at hand. */
+  offline?: Pick<LocalClient, "pause" | "resume" | "replay">;
+}
