@@ -102,7 +102,7 @@ describe("the speed limit", () => {
         one.cursor = Math.min(headStarts[index] + (speeds[index] * now) / 10, headStarts[index] < 0 ? now / 10 : 1e9);
         limit.observe(one, now);
       }
-      for (const one of limit.findSpeeding(now)) found.add(senders.indexOf(one));
+      for (const one of limit.findSpeeding(now, () => true)) found.add(senders.indexOf(one));
     });
     return [...found];
   }

@@ -22,6 +22,8 @@ interface Witness {
   best?: Stamp;
   previous?: Stamp;
   speeds: number[];
+  /** Against the room's clock, if it is known for the last window. */
+  speed?: number;
 }
 
 /**
@@ -39,11 +41,13 @@ export class MatchClock implements Clock {
   #windowAt: number;
   /** How far this clock was ahead of the room's as the window opened. */
   #gained = 0;
+  /** When two seats last measured the rate. */
+  #measuredAt: number;
 
   constructor(room: Clock, tickRate: number) {
     this.#room = room;
     this.#msPerFrame = 1000 / tickRate;
-    this.#windowAt = room.now;
+    this.#windowAt = this.#measuredAt = room.now;
   }
 
   get now(): number {
@@ -55,7 +59,7 @@ export class MatchClock implements Clock {
     const stamp = { at: this.#room.now, run: (position + shift) * this.#msPerFrame };
     const earliness = ({ at, run }: Stamp) => run - at * this.#rate;
     this.#witnesses.set(sender, witness);
-    // A seat that waits or catches up says nothing of how fast time goes.
+    // A seat that waits or catches up is not running by its clock.
     if (paused || absent) witness.best = witness.previous = undefined;
     else if (!witness.best || earliness(stamp) > earliness(witness.best)) witness.best = stamp;
   }
@@ -64,23 +68,30 @@ export class MatchClock implements Clock {
     this.#witnesses.delete(sender);
   }
 
+  /** Whether this seat's clock has run steadily of late. One that keeps pausing says nothing of how fast time goes. */
+  isSteady(sender: Sender): boolean {
+    return this.#witnesses.get(sender)?.speed !== undefined;
+  }
+
   advance(): void {
     const { now } = this.#room;
     if (Math.abs(now - this.#windowAt) < WINDOW_MS) return;
     this.#gained = this.now - now;
     this.#windowAt = now;
-    const [fastest, second] = [...this.#witnesses.values()].flatMap(closeWindow).sort((a, b) => b - a);
+    for (const witness of this.#witnesses.values()) closeWindow(witness);
+    const [fastest, second] = [...this.#witnesses.values()].flatMap(({ speed }) => speed ?? []).sort((a, b) => b - a);
     if (second === undefined) return;
     const rate = clamp(clamp(this.#rate, second, fastest), 1 / FASTEST_CLOCK, 1 / SLOWEST_CLOCK);
+    // A clock that turns out slow may have been so for as long as nobody measured it. Making good too much harms no seat.
+    const wrongFor = Math.max((WINDOWS + 1) * WINDOW_MS, rate > this.#rate ? now - this.#measuredAt : 0);
+    this.#measuredAt = now;
     if (Math.abs(rate - this.#rate) < DEAD_ZONE) return;
-    // The rate was wrong for as long as it took to measure that.
-    this.#gained += (rate - this.#rate) * (WINDOWS + 1) * WINDOW_MS;
+    this.#gained += (rate - this.#rate) * wrongFor;
     this.#rate = rate;
   }
 }
 
-/** Returns the seat's speed against the room's clock, if that is known. */
-function closeWindow(witness: Witness): number[] {
+function closeWindow(witness: Witness): void {
   const { best, previous, speeds } = witness;
   const isTooClose = best && previous && Math.abs(best.at - previous.at) < WINDOW_MS / 2;
   witness.best = undefined;
@@ -89,5 +100,5 @@ function closeWindow(witness: Witness): number[] {
     witness.previous = best;
   }
   if (speeds.length > WINDOWS) speeds.shift();
-  return best && speeds.length === WINDOWS ? [speeds.toSorted((a, b) => a - b)[WINDOWS >> 1]] : [];
+  witness.speed = best && speeds.length === WINDOWS ? speeds.toSorted((a, b) => a - b)[WINDOWS >> 1] : undefined;
 }

@@ -8,6 +8,8 @@ const MIN_GAIN_FRAMES = 6;
 const MIN_LEAD_FRAMES = 12;
 /** The leader may be silent for this long, so the front is taken as the best of this many seconds. */
 const QUIET_SECONDS = 3;
+/** Of the gain that counts as speeding, this much must also show as a lead over another seat. */
+const SHARE_OVER_ANOTHER = 0.75;
 
 type SpeedSettings = Pick<RoomSettings, "maxLeadMs" | "fastestPace" | "fastSeconds">;
 
@@ -63,21 +65,21 @@ export class SpeedLimit<S extends Sender> {
   }
 
   /**
-   * Those that have outrun both the room's clock and another seat. The clock alone may lose time, and another seat
+   * Those that have outrun both the room's clock and a steady seat. The clock alone may lose time, and another seat
    * alone may be slow. Gains count from whoever was in front, so catching up is never speeding.
    */
-  findSpeeding(now: number): S[] {
+  findSpeeding(now: number, isSteady: (sender: S) => boolean): S[] {
     const { fastestPace, fastSeconds } = this.#settings;
     if (Math.abs(now - this.#secondAt) < 1000 || this.#best.size === 0) return [];
     this.#secondAt = now;
     const best = [...this.#best];
-    const hindmost = Math.min(...this.#best.values());
+    const hindmost = Math.min(...best.filter(([sender]) => isSteady(sender)).map(([, ahead]) => ahead));
     const oldest = this.#fronts.slice(0, 1 - fastSeconds);
     const then = oldest.length > 0 ? Math.max(...oldest) : undefined;
     this.#fronts = [...this.#fronts, Math.max(...this.#best.values())].slice(-fastSeconds - QUIET_SECONDS);
     this.#best.clear();
     const limit = Math.max(MIN_GAIN_FRAMES, (fastestPace - 1) * fastSeconds * 1000 * this.#framesPerMs);
-    const leaders = best.filter(([, ahead]) => ahead - hindmost >= limit / 2);
+    const leaders = best.filter(([, ahead]) => ahead - hindmost >= limit * SHARE_OVER_ANOTHER);
     const speeding = leaders.map(([sender]) => sender).filter((sender) => this.#suspects.includes(sender));
     this.#suspects = leaders.filter(([, ahead]) => ahead - (then ?? ahead) >= limit).map(([sender]) => sender);
     return speeding;

@@ -253,7 +253,7 @@ export class TickSequencer implements Sequencer {
 
   #pace(): void {
     const { peers, telemetry, expel, settings } = this.#deps;
-    for (const { member } of this.#speedLimit.findSpeeding(this.#time.now)) {
+    for (const { member } of this.#speedLimit.findSpeeding(this.#time.now, (queue) => this.#time.isSteady(queue))) {
       expel(member.id, { code: "too_fast", message: `This client ran too fast for ${settings.fastSeconds} s.` });
     }
     for (const { sender, shift, advantage } of this.#pacing.advise(this.#time.now)) {
