@@ -75,6 +75,9 @@ export function planMatch(game: Game, script: SoakScript, seed: number, frames: 
     settings: { hashEvery: random.pick([0, 7, 30]), segmentSeconds: random.pick([1, 6]) },
   };
   if (random.chance(0.3)) room.clockDrift = random.float(-0.3, 0.1);
+  // An outage is long enough for the clients to back off, and so to return seconds apart.
+  if (random.chance(0.1))
+    faults.push({ type: random.pick(["restart", "refuse"] as const), at: moment(), ms: random.int(5000, 40_000) });
   return { seed, frames, players, faults, departures, room, verifyEvery: tickRate ? Math.min(10, frames) : 1 };
 }
 

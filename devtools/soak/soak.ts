@@ -3,8 +3,7 @@ import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { isTurnGame } from "../../core/identity.ts";
 import { requirePayload } from "../../core/payload.ts";
-import type { Departure } from "../simulator/faults.ts";
-import { type SimulationReport, simulate } from "../simulator/simulate.ts";
+import { type SimulateOptions, type SimulationReport, simulate } from "../simulator/simulate.ts";
 import { checkScript } from "../sync-test/script.ts";
 import { planMatch, type SoakScript } from "./plan.ts";
 
@@ -39,6 +38,8 @@ export interface SoakReport {
 
 /** A game that fails this often has said enough. */
 const MAX_FAILURES = 10;
+/** The longest that a message takes over the worst network that is drawn. */
+const IN_FLIGHT_MS = 2000;
 
 /** Plays many bot matches in the simulator, over bad networks and through faults. */
 export async function soak<T extends GameTypes>(
@@ -69,7 +70,7 @@ export async function soak<T extends GameTypes>(
     const plan = planMatch(game, options as SoakScript, seed, frames);
     try {
       const match = await simulate(prepared, plan);
-      const failure = judge(match, plan.departures ?? []);
+      const failure = judge(match, plan);
       if (failure) report.failures.push({ seed, ...failure });
       report.frames += match.end?.frame ?? match.room?.match?.confirmedFrame ?? 0;
       report.faults += plan.faults?.filter(({ at }) => at < 1000 * match.seconds).length ?? 0;
@@ -89,14 +90,29 @@ export async function soak<T extends GameTypes>(
 }
 
 /** No fault lasts long enough to excuse a lost seat, or any end but the game's own. */
-function judge(report: SimulationReport, departures: Departure[]): Omit<SoakFailure, "seed"> | undefined {
+function judge(report: SimulationReport, plan: SimulateOptions): Omit<SoakFailure, "seed"> | undefined {
   const { disagreement, completed, hung, end, players, problem = "" } = report;
+  const { departures = [] } = plan;
   const kicked = departures.filter(({ type }) => type === "kick").map(({ player }) => player);
   const failed = players.findIndex(({ error }, index) => error && !(error.code === "kicked" && kicked.includes(index)));
   const { error } = players[failed] ?? {};
   if (disagreement) return { kind: "desync", message: problem };
   if (players.some(({ desyncs }) => desyncs > 0)) return { kind: "desync", message: "The room reported a desync." };
   if (error) return { kind: "error", message: `Client ${failed} closed with ${error.code}: ${error.message}` };
+  if (end?.reason === "abandoned" && leftUnheard(plan)) return undefined;
   if (end && end.reason !== "finished") return { kind: "error", message: `The match ended with ${end.reason}.` };
   return completed ? undefined : { kind: hung ? "hang" : "error", message: problem };
+}
+
+/**
+ * Whether a player left when a fault may have kept the room from hearing it. To the room that player has vanished, so a
+ * match that waits for late seats is rightly abandoned.
+ */
+function leftUnheard({ departures = [], faults = [] }: SimulateOptions): boolean {
+  return departures.some(({ type, player, at }) =>
+    faults.some(
+      (fault) =>
+        type === "leave" && ("player" in fault ? fault.player === player : true) && fault.at < at + IN_FLIGHT_MS,
+    ),
+  );
 }
