@@ -3,6 +3,7 @@ import type { Suite } from "../row.ts";
 import { bundle } from "./bundle.ts";
 import { crowd } from "./crowd.ts";
 import { exactMath } from "./exact-math.ts";
+import { freePlan } from "./free-plan.ts";
 import { join } from "./join.ts";
 import { memory } from "./memory.ts";
 import { pacing } from "./pacing.ts";
@@ -20,6 +21,7 @@ export const SUITES: Record<string, Suite> = {
   memory,
   saves,
   wire,
+  "free-plan": freePlan,
   crowd,
   latency,
   load,

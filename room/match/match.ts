@@ -17,6 +17,9 @@ import type { Scoresheet } from "./scoresheet.ts";
 import type { Sequencer } from "./sequencer/sequencer.ts";
 import type { Telemetry } from "./telemetry.ts";
 
+/** A vote is followed at once by its sender's report of the turn. Waiting this long lets the two share a billed write. */
+const SHARE_WRITE_MS = 50;
+
 export interface MatchParts {
   /** Whether a bot takes over from a member that leaves. */
   standIn: boolean;
@@ -198,11 +201,12 @@ export class Match {
 
   #store(logGrew: boolean): void {
     const { clock, row, log, sequencer } = this.#parts;
-    if (sequencer.storeWithinMs === 0) this.#storeEverything();
+    const storesAtOnce = sequencer.storeWithinMs === 0;
     // The row holds votes and claims, which a crash must not leave without the frames that they are about.
-    if (row.due || this.#isOver) log.commit();
+    if (storesAtOnce || row.due || this.#isOver) log.commit();
     row.flush();
-    if (!log.unstored) this.#storeAt = NEVER;
+    if (storesAtOnce) this.#storeAt = row.unstored ? Math.min(this.#storeAt, clock.now + SHARE_WRITE_MS) : NEVER;
+    else if (!log.unstored) this.#storeAt = NEVER;
     else if (logGrew) this.#storeAt = clock.now + sequencer.storeWithinMs;
   }
 

@@ -38,6 +38,11 @@ export class Row {
     return this.#due;
   }
 
+  /** Whether it has changes, even lazy ones, that storage does not. */
+  get unstored(): boolean {
+    return this.#unstored;
+  }
+
   /** Gives a part the fields that `initial` names, with their stored values where there are any. */
   claim<State extends object>(initial: State): Stored<State> {
     const fields = this.#fields;

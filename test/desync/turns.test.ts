@@ -51,3 +51,15 @@ test("one of them who differs on every visit ends the match with that reason", (
   const visitOf = (visit) => (visit % 2 ? {} : altered(visit + 1, spoil));
   expect(playByPost({ referee: false, turns: 12, visitOf }).match.end?.reason).toBe("desync");
 });
+
+test("a turn without a referee costs six rows, since each vote shares its write with a report of the turn", () => {
+  const simulation = startMatch([{ latency: 25 }, { latency: 40 }], { game: digitsGame() });
+  simulation.run(15_000);
+  const { storage } = simulation.room;
+  const before = storage.rowsWritten;
+  for (let turn = 0; turn < 10; turn++) {
+    simulation.players[turn % 2].client.play(1);
+    simulation.run(15_000);
+  }
+  expect([simulation.players[0].client.frame, storage.rowsWritten - before]).toEqual([10, 60]);
+});
