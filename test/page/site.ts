@@ -35,7 +35,7 @@ export function useSite(neededFor, source, serverOptions = {}) {
       outfile: join(assets, "page.js"),
     });
     server = await startServer({ assets, ...serverOptions });
-    const args = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP game.test 127.0.0.1"];
+    const args = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP *.test 127.0.0.1"];
     browser = await chromium.launch({ executablePath, args });
   });
   afterEach(async () => {
