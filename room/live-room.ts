@@ -43,7 +43,10 @@ interface State {
 /** A shared screen is a member, but to a match it is a spectator. */
 const ifSeated = (member: Member | undefined) => (member?.seats.length ? member : undefined);
 
-/** A room that exists, in memory. It routes events between its membership and the matches that they play in turn. */
+/**
+ * A room that has been created and is in memory, where a `RoomLogic` may have none. It routes events between its
+ * membership and the matches that they play in turn.
+ */
 export class LiveRoom {
   readonly #deps: Dependencies;
   readonly #row: Row;
@@ -85,7 +88,7 @@ export class LiveRoom {
       game,
       clock,
       advertise: deps.advertise,
-      look: () => this.#membership.look,
+      describeRoom: () => this.#membership.forAdvert,
     });
     this.#updates = new RoomUpdates(peers, this.#membership.view);
     this.#shownRevision = row.revision;
@@ -104,7 +107,7 @@ export class LiveRoom {
 
   /** Whether it can be deleted: it has been idle for too long, or was left before anything happened in it. */
   get isOver(): boolean {
-    const isEmpty = this.#membership.members.everyone.length === 0 && this.#deps.peers.spectatorCount === 0;
+    const isEmpty = this.#membership.members.withScreen.length === 0 && this.#deps.peers.spectatorCount === 0;
     return (this.#hasExpired || (isEmpty && this.#state.value.match === 0)) && this.#hooks.isEmpty;
   }
 
@@ -124,7 +127,10 @@ export class LiveRoom {
     if (match.recovering) this.#state.set({ epoch: this.#state.value.epoch + 1 });
   }
 
-  /** Lets a peer in, as a member or a spectator. Throws the reason if it may not come in. */
+  /**
+   * Lets a peer in, as a member or a spectator. Throws the reason if it may not come in. A `remoteGame` knows only its
+   * name and version, so it `wantsIdentity`.
+   */
   greet(peer: Peer, hello: Hello, wantsIdentity: boolean): void {
     const { peers, settings } = this.#deps;
     const { game, epoch } = this.#state.value;

@@ -36,7 +36,7 @@ import { TickSequencer } from "./sequencer/ticks/tick-sequencer.ts";
 import { TurnSequencer } from "./sequencer/turns/turn-sequencer.ts";
 import { Telemetry } from "./telemetry.ts";
 
-// The one place that asks which kind of game a match is, and whether it has a referee. It hands each part what it uses.
+// The one place that chooses a match's sequencer, authority and delivery. It hands each part what it uses.
 
 const TURNS_PER_SEGMENT = 16;
 const MAX_START_DELAY_MS = 2000;
@@ -78,11 +78,17 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
     segmentFrames: plan ? framesPerSegment(plan.game, settings) : 0,
   }).value;
   const { game } = header;
-  const rules = supplies.refereeFor(header.options);
+  const refereesGame = supplies.refereeFor(header.options);
   const startAt = plan && clock.now + startDelay(roster.all, settings);
 
   const log = new LogStore(store, number, header, segmentFrames);
-  const ending = new Scoresheet(row, { number, header, log, peers, callHook, onEnd }, players, rules !== undefined);
+  // The other parts know the scoresheet only as an `Ending`.
+  const ending = new Scoresheet(
+    row,
+    { number, header, log, peers, callHook, onEnd },
+    players,
+    refereesGame !== undefined,
+  );
   const telemetry = new Telemetry(row, game.seats.max);
   const uploads = new Uploads({ peers, clock, settings });
   const desyncs = new Desyncs(row, {
@@ -102,8 +108,8 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
 
   const projector = game.secret ? new Projector() : undefined;
   const authority: Authority =
-    rules && ending.refereed && (!ending.end || projector)
-      ? new Referee(rules, { number, header, store, log, clock, ending, projector, entropy, notify, settings })
+    refereesGame && ending.refereed && (!ending.end || projector)
+      ? new Referee(refereesGame, { number, header, store, log, clock, ending, projector, entropy, notify, settings })
       : new Jury(row, { header, log, clock, roster, peers, uploads, desyncs, ending, isPresent });
 
   const announceTurn = ending.announceTurn.bind(ending);
@@ -111,7 +117,7 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
     ? new TurnSequencer(
         row,
         { game, log, clock, roster, peers, authority, ending, entropy, announceTurn, settings },
-        rules?.rules,
+        refereesGame?.rules,
       )
     : new TickSequencer({ game, late, log, clock, roster, peers, telemetry, ending, expel, settings }, startAt);
 

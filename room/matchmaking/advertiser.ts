@@ -15,7 +15,7 @@ interface Dependencies {
   game: GameIdentity;
   clock: Clock;
   /** The room as it is now. */
-  look(): { view: RoomView } & Pick<Advert, "present" | "banned">;
+  describeRoom(): { view: RoomView } & Pick<Advert, "present" | "banned">;
   advertise?(board: Board, advert: Advert | undefined): void;
 }
 
@@ -64,8 +64,8 @@ export class Advertiser {
 
   /** There is no advert if the room would refuse a newcomer, or if nobody is there to play with. */
   #compose(): Advert | undefined {
-    const { game, look } = this.#deps;
-    const { view, present, banned } = look();
+    const { game, describeRoom } = this.#deps;
+    const { view, present, banned } = describeRoom();
     const { phase, members, bots = [], options, late, locked } = view;
     const taken = members.reduce((count, { seats }) => count + seats.length, 0);
     const hasSeat = taken < game.seats.max && (phase !== "playing" || game.dropIn);

@@ -55,7 +55,7 @@ export function findReturning(members: Members, { token, returning }: Hello): Me
   if (!/^[\w-]{16,}$/.test(token)) throw badToken();
   const removal = members.removalOf(token);
   if (removal) throw new RollroomError(removal.code, removal.message);
-  const member = members.everyone.find((seated) => seated.token === token);
+  const member = members.withScreen.find((seated) => seated.token === token);
   if (returning && !member) throw badToken();
   return member;
 }

@@ -7,11 +7,11 @@ const GRACE_MS = 10_000;
 
 /** Which member runs the table. The role passes on when its holder has left, or has been offline for a while. */
 export class HostRole {
-  readonly #members: Pick<Members, "everyone" | "get">;
+  readonly #members: Pick<Members, "withScreen" | "get">;
   readonly #clock: Clock;
   readonly #state: Stored<{ hostId: number | undefined }>;
 
-  constructor(row: Row, members: Pick<Members, "everyone" | "get">, clock: Clock) {
+  constructor(row: Row, members: Pick<Members, "withScreen" | "get">, clock: Clock) {
     this.#members = members;
     this.#clock = clock;
     this.#state = row.claim<{ hostId: number | undefined }>({ hostId: undefined });
@@ -19,12 +19,12 @@ export class HostRole {
 
   /** Until the role has been given to anyone, it is the longest seated member's. */
   get holder(): Member | undefined {
-    return this.#members.get(this.#state.value.hostId) ?? this.#members.everyone[0];
+    return this.#members.get(this.#state.value.hostId) ?? this.#members.withScreen[0];
   }
 
   get alarm(): number {
     const offlineSince = this.holder?.offlineSince;
-    return offlineSince !== undefined && this.#members.everyone.some(isOnline) ? offlineSince + GRACE_MS : NEVER;
+    return offlineSince !== undefined && this.#members.withScreen.some(isOnline) ? offlineSince + GRACE_MS : NEVER;
   }
 
   giveTo({ id }: Member): void {
@@ -32,6 +32,6 @@ export class HostRole {
   }
 
   advance(): void {
-    if (this.#clock.now >= this.alarm) this.giveTo(this.#members.everyone.find(isOnline) as Member);
+    if (this.#clock.now >= this.alarm) this.giveTo(this.#members.withScreen.find(isOnline) as Member);
   }
 }

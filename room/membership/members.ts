@@ -61,13 +61,13 @@ export class Members implements Roster {
   }
 
   get all(): readonly Member[] {
-    const { everyone } = this;
+    const { members } = this.#state.value;
     // A shared screen can only be the first member.
-    return everyone[0]?.seats.length === 0 ? everyone.slice(1) : everyone;
+    return members[0]?.seats.length === 0 ? members.slice(1) : members;
   }
 
-  /** With the shared screen, if there is one. */
-  get everyone(): readonly Member[] {
+  /** The seated members, and before them the shared screen, if there is one. */
+  get withScreen(): readonly Member[] {
     return this.#state.value.members;
   }
 
@@ -77,7 +77,7 @@ export class Members implements Roster {
   }
 
   get(id: number | undefined): Member | undefined {
-    return this.everyone.find((member) => member.id === id);
+    return this.withScreen.find((member) => member.id === id);
   }
 
   /** Why the holder of this token lost its seats, if it did so lately. */
@@ -87,21 +87,23 @@ export class Members implements Roster {
 
   add(newcomer: Omit<Member, "id">): Member {
     const member = { id: this.#state.value.nextMember, ...newcomer };
-    this.#state.set({ nextMember: member.id + 1, members: [...this.everyone, member] });
+    this.#state.set({ nextMember: member.id + 1, members: [...this.withScreen, member] });
     return member;
   }
 
   update(id: number, change: Partial<Member>): void {
-    this.#state.set({ members: this.everyone.map((member) => (member.id === id ? { ...member, ...change } : member)) });
+    this.#state.set({
+      members: this.withScreen.map((member) => (member.id === id ? { ...member, ...change } : member)),
+    });
   }
 
   updateAll(change: Partial<Member>): void {
-    this.#state.set({ members: this.everyone.map((member) => ({ ...member, ...change })) });
+    this.#state.set({ members: this.withScreen.map((member) => ({ ...member, ...change })) });
   }
 
   remove({ id, token }: Member, problem: Problem): void {
     this.#state.set({
-      members: this.everyone.filter((member) => member.id !== id),
+      members: this.withScreen.filter((member) => member.id !== id),
       removed: [...this.#state.value.removed, { token, problem }].slice(-REMOVALS_REMEMBERED),
     });
   }

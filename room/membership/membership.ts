@@ -82,8 +82,8 @@ export class Membership {
   }
 
   /** What an advert is made from. Unlike the view alone, it names users. */
-  get look() {
-    const present = this.members.everyone.flatMap(({ user }) => user ?? []);
+  get forAdvert() {
+    const present = this.members.withScreen.flatMap(({ user }) => user ?? []);
     return { view: this.view, present, banned: this.#door.banned };
   }
 
@@ -107,7 +107,7 @@ export class Membership {
   /** Marks the members that have no socket as offline. */
   noteDisconnections(): void {
     const { peers, clock } = this.#deps;
-    for (const { id } of this.members.everyone.filter(isOnline)) {
+    for (const { id } of this.members.withScreen.filter(isOnline)) {
       if (!peers.of(id)) this.members.update(id, { offlineSince: clock.now });
     }
   }
@@ -140,7 +140,7 @@ export class Membership {
     const { members, seating } = this;
     const isFirst = members.untouched;
     this.#door.requireOpen(peer.user, hello.localSeats > 0);
-    if (hello.localSeats === 0 && members.everyone.length > 0) {
+    if (hello.localSeats === 0 && members.withScreen.length > 0) {
       throw new RollroomError("not_allowed", "This room has a host already. A shared screen must be the first in it.");
     }
     if (isFirst && hello.bots?.length) seating.requireBots();

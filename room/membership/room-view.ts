@@ -13,7 +13,7 @@ const WINDOW_MARGIN_MS = 300;
 
 interface Shown {
   lobby: Lobby["state"];
-  members: Pick<Members, "all" | "everyone">;
+  members: Pick<Members, "all" | "withScreen">;
   bots: Pick<Bots, "all">;
   hostId: number | undefined;
   locked: boolean;
@@ -26,7 +26,7 @@ export const safeWindow = (settings: RoomSettings, { seats, tickRate }: GameIden
 /** What every client is shown of the room. It holds no token and no user id. */
 export function viewRoom(shown: Shown, game: GameIdentity, settings: RoomSettings, now: number): RoomView {
   const { phase, round, options, late, heldUntil } = shown.lobby;
-  const hostFirst = shown.members.everyone.toSorted((a, b) => +(b.id === shown.hostId) - +(a.id === shown.hostId));
+  const hostFirst = shown.members.withScreen.toSorted((a, b) => +(b.id === shown.hostId) - +(a.id === shown.hostId));
   const members = hostFirst.map((member) => {
     const { id, seats, players, ready, link } = member;
     return { id, seats: [...seats], players: [...players], ready, online: isOnline(member), ...link };

@@ -26,7 +26,9 @@ export class MatchSync<P extends Pacer> implements MatchProgress {
   readonly #events: Notifier;
   readonly #createPacer: PacerFactory<P>;
   readonly #uploads: SnapshotUploads;
+  /** It stays once it is adopted: its log is then the engine's, so records that are added to it reach the engine. */
   #incoming: IncomingMatch | undefined;
+  /** The welcome said that a match will follow. */
   #promised = false;
   #announcedEnd: MatchEnd | undefined;
   /** The room's epoch now, and the one in which the client's log was last confirmed. */

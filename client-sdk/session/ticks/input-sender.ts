@@ -3,7 +3,7 @@ import type { Stats } from "../../stats.ts";
 import type { TickClock } from "../../tick-clock.ts";
 import type { Link } from "../link.ts";
 import type { Roster } from "../lobby/roster.ts";
-import type { InputQueue } from "./input-queue.ts";
+import type { InputOutbox } from "./input-outbox.ts";
 
 const POSITION_EVERY_MS = 75;
 const REPORT_EVERY_MS = 5000;
@@ -13,7 +13,7 @@ const BURST = 2;
 /** Decides when a player's inputs are sent, and adds its clock's position and its telemetry to them. */
 export class InputSender {
   /** The clock has been held up since the room was last told where it is. */
-  paused = false;
+  #paused = false;
   readonly #link: Link;
   readonly #roster: Roster;
   readonly #stats: Stats;
@@ -28,27 +28,31 @@ export class InputSender {
     this.#stats = stats;
   }
 
+  notePause(): void {
+    this.#paused = true;
+  }
+
   /**
    * A changed input goes at once, if the room's budget allows. Unchanged ones wait as long as the room lets them,
-   * unless they are `awaited`.
+   * unless they are `awaited`, which means that play cannot go on without them. `blocked` is this client's own pause.
    */
-  send(queue: InputQueue, clock: TickClock, blocked: boolean, awaited: boolean, now: number): void {
+  send(outbox: InputOutbox, clock: TickClock, blocked: boolean, awaited: boolean, now: number): void {
     const link = this.#link;
     const { position, shift, frameMs } = clock;
-    if (link.stage !== "ready" || (position < 0 && !queue.hasUnsent)) return;
+    if (link.stage !== "ready" || (position < 0 && !outbox.hasUnsent)) return;
     const heartbeat = blocked ? HEARTBEAT_MS : Math.max(HEARTBEAT_MS, 2 * frameMs);
     const { quietMs = 0, sendMs = 0 } = this.#roster.room ?? {};
     const quiet = awaited ? 0 : quietMs - frameMs / 2;
     if (sendMs > 0 && now < this.#allowedAt) return;
-    if (!queue.urgent && now - this.#sentAt < (queue.hasUnsent ? quiet : heartbeat)) return;
+    if (!outbox.urgent && now - this.#sentAt < (outbox.hasUnsent ? quiet : heartbeat)) return;
 
     this.#sentAt = now;
     this.#allowedAt = Math.max(this.#allowedAt, now - BURST * sendMs) + sendMs;
-    queue.drain(link);
+    outbox.drain(link);
     if (position >= 0 && now - this.#positionAt >= POSITION_EVERY_MS) {
-      link.queue({ type: "position", lead: queue.head - position, shift, paused: this.paused });
+      link.queue({ type: "position", lead: outbox.head - position, shift, paused: this.#paused });
       this.#positionAt = now;
-      this.paused = false;
+      this.#paused = false;
     }
     if (now - this.#reportAt >= REPORT_EVERY_MS) {
       const { rollbacks, meanRollbackDepth: meanDepth, maxRollbackDepth: maxDepth, pausedMs } = this.#stats;

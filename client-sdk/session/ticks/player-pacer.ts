@@ -7,7 +7,7 @@ import type { TickClock } from "../../tick-clock.ts";
 import { endOfLog } from "../log/pacer.ts";
 import type { InputDelay } from "./input-delay.ts";
 import type { InputLatch } from "./input-latch.ts";
-import type { InputQueue } from "./input-queue.ts";
+import type { InputOutbox } from "./input-outbox.ts";
 import type { InputSender } from "./input-sender.ts";
 import { freshFramesOf, type TickPacer } from "./tick-pacer.ts";
 
@@ -18,12 +18,12 @@ const EASING_FRAMES = 4;
 /** A pause is blamed on someone once it has lasted this long. */
 const NOTICEABLE_PAUSE_MS = 300;
 
-/** A player's inputs on their way: from the latch of each seat, after the delay, into the queue, and to the room. */
+/** A player's inputs on their way: from the latch of each seat, after the delay, into the outbox, and to the room. */
 export interface InputPath {
   readonly seats: readonly number[];
   readonly latches: readonly InputLatch[];
   readonly delay: InputDelay;
-  readonly queue: InputQueue;
+  readonly outbox: InputOutbox;
   readonly sender: InputSender;
 }
 
@@ -64,7 +64,7 @@ export class PlayerPacer implements TickPacer {
 
   target(engine: Engine, caughtUp: boolean, end: MatchEnd | undefined): number {
     const { clock } = this;
-    const { seats, latches, delay, queue } = this.#inputs;
+    const { seats, latches, delay, outbox } = this.#inputs;
     const { log, world } = engine;
     const stats = this.#stats;
     this.#playing = caughtUp && !end;
@@ -73,14 +73,13 @@ export class PlayerPacer implements TickPacer {
     if (!this.#playing) return endOfLog(engine, end);
 
     delay.review();
-    queue.skipTo(Math.max(log.confirmed, log.lanes[seats[0]].head));
-    const overtaken = queue.skipped;
-    queue.skipped = false;
+    outbox.skipTo(Math.max(log.confirmed, log.lanes[seats[0]].head));
+    const overtaken = outbox.takeSkip();
     // The room has gone on filling since it sent these frames. Jumping that much further gets the next input in ahead.
-    if (overtaken) clock.position = Math.max(clock.position, queue.head - stats.delay + delay.oneWayFrames);
+    if (overtaken) clock.position = Math.max(clock.position, outbox.head - stats.delay + delay.oneWayFrames);
     if (clock.position < 0) {
       // The frames that the delay skips go out before the start, or the first would be a round trip late.
-      while (queue.head < stats.delay) queue.push(latches.map(() => NEUTRAL));
+      while (outbox.head < stats.delay) outbox.push(latches.map(() => NEUTRAL));
       for (const latch of latches) latch.forgetTaps();
     }
     if (!sendsInputs(world.table, seats[0]) || (overtaken && delay.setting === "auto")) delay.raiseToKeepUp();
@@ -89,11 +88,11 @@ export class PlayerPacer implements TickPacer {
 
   /** Also reads the input that this tick is for. */
   mayStep(engine: Engine, frame: number): boolean {
-    const { latches, queue } = this.#inputs;
+    const { latches, outbox } = this.#inputs;
     const { delay, maxRollback } = this.#stats;
     const unconfirmed = frame - engine.log.confirmed;
     if (!this.#playing) return unconfirmed < 0;
-    while (queue.head <= frame + delay) queue.push(latches.map((latch) => latch.take()));
+    while (outbox.head <= frame + delay) outbox.push(latches.map((latch) => latch.take()));
     if (unconfirmed < 0) return true;
     if (maxRollback === 0 || forbidsPrediction(engine)) return false;
     const limit = maxRollback + UNCONFIRMED_MS / this.clock.frameMs;
@@ -103,12 +102,12 @@ export class PlayerPacer implements TickPacer {
   afterSteps(engine: Engine, blocked: boolean): boolean {
     if (!this.#playing) return false;
     const { clock } = this;
-    const { queue, sender } = this.#inputs;
+    const { outbox, sender } = this.#inputs;
     const stats = this.#stats;
     if (blocked) {
       const lost = clock.holdAt(engine.world.frame);
       stats.pausedMs += lost;
-      sender.paused ||= lost > 0;
+      if (lost > 0) sender.notePause();
     }
     // Catching up on the time that a long rollback took would only make the next one longer.
     if (engine.rolledBack) clock.position -= Math.max(0, engine.meter.elapsed / clock.frameMs - 1);
@@ -121,12 +120,12 @@ export class PlayerPacer implements TickPacer {
     stats.predictionDepth = depth;
 
     this.#noteWaitingFor(engine, blocked);
-    sender.send(queue, clock, blocked, blocked || forbidsPrediction(engine), this.#updatedAt);
+    sender.send(outbox, clock, blocked, blocked || forbidsPrediction(engine), this.#updatedAt);
     return true;
   }
 
   forget(before: number): void {
-    this.#inputs.queue.forget(before);
+    this.#inputs.outbox.forget(before);
   }
 
   #isRemotePlayer({ world }: Engine, seat: number): boolean {

@@ -17,7 +17,7 @@ import type { Notifier } from "../notifier.ts";
 import type { SessionOptions } from "../options.ts";
 import { InputDelay } from "./input-delay.ts";
 import { InputLatch } from "./input-latch.ts";
-import { InputQueue } from "./input-queue.ts";
+import { InputOutbox } from "./input-outbox.ts";
 import { InputSender } from "./input-sender.ts";
 import { PlayerPacer } from "./player-pacer.ts";
 import { checkedRender } from "./render-check.ts";
@@ -30,7 +30,7 @@ export class TickDriver implements Driver {
   readonly match: MatchSync<TickPacer>;
   readonly sideChannel: SideChannel | undefined;
   /** It can be older than the match's runner, since a new socket's inputs start before the match has arrived. */
-  inputs: InputQueue | undefined;
+  inputs: InputOutbox | undefined;
 
   readonly #game: Game;
   readonly #layout: InputLayout;
@@ -151,11 +151,11 @@ export class TickDriver implements Driver {
     // A token brings back all the seats that it holds, however many were asked for.
     for (const index of seats.keys()) this.#latches[index] ??= new InputLatch(this.#game.layout);
     this.match.runner?.pacer.clock.forgetAdvice();
-    if (cursor) this.#queueFor(cursor.match).resend(this.#link, cursor.frame);
+    if (cursor) this.#outboxFor(cursor.match).resend(this.#link, cursor.frame);
   }
 
-  #queueFor(match: number): InputQueue {
-    if (this.inputs?.match !== match) this.inputs = new InputQueue(match, this.#latches.length);
+  #outboxFor(match: number): InputOutbox {
+    if (this.inputs?.match !== match) this.inputs = new InputOutbox(match, this.#latches.length);
     return this.inputs;
   }
 
@@ -163,13 +163,13 @@ export class TickDriver implements Driver {
     const { now } = this.#options;
     const { isSeated, localSeats: seats } = this.#roster;
     if (!isSeated) return new SpectatorPacer(clock, now);
-    const queue = this.#queueFor(match);
+    const outbox = this.#outboxFor(match);
     const sender = new InputSender(this.#link, this.#roster, this.#stats);
-    const path = { seats, latches: this.#latches, delay: this.#delay, queue, sender };
-    return new PlayerPacer(clock, path, this.#stats, now, () => this.#predictionOptions(queue), onWaitingChanged);
+    const path = { seats, latches: this.#latches, delay: this.#delay, outbox, sender };
+    return new PlayerPacer(clock, path, this.#stats, now, () => this.#predictionOptions(outbox), onWaitingChanged);
   }
 
-  #predictionOptions(queue: InputQueue): Partial<EngineOptions> {
+  #predictionOptions(outbox: InputOutbox): Partial<EngineOptions> {
     const { save, predictor, forceRollback } = this.#options;
     const seats = this.#roster.localSeats;
     const predicts = this.#stats.maxRollback > 0 || forceRollback;
@@ -178,7 +178,7 @@ export class TickDriver implements Driver {
     return {
       save: predicts ? save : "checkpoints",
       hints: (seat, frame) =>
-        seats.includes(seat) ? queue.at(seats.indexOf(seat), frame) : this.sideChannel?.hint(seat, frame),
+        seats.includes(seat) ? outbox.at(seats.indexOf(seat), frame) : this.sideChannel?.hint(seat, frame),
       advisers: (seat) => (predicts && predictor && !seats.includes(seat) ? makeAdviser : undefined),
     };
   }

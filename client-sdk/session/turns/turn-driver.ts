@@ -136,6 +136,7 @@ export class TurnDriver implements Driver {
     const { frame } = world;
     if (this.#shown?.world === world && this.#shown.frame === frame) return;
     const isStep = world === this.#liveWorld && frame === (this.#shown?.frame ?? frame) + 1;
+    // This game has no view, so any seat gets a copy of the whole state.
     const after = viewer(world)(0);
     const effects = this.#effects.splice(0);
     this.previous = isStep ? this.state : after;

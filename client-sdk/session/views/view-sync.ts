@@ -23,6 +23,7 @@ export class ViewSync implements MatchProgress {
   readonly #turns: TurnTracker;
   /** What has arrived of the match, and waits for the page to load it. */
   #inbox: RoomMessage[] = [];
+  /** The welcome said that a match will follow. */
   #promised = false;
   #announcedEnd: MatchEnd | undefined;
   #away: number[] = [];
@@ -100,6 +101,7 @@ export class ViewSync implements MatchProgress {
     );
     const [after] = this.views;
 
+    // Only a step has a list of effects. A view without one is the present, sent to a new socket.
     if (sent) {
       const effects = sent.map((effect) => ({
         data: undefined,

@@ -89,7 +89,7 @@ export class TurnSequencer implements Sequencer {
   noteCatchingUp(): void {}
 
   greet(peer: Peer): void {
-    peer.tell(this.#view());
+    peer.tell(this.#turnMessage());
   }
 
   join(member: Member): void {
@@ -120,7 +120,7 @@ export class TurnSequencer implements Sequencer {
   reportTurn(member: Member, frame: number, { opened, seats }: TurnKey): void {
     this.#requireSeats(seats);
     const isCurrent = frame === this.#deps.log.confirmed && opened <= frame;
-    if (isCurrent && !this.#ruledTurn()) this.#open.back(member.id, { opened, seats }, member.seats);
+    if (isCurrent && !this.#refereesTurn()) this.#open.back(member.id, { opened, seats }, member.seats);
   }
 
   move(member: Member, message: MoveMessage): void {
@@ -147,12 +147,12 @@ export class TurnSequencer implements Sequencer {
     const absences = this.#standIns?.takeChanges();
     if (absences?.length) this.#logFrame(absences);
     for (let due = this.#findDue(); due; due = this.#findDue()) this.#closeTurn(due);
-    if (this.#shown !== this.#open.state && !ending.end) peers.broadcast(this.#view());
+    if (this.#shown !== this.#open.state && !ending.end) peers.broadcast(this.#turnMessage());
     this.#shown = this.#open.state;
   }
 
   /** Shows who has moved, and never what they played. */
-  #view(): RoomMessage {
+  #turnMessage(): RoomMessage {
     const turns = this.#open.state.turns.map((turn) => ({
       opened: turn.opened,
       seats: turn.seats,
@@ -173,7 +173,7 @@ export class TurnSequencer implements Sequencer {
   #turnOf({ opened, seats, seat, frame }: MoveMessage): TurnKey | undefined {
     const key = { opened, seats };
     const crossed = frame !== this.#deps.log.confirmed;
-    const ruled = this.#ruledTurn();
+    const ruled = this.#refereesTurn();
     // A command that the move crossed may have changed the seats.
     if (ruled) return (crossed ? ruled.opened === opened : this.#open.find(key)) ? ruled : undefined;
     // Only its sender can tell whether the move is still legal, and it sends the move again if so.
@@ -181,8 +181,8 @@ export class TurnSequencer implements Sequencer {
     return crossed || opened > frame ? undefined : key;
   }
 
-  /** Asks the authority once after each frame, and opens the turn that it names. */
-  #ruledTurn(): TurnKey | undefined {
+  /** Asks the authority once after each frame, and opens the turn that it names. A jury names none. */
+  #refereesTurn(): TurnKey | undefined {
     const { game, log, authority, ending } = this.#deps;
     if (this.#ruling?.frame === log.confirmed) return this.#ruling.turn;
     const ruling = authority.currentTurn();
@@ -196,12 +196,13 @@ export class TurnSequencer implements Sequencer {
     );
     const unchanged = this.#open.find(turn);
     if (unchanged && dropped) this.#open.announce(unchanged);
+    // The referee speaks for every seat, so all the waiting moves are now for this turn.
     this.#open.back(AUTHORITY, turn, range(game.seats.max), ruling.seconds);
     return turn;
   }
 
   #findDue(): OpenTurn | undefined {
-    this.#ruledTurn();
+    this.#refereesTurn();
     if (this.#deps.ending.end) return undefined;
     this.#bots?.advance();
     return this.#open.due;
@@ -213,7 +214,7 @@ export class TurnSequencer implements Sequencer {
     this.#state.set({ turnsPlayed });
     this.#logFrame([this.#open.close(turn)]);
     // If this turn ends the game, that comes before the limit.
-    this.#ruledTurn();
+    this.#refereesTurn();
     if (turnsPlayed >= settings.maxTurns) ending.declareEnd("too_long");
   }
 

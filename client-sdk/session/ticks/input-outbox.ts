@@ -4,13 +4,12 @@ import type { LocalInputs } from "../extensions.ts";
 import type { Link } from "../link.ts";
 
 /** This client's own inputs. They are kept until they are durable, because a room that crashes needs them again. */
-export class InputQueue implements LocalInputs {
+export class InputOutbox implements LocalInputs {
   readonly match: number;
   readonly seats: number;
   /** An input differs from the last one sent, and should not wait. */
   urgent = false;
-  /** Frames were skipped, and the clock has yet to follow. */
-  skipped = false;
+  #skipped = false;
   #start = 0;
   #lanes: Lane[];
   /** The frame that the room takes this socket's next input to be for. */
@@ -46,10 +45,17 @@ export class InputQueue implements LocalInputs {
   skipTo(frame: number): void {
     if (frame <= this.head) return;
     this.#start = frame;
-    this.skipped = true;
+    this.#skipped = true;
     this.#lanes = this.#lanes.map(() => new Lane(frame));
     // The next input then counts as changed and goes at once, which asks the room to take this seat back.
     this.#lastSent = undefined;
+  }
+
+  /** Whether frames have been skipped since the last call, so that the clock must follow. */
+  takeSkip(): boolean {
+    const skipped = this.#skipped;
+    this.#skipped = false;
+    return skipped;
   }
 
   /** Sends a new socket the inputs from `cursor` on. Even with none, the seek tells a restarted room that this seat is back. */
