@@ -35,7 +35,9 @@ export async function connect<T extends GameTypes>(
 ): Promise<Client<T>> {
   const room = readRoomCode(options.room ?? (await mintCode(options)));
   const { near } = options as Partial<Matched>;
-  const route = `rooms/${encodeURIComponent(roomKey(room))}${near ? `?near=${near}` : ""}`;
+  // The server sends a spectator to the room or to a relay before it has read any message.
+  const query = options.spectate && !options.host ? "?spectate" : near ? `?near=${near}` : "";
+  const route = `rooms/${encodeURIComponent(roomKey(room))}${query}`;
   const now = options.now ?? (() => performance.now());
 
   let timer: ReturnType<typeof setTimeout> | undefined;

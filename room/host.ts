@@ -1,6 +1,7 @@
 import type { Game } from "../core/game.ts";
 import type { MatchEnd } from "../core/match.ts";
 import type { WireData } from "../core/wire/messages.ts";
+import type { RelayPlace } from "./audience/messages.ts";
 import type { Advert, Board } from "./matchmaking/advert.ts";
 import type { RoomSettings } from "./settings.ts";
 
@@ -51,6 +52,7 @@ export interface Attachment {
   member?: number;
   /** Of the protocol. */
   revision?: number;
+  relay?: RelayPlace;
 }
 
 export interface RoomSocket {

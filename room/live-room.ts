@@ -1,9 +1,9 @@
 import type { ContentLoader } from "../core/content.ts";
-import { RollroomError } from "../core/errors.ts";
 import { describeMismatch, type GameIdentity, needsReferee } from "../core/identity.ts";
 import type { Pieces } from "../core/pieces.ts";
 import { type ClientMessage, type Hello, REVISION } from "../core/wire/messages.ts";
 import type { UpRecord } from "../core/wire/records.ts";
+import { Relays } from "./audience/relays.ts";
 import { Expiry } from "./expiry.ts";
 import { HookQueue } from "./hook-queue.ts";
 import { type Clock, type Deadlines, NEVER, NO_DEADLINES, type RoomHost } from "./host.ts";
@@ -48,6 +48,7 @@ const ifSeated = (member: Member | undefined) => (member?.seats.length ? member 
  * membership and the matches that they play in turn.
  */
 export class LiveRoom {
+  readonly relays: Relays;
   readonly #deps: Dependencies;
   readonly #row: Row;
   readonly #state: Stored<State>;
@@ -90,6 +91,12 @@ export class LiveRoom {
       advertise: deps.advertise,
       describeRoom: () => this.#membership.forAdvert,
     });
+    this.relays = new Relays({
+      peers,
+      banned: () => this.#membership.banned,
+      say: (speaker, message) => this.#membership.receive(speaker, undefined, message),
+      supply: (peer, fetch) => this.#match?.supply(peer, fetch),
+    });
     this.#updates = new RoomUpdates(peers, this.#membership.view);
     this.#shownRevision = row.revision;
   }
@@ -107,7 +114,7 @@ export class LiveRoom {
 
   /** Whether it can be deleted: it has been idle for too long, or was left before anything happened in it. */
   get isOver(): boolean {
-    const isEmpty = this.#membership.members.withScreen.length === 0 && this.#deps.peers.spectatorCount === 0;
+    const isEmpty = this.#membership.members.withScreen.length === 0 && !this.#deps.peers.areWatched;
     return (this.#hasExpired || (isEmpty && this.#state.value.match === 0)) && this.#hooks.isEmpty;
   }
 
@@ -132,31 +139,19 @@ export class LiveRoom {
    * name and version, so it `wantsIdentity`.
    */
   greet(peer: Peer, hello: Hello, wantsIdentity: boolean): void {
-    const { peers, settings } = this.#deps;
-    const { game, epoch } = this.#state.value;
     const isFirst = this.#membership.members.untouched;
-    if (this.#isSuspended) throw noReferee(game);
-    if (hello.game.secret && !peer.knowsTables) {
-      throw new RollroomError(
-        "protocol_mismatch",
-        "This game has a view, which this client's Rollroom is too old for.",
-      );
-    }
+    if (this.#isSuspended) throw noReferee(this.game);
     const member = this.#membership.admit(peer, hello);
     if (isFirst) this.#advertiser.enlist(hello);
-    const player = ifSeated(member);
-    peers.greet(peer, member?.id);
     peer.socket.attach({ format: ATTACHMENT_FORMAT, user: peer.user, member: member?.id, revision: hello.revision });
     if (member) this.#expiry.noteActivity();
-    // A player that came for the next match is not sent the last one.
-    const match = !player || player.match === this.#match?.number ? this.#match : undefined;
-    const cursor = match?.attach(peer, player, hello.resume);
-    const { lastCommand, lastMove } = this.#membership.receipts.of(member?.id ?? 0);
-    const place = { member: member?.id, seats: [...(member?.seats ?? [])], match: match?.number, cursor };
-    const limits = { maxRollback: safeWindow(settings, game), messagesPerSecond: settings.messagesPerSecond };
-    const about = { revision: REVISION, game: wantsIdentity ? game : undefined };
-    peer.tell({ type: "welcome", ...about, epoch, lastCommand, lastMove, ...place, ...limits });
-    this.#updates.greet(peer, this.#membership.view);
+    this.#welcome(peer, member, hello.resume, wantsIdentity);
+  }
+
+  greetRelay(peer: Peer, resume: Hello["resume"]): void {
+    if (this.#isSuspended) throw noReferee(this.game);
+    this.relays.greet(peer);
+    this.#welcome(peer, undefined, resume, true);
   }
 
   disconnect(peer: Peer): void {
@@ -207,6 +202,7 @@ export class LiveRoom {
     this.#showChanges();
     this.#match?.advance();
     this.#showChanges();
+    this.relays.advance();
     this.#hooks.advance();
     this.#advertiser.advance(this.#hasExpired || this.#isSuspended);
     this.#row.flush();
@@ -232,6 +228,22 @@ export class LiveRoom {
 
   get #hasExpired(): boolean {
     return this.#deps.clock.now >= this.#expiry.at;
+  }
+
+  #welcome(peer: Peer, member: Member | undefined, resume: Hello["resume"], wantsIdentity: boolean): void {
+    const { peers, settings } = this.#deps;
+    const { game, epoch } = this.#state.value;
+    const player = ifSeated(member);
+    peers.greet(peer, member?.id);
+    // A player that came for the next match is not sent the last one.
+    const match = !player || player.match === this.#match?.number ? this.#match : undefined;
+    const cursor = match?.attach(peer, player, resume);
+    const { lastCommand, lastMove } = this.#membership.receipts.of(member?.id ?? 0);
+    const place = { member: member?.id, seats: [...(member?.seats ?? [])], match: match?.number, cursor };
+    const limits = { maxRollback: safeWindow(settings, game), messagesPerSecond: settings.messagesPerSecond };
+    const about = { revision: REVISION, game: wantsIdentity ? game : undefined };
+    peer.tell({ type: "welcome", ...about, epoch, lastCommand, lastMove, ...place, ...limits });
+    this.#updates.greet(peer, this.#membership.view);
   }
 
   #showChanges(): void {

@@ -1,12 +1,13 @@
 import { ContentLoader } from "../core/content.ts";
 import { RollroomError } from "../core/errors.ts";
 import { join, type Pieces } from "../core/pieces.ts";
-import type { Hello, WireData } from "../core/wire/messages.ts";
+import { type Hello, REVISION, type WireData } from "../core/wire/messages.ts";
 import { uplink } from "../core/wire/records.ts";
+import type { Census } from "./audience/messages.ts";
 import { type Attachment, type Deadlines, NEVER, type RoomHost, type RoomNotice, type RoomSocket } from "./host.ts";
 import { LiveRoom } from "./live-room.ts";
 import type { MatchFileKind, Reader } from "./match/archive.ts";
-import { requireMayCreate, resolveGame } from "./membership/admission.ts";
+import { requireMayCreate, resolveGame, roomNotFound } from "./membership/admission.ts";
 import { parseMessage } from "./peers/parse-message.ts";
 import type { Peer } from "./peers/peer.ts";
 import { Peers } from "./peers/peers.ts";
@@ -73,20 +74,29 @@ export class RoomLogic {
     this.#settle();
   }
 
+  /** For a socket from one of the room's own relays, which needs no hello. */
+  openRelay(socket: RoomSocket, index: number, resume: Hello["resume"], now: number): void {
+    this.#clock.now = now;
+    this.#reload();
+    const peer = this.#peers.add(socket, undefined, now);
+    peer.relay = { index, spectators: 0 };
+    peer.speaks(REVISION);
+    this.#refuseOnError(peer, () => {
+      if (!this.#room) throw roomNotFound();
+      this.#room.greetRelay(peer, resume);
+    });
+    this.#settle();
+  }
+
   receive(socket: RoomSocket, data: WireData, now: number): void {
     const peer = this.#peers.at(socket);
     if (!peer || peer.closing) return;
     this.#clock.now = now;
-    try {
+    this.#refuseOnError(peer, () => {
+      if (peer.relay && typeof data === "string") return this.#room?.relays.receive(peer, JSON.parse(data));
       peer.admit(data, now, this.#host.settings.messagesPerSecond, this.#room?.game.maxMoveBytes);
       this.#route(peer, data);
-    } catch (error) {
-      if (error instanceof RollroomError) peer.refuse(error);
-      else {
-        this.#host.notify({ type: "error", error });
-        peer.refuse({ code: "internal", message: "The room could not handle a message. The server's log says why." });
-      }
-    }
+    });
     this.#settle();
   }
 
@@ -109,6 +119,11 @@ export class RoomLogic {
     return this.#room?.status();
   }
 
+  /** Where the spectators are. */
+  census(): Census | undefined {
+    return this.exists ? this.#peers.census : undefined;
+  }
+
   /** A file of a match, by default the latest, to be read a piece at a time. Throws if it is a secret from `reader`. */
   exportMatch(kind: MatchFileKind, match?: number, reader: Reader = "anyone"): Pieces | undefined {
     this.#reload();
@@ -124,6 +139,18 @@ export class RoomLogic {
   desyncReport(match?: number): Uint8Array<ArrayBuffer> | undefined {
     const file = this.exportMatch("desync", match, "server");
     return file && join(file);
+  }
+
+  #refuseOnError(peer: Peer, work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (error instanceof RollroomError) peer.refuse(error);
+      else {
+        this.#host.notify({ type: "error", error });
+        peer.refuse({ code: "internal", message: "The room could not handle a message. The server's log says why." });
+      }
+    }
   }
 
   #route(peer: Peer, data: WireData): void {
@@ -200,6 +227,7 @@ export class RoomLogic {
       const peer = this.#peers.add(socket, attachment?.user, this.#clock.now);
       const known = attachment?.format === ATTACHMENT_FORMAT && room?.recognizes(attachment.member);
       peer.speaks(attachment?.revision);
+      peer.relay = attachment?.relay;
       if (known) this.#peers.greet(peer, attachment.member);
       else peer.bounce();
     }

@@ -1,13 +1,15 @@
 import { RollroomError } from "../core/errors.ts";
 import type { ClientMessage, RoomMessage, WireData } from "../core/wire/messages.ts";
 import { downlink } from "../core/wire/records.ts";
+import type { ToRelay } from "./audience/messages.ts";
 
 // The room of a secret game works by allow-list, so that a message which is added later stays closed until it is
 // listed here. Nothing on these lists may depend on the state, except through the game's own view, effects and result.
 
-const MAY_SEND: readonly RoomMessage["type"][] = [
+const MAY_SEND: readonly (RoomMessage | ToRelay)["type"][] = [
   ...(["welcome", "room", "change", "message", "signal", "refused", "error"] as const),
   ...(["view", "turn", "done", "live", "ended"] as const),
+  ...(["banned", "private"] as const),
 ];
 
 const MAY_RECEIVE: readonly ClientMessage["type"][] = [

@@ -49,7 +49,14 @@ export type RoomSettings = {
   idleSeconds: number;
   turnIdleSeconds: number;
 
+  /** On the room's own sockets. */
   maxSpectators: number;
+  /** Spectators in all, with those on relays. If only `maxSpectators` is given, it is this limit too. */
+  maxAudience: number;
+  /** Spectators that the room serves itself, before the next are sent to relays. */
+  relayAfter: number;
+  /** Spectators on one relay. */
+  relaySize: number;
   maxMatchSeconds: number;
   maxTurns: number;
   /** From one seat, in one match of a turn game. */
@@ -89,6 +96,9 @@ const schema = v.strictObject({
   turnIdleSeconds: between(1, 365 * DAY, 30 * DAY),
 
   maxSpectators: whole(0, 1000, 100),
+  maxAudience: whole(0, 50_000, 10_000),
+  relayAfter: whole(0, 1000, 16),
+  relaySize: whole(1, 1000, 500),
   maxMatchSeconds: between(1, DAY, 4 * 3600),
   maxTurns: whole(1, 100_000, 10_000),
   maxCommands: whole(0, 100_000, 10_000),
@@ -100,7 +110,7 @@ const schema = v.strictObject({
 } satisfies Record<keyof RoomSettings, unknown>);
 
 export function resolveSettings(given: Partial<RoomSettings> = {}): RoomSettings {
-  const result = v.safeParse(schema, given);
+  const result = v.safeParse(schema, { ...given, maxAudience: given.maxAudience ?? given.maxSpectators });
   if (result.success) return result.output;
   const [issue] = result.issues;
   throw new RollroomError("bad_option", `The setting ${v.getDotPath(issue)} is unknown or invalid: ${issue.message}`);

@@ -1,5 +1,6 @@
 import { measurePrediction } from "../prediction.ts";
 import type { Suite } from "../row.ts";
+import { audience, audienceOnWorkerd } from "./audience.ts";
 import { bundle } from "./bundle.ts";
 import { crowd } from "./crowd.ts";
 import { exactMath } from "./exact-math.ts";
@@ -23,6 +24,8 @@ export const SUITES: Record<string, Suite> = {
   wire,
   "free-plan": freePlan,
   crowd,
+  audience,
+  "audience-workerd": audienceOnWorkerd,
   latency,
   load,
   join,

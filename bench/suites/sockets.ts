@@ -17,7 +17,7 @@ const latencyRow = (name: string, { latency }: LoadReport): Row => ({
   unit: "ms",
 });
 
-async function withServer<T>(entry: string, use: (url: string) => Promise<T>): Promise<T> {
+export async function withServer<T>(entry: string, use: (url: string) => Promise<T>): Promise<T> {
   const server = await startServer({ entry, settings: { roomsPerMinute: 0 } });
   return use(server.url).finally(() => server.stop());
 }
@@ -68,4 +68,5 @@ async function underLoad(label: string, plan: Partial<LoadPlan>): Promise<Row[]>
 export const load: Suite = async () => [
   ...(await underLoad("50 two-player rooms", { rooms: 50 })),
   ...(await underLoad("16 seats and 100 spectators", { rooms: 1, seats: 16, spectators: 100 })),
+  ...(await underLoad("32 seats", { rooms: 1, seats: 32 })),
 ];

@@ -179,6 +179,8 @@ export interface Begin {
   snapshot?: { size: number; hash?: number };
   /** Milliseconds until frame 0, at the very start. */
   startsIn?: number;
+  /** For a relay: the frames in one segment of the log. */
+  segmentFrames?: number;
 }
 
 export interface TurnView extends TurnKey {

@@ -11,7 +11,7 @@ export class LoadRoom {
   readonly stopwatch = new Stopwatch();
   readonly clients: Client[] = [];
   desyncs = 0;
-  readonly #code = mintRoomCode();
+  readonly code = mintRoomCode();
   readonly #timers: ReturnType<typeof setInterval>[] = [];
   readonly #game: ReturnType<typeof probeFor>;
 
@@ -22,7 +22,7 @@ export class LoadRoom {
   async enter(options: { url: string; auth?: string; spectate: boolean; signal: AbortSignal }): Promise<void> {
     let seat = -1;
     const WebSocket = this.stopwatch.socketFor(() => seat);
-    const client = await connect(this.#game, { ...options, room: this.#code, ready: false, WebSocket });
+    const client = await connect(this.#game, { ...options, room: this.code, ready: false, WebSocket });
     seat = client.seat;
     client.on("desync", () => this.desyncs++);
     // The report counts it, from the client's snapshot.

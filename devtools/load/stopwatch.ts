@@ -30,11 +30,12 @@ export class Stopwatch {
       for (const record of downlink.decode(bytes)) {
         if (record.type === "durable") this.durable.add(record.frame);
         if (record.type !== "inputs" || record.seat === ownSeat()) continue;
-        const [, input] = record.runs;
-        const sentAt = this.#sentAt[record.seat]?.[input];
-        if (sentAt === undefined || input <= (latest[record.seat] ?? 0)) continue;
-        latest[record.seat] = input;
-        this.samples.push(now - sentAt);
+        for (const input of record.runs.filter((_, index) => index % 2 === 1)) {
+          const sentAt = this.#sentAt[record.seat]?.[input];
+          if (sentAt === undefined || input <= (latest[record.seat] ?? 0)) continue;
+          latest[record.seat] = input;
+          this.samples.push(now - sentAt);
+        }
         this.inputs.push(input);
       }
     };

@@ -3,7 +3,6 @@ import type { Transport } from "../../client-sdk/session/link.ts";
 import type { Random } from "../../core/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
 import type { NetworkConditions } from "./network.ts";
-import type { SimulatedRoom } from "./room.ts";
 import { type SocketEnd, socketPair } from "./socket.ts";
 import { type Timeline, Timer } from "./timeline.ts";
 
@@ -13,6 +12,12 @@ export interface Program {
   receive(data: WireData): void;
   dropped(): void;
   wake(): void;
+}
+
+/** Where a device's sockets lead: to the room, or for a spectator to its usher. */
+export interface Entrance {
+  /** Returns false if the socket could not be opened. */
+  accept(end: SocketEnd, user?: string): boolean;
 }
 
 export interface DeviceConditions extends NetworkConditions {
@@ -33,7 +38,7 @@ export class Device implements Transport {
 
   readonly #timeline: Timeline;
   readonly #random: Random;
-  readonly #room: SimulatedRoom;
+  readonly #room: Entrance;
   readonly #conditions: DeviceConditions;
   readonly #timer: Timer;
   readonly #retry: Timer;
@@ -45,7 +50,7 @@ export class Device implements Transport {
   #failures = 0;
   #backlog: (() => void)[] = [];
 
-  constructor(timeline: Timeline, random: Random, room: SimulatedRoom, conditions: DeviceConditions) {
+  constructor(timeline: Timeline, random: Random, room: Entrance, conditions: DeviceConditions) {
     this.#timeline = timeline;
     this.#random = random;
     this.#room = room;

@@ -7,6 +7,8 @@ export type Fault = { at: number; ms: number } & (
   | { type: "hide" | "freeze" | "cut" | "vanish"; player: number }
   | { type: "restart" }
   | { type: "refuse" }
+  /** The spectators' relays restart. It takes no time. */
+  | { type: "restartRelays" }
 );
 
 /** A player gives up their seat, or the host kicks them, `at` milliseconds after frame 0. */
@@ -18,8 +20,20 @@ export interface Departure {
 
 /** `players` has a gap for each that has not arrived yet. Nothing happens to one that is not there in time. */
 export function scheduleFault(simulation: Simulation, players: (SimulatedPlayer | undefined)[], fault: Fault): void {
-  requireOneOf("bad_option", "A fault's type", fault.type, ["hide", "freeze", "cut", "vanish", "restart", "refuse"]);
+  requireOneOf("bad_option", "A fault's type", fault.type, [
+    "hide",
+    "freeze",
+    "cut",
+    "vanish",
+    "restart",
+    "refuse",
+    "restartRelays",
+  ]);
   const { at, ms, type } = fault;
+  if (type === "restartRelays") {
+    simulation.after(at, () => simulation.audience.crash());
+    return;
+  }
   if (type === "restart" || type === "refuse") {
     simulation.after(at, () => (type === "restart" ? simulation.crashRoom(ms) : simulation.refuseWrites(ms)));
     return;

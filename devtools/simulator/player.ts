@@ -9,6 +9,7 @@ import { isTurnGame } from "../../core/identity.ts";
 import { range } from "../../core/numbers.ts";
 import type { Random } from "../../core/random.ts";
 import { randomInputs } from "../random-input.ts";
+import type { SimulatedAudience } from "./audience.ts";
 import { Device, type DeviceConditions } from "./device.ts";
 import type { DirectConditions, DirectNetwork } from "./direct.ts";
 import { afterPeriodic, type Periodic } from "./network.ts";
@@ -47,6 +48,8 @@ export interface Stage {
   timeline: Timeline;
   random: Random;
   room: SimulatedRoom;
+  /** The first release has none. */
+  audience?: SimulatedAudience;
   direct: DirectNetwork;
   /** Frames between the hashes that are compared with a plain run. 0 for none. */
   verifyEvery: number;
@@ -73,11 +76,17 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   readonly #randomInputs: ((frame: number) => T["input"])[];
   #updatedAt = 0;
 
-  constructor(game: Game<T>, conditions: PlayerConditions<T>, { timeline, random, room, direct, verifyEvery }: Stage) {
+  constructor(game: Game<T>, conditions: PlayerConditions<T>, stage: Stage) {
+    const { timeline, random, room, audience = room, direct, verifyEvery } = stage;
     this.#timeline = timeline;
     this.#random = random;
     this.conditions = { ...conditions };
-    this.device = new Device(timeline, random, room, this.conditions);
+    this.device = new Device(
+      timeline,
+      random,
+      conditions.spectate && !conditions.host ? audience : room,
+      this.conditions,
+    );
     this.witness = new Witness(verifyEvery);
     const options = {
       ...conditions,

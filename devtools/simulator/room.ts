@@ -1,7 +1,7 @@
 import type { Game } from "../../core/game.ts";
 import { needsReferee } from "../../core/identity.ts";
 import type { Random } from "../../core/random.ts";
-import { KEEP_ALIVE } from "../../core/wire/messages.ts";
+import { type Hello, KEEP_ALIVE } from "../../core/wire/messages.ts";
 import type { Attachment, RoomHost, RoomNotice, RoomSocket } from "../../room/host.ts";
 import { RoomLogic } from "../../room/room.ts";
 import { type RoomSettings, resolveSettings } from "../../room/settings.ts";
@@ -91,9 +91,21 @@ export class SimulatedRoom {
     return this.#handle(question);
   }
 
+  get isDown(): boolean {
+    return this.#timeline.now < this.#downUntil;
+  }
+
   /** Returns false while the room is down. */
   accept(end: SocketEnd, user?: string): boolean {
-    if (this.#timeline.now < this.#downUntil) return false;
+    return this.#accept(end, (logic, socket, now) => logic.open(socket, user, now));
+  }
+
+  acceptRelay(end: SocketEnd, index: number, resume: Hello["resume"]): boolean {
+    return this.#accept(end, (logic, socket, now) => logic.openRelay(socket, index, resume, now));
+  }
+
+  #accept(end: SocketEnd, open: (logic: RoomLogic, socket: RoomSocket, now: number) => void): boolean {
+    if (this.isDown) return false;
     const entry: { end: SocketEnd; attachment?: Attachment } = { end };
     const socket: RoomSocket = {
       send: (data) => {
@@ -119,7 +131,7 @@ export class SimulatedRoom {
     };
     this.#handle((logic, now) => {
       this.#sockets.set(socket, entry);
-      logic.open(socket, user, now);
+      open(logic, socket, now);
     });
     return true;
   }

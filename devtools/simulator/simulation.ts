@@ -1,6 +1,7 @@
 import { runningGame } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { SeededRandom } from "../../core/random.ts";
+import { SimulatedAudience } from "./audience.ts";
 import { DirectNetwork } from "./direct.ts";
 import { type PlayerConditions, SimulatedPlayer, type Stage } from "./player.ts";
 import { type RoomConditions, SimulatedRoom } from "./room.ts";
@@ -29,6 +30,7 @@ const SEATING_MS = 60_000;
 export class Simulation<T extends GameTypes = GameTypes> {
   readonly game: Game<T>;
   readonly room: SimulatedRoom;
+  readonly audience: SimulatedAudience;
   readonly players: SimulatedPlayer<T>[] = [];
   readonly stage: Stage;
 
@@ -38,7 +40,15 @@ export class Simulation<T extends GameTypes = GameTypes> {
     const random = new SeededRandom(seed);
     this.game = game;
     this.room = new SimulatedRoom(timeline, random, game, room);
-    this.stage = { timeline, random, room: this.room, direct: new DirectNetwork(timeline, random), verifyEvery };
+    this.audience = new SimulatedAudience(timeline, random, this.room);
+    this.stage = {
+      timeline,
+      random,
+      room: this.room,
+      audience: this.audience,
+      direct: new DirectNetwork(timeline, random),
+      verifyEvery,
+    };
     for (const conditions of players) {
       const { client } = this.join({ ...conditions, ready: false });
       this.runUntil(() => client.status !== "connecting", SEATING_MS);

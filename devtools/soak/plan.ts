@@ -65,8 +65,12 @@ export function planMatch(game: Game, script: SoakScript, seed: number, frames: 
       at: moment(),
     });
   }
-  if (random.chance(0.15))
-    players.push({ ...drawDevice(random), spectate: true, joinAt: random.chance(0.5) ? moment() : undefined });
+  const drawSpectator = () => ({
+    ...drawDevice(random),
+    spectate: true,
+    joinAt: random.chance(0.5) ? moment() : undefined,
+  });
+  if (random.chance(0.15)) players.push(drawSpectator());
   const faults = range(random.int(0, 3)).map(() => drawFault(random, players.length, moment()));
   const room = {
     referee: random.chance(0.3) || needsReferee(game.identity),
@@ -78,6 +82,11 @@ export function planMatch(game: Game, script: SoakScript, seed: number, frames: 
   // An outage is long enough for the clients to back off, and so to return seconds apart.
   if (random.chance(0.1))
     faults.push({ type: random.pick(["restart", "refuse"] as const), at: moment(), ms: random.int(5000, 40_000) });
+  if (random.chance(0.15)) {
+    Object.assign(room.settings, { relayAfter: 0, relaySize: 2 });
+    for (let left = random.int(1, 3); left > 0; left--) players.push(drawSpectator());
+    if (random.chance(0.5)) faults.push({ type: "restartRelays", at: moment(), ms: 0 });
+  }
   return { seed, frames, players, faults, departures, room, verifyEvery: tickRate ? Math.min(10, frames) : 1 };
 }
 

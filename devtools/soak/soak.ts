@@ -33,6 +33,8 @@ export interface SoakReport {
   botMatches: number;
   lateArrivals: number;
   departures: number;
+  /** Matches whose spectators were served by relays. */
+  relayedMatches: number;
   failures: SoakFailure[];
 }
 
@@ -64,6 +66,7 @@ export async function soak<T extends GameTypes>(
     botMatches: 0,
     lateArrivals: 0,
     departures: 0,
+    relayedMatches: 0,
     failures: [],
   };
   for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {
@@ -75,6 +78,7 @@ export async function soak<T extends GameTypes>(
       report.frames += match.end?.frame ?? match.room?.match?.confirmedFrame ?? 0;
       report.faults += plan.faults?.filter(({ at }) => at < 1000 * match.seconds).length ?? 0;
       if (plan.players[0].bots) report.botMatches++;
+      if (plan.room?.settings?.relayAfter === 0) report.relayedMatches++;
       report.lateArrivals += plan.players.filter(({ joinAt = Infinity }) => joinAt < 1000 * match.seconds).length;
       report.departures +=
         plan.departures?.filter(({ player }) => match.players[player].status === "closed").length ?? 0;

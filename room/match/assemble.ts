@@ -39,6 +39,7 @@ import { Telemetry } from "./telemetry.ts";
 // The one place that chooses a match's sequencer, authority and delivery. It hands each part what it uses.
 
 const TURNS_PER_SEGMENT = 16;
+const SPECTATOR_BATCH_MS = 250;
 const MAX_START_DELAY_MS = 2000;
 
 /** What a new match is to be. */
@@ -134,7 +135,10 @@ export function assembleMatch(number: number, plan: MatchPlan | undefined, suppl
         sequencer,
         ending,
         settings,
-        gatherMs: () => budgetFor(roster.all.length, game.tickRate).gatherMs,
+        waits: {
+          gatherMs: () => budgetFor(roster.all.length, game.tickRate).gatherMs,
+          spectatorMs: SPECTATOR_BATCH_MS,
+        },
       });
   const limits = new CommandLimits(
     row,

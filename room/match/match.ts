@@ -1,6 +1,7 @@
 import type { MatchLog } from "../../core/log.ts";
 import type { ClientMessage, Hello, Welcome } from "../../core/wire/messages.ts";
 import type { UpRecord } from "../../core/wire/records.ts";
+import type { Fetch } from "../audience/messages.ts";
 import { type Clock, type Deadlines, NEVER } from "../host.ts";
 import type { Bot } from "../membership/bots.ts";
 import { type Member, type Roster, usersOf } from "../membership/members.ts";
@@ -162,6 +163,10 @@ export class Match {
     else if (message.type === "outcome") authority.claim(member, message.outcome);
     else if (message.type === "rebuilt") authority.retract(member);
     else if (message.type === "crashed") crashes.report(member, message.frame, message.message);
+  }
+
+  supply(relay: Peer, fetch: Fetch): void {
+    if (fetch.match === this.number) this.#parts.delivery.supply?.(relay, fetch);
   }
 
   /** Does the work that is kept off the path from an input to its fan-out. Returns true if the match has gone quiet. */

@@ -3,6 +3,7 @@ import type { Game } from "../../core/game.ts";
 import { describeMismatch, type GameIdentity, mismatchError } from "../../core/identity.ts";
 import type { Hello } from "../../core/wire/messages.ts";
 import type { RoomHost } from "../host.ts";
+import type { Peer } from "../peers/peer.ts";
 import type { Member, Members } from "./members.ts";
 
 // The checks that a hello must pass. Each throws the reason for a refusal, and changes nothing.
@@ -10,6 +11,8 @@ import type { Member, Members } from "./members.ts";
 const badToken = () => new RollroomError("bad_token", "This room has no seat for that token. Join without one.");
 
 export const roomNotFound = () => new RollroomError("room_not_found", "There is no room with that code.");
+
+export const audienceFull = () => new RollroomError("room_full", "This room has all the spectators that it can take.");
 
 export function requireAllowedGame(allowGames: readonly string[] | undefined, name: string): void {
   if (!allowGames || allowGames.includes(name)) return;
@@ -23,7 +26,7 @@ export const noReferee = ({ name }: GameIdentity) =>
   );
 
 /** The whole identity of a game that a client may know only by name and version. */
-export function resolveGame(games: readonly Game[], game: GameIdentity): GameIdentity {
+export function resolveGame(games: readonly Pick<Game, "identity">[], game: GameIdentity): GameIdentity {
   if (!game.remote) return game;
   const namesakes = games.map(({ identity }) => identity).filter(({ name }) => name === game.name);
   const found = namesakes.find(({ version }) => version === game.version);
@@ -46,8 +49,12 @@ export function requireMayCreate({ allowGames, games }: Pick<RoomHost, "allowGam
   }
 }
 
-export function requireSameGame(game: GameIdentity, hello: Hello): void {
-  if (describeMismatch(game, hello.game)) throw mismatchError("room", game, hello.game);
+/** `claimed` is the game of the peer's hello. */
+export function requireFittingClient(game: GameIdentity, peer: Peer, claimed: GameIdentity): void {
+  if (claimed.secret && !peer.knowsTables) {
+    throw new RollroomError("protocol_mismatch", "This game has a view, which this client's Rollroom is too old for.");
+  }
+  if (describeMismatch(game, claimed)) throw mismatchError("room", game, claimed);
 }
 
 /** The member that holds the hello's token, or undefined for a newcomer. */

@@ -1,7 +1,7 @@
 import { RollroomError } from "../../core/errors.ts";
 import { LeakyBucket } from "../../core/leaky-bucket.ts";
 import { CHAT_BURST, CHAT_PER_SECOND } from "../../core/limits.ts";
-import type { SayMessage } from "../../core/wire/messages.ts";
+import type { Problem, SayMessage } from "../../core/wire/messages.ts";
 import type { ChatMessage, Clock } from "../host.ts";
 import type { Peer } from "../peers/peer.ts";
 import type { Peers } from "../peers/peers.ts";
@@ -20,37 +20,49 @@ interface Dependencies {
   filter(message: Omit<ChatMessage, "game">, deliver: (data: unknown) => void): void;
 }
 
+/** Whoever says something: a peer, or a spectator behind a relay. */
+export interface Speaker extends Pick<Peer, "user" | "knowsTables" | "tell"> {
+  send(text: string): void;
+}
+
+/** Each speaker's rate limit, and that of all the spectators together. */
+export class ChatLimits {
+  /** By seat, so that reconnecting does not reset a player's limit. */
+  readonly #bySeat = new Map<number, LeakyBucket>();
+  readonly #bySpectator = new WeakMap<Speaker, LeakyBucket>();
+  readonly #audience = new LeakyBucket(AUDIENCE_SHARE * BURST, AUDIENCE_SHARE * CHAT_PER_SECOND);
+
+  /** Counts one message, or returns why it may not be sent. The seat is -1 for a spectator. */
+  charge(sender: Speaker, seat: number, now: number): Problem | undefined {
+    const own =
+      (seat < 0 ? this.#bySpectator.get(sender) : this.#bySeat.get(seat)) ?? new LeakyBucket(BURST, CHAT_PER_SECOND);
+    if (seat < 0) this.#bySpectator.set(sender, own);
+    else this.#bySeat.set(seat, own);
+    if (own.spend(1, now) && (seat >= 0 || this.#audience.spend(1, now))) return undefined;
+    return { code: "rate_limited", message: "Too many messages. Wait a moment." };
+  }
+}
+
 /** Passes on chat and emotes. They are not in the log, are not stored, and reach only those who are connected. */
 export class Chat {
   readonly #deps: Dependencies;
-  /** By seat, so that reconnecting does not reset a player's limit. */
-  readonly #bySeat = new Map<number, LeakyBucket>();
-  readonly #bySpectator = new WeakMap<Peer, LeakyBucket>();
-  readonly #audience = new LeakyBucket(AUDIENCE_SHARE * BURST, AUDIENCE_SHARE * CHAT_PER_SECOND);
+  readonly #limits = new ChatLimits();
 
   constructor(deps: Dependencies) {
     this.#deps = deps;
   }
 
   /** Throws `rate_limited` if the sender has said too much. */
-  say(sender: Peer, member: Member | undefined, { data, to }: SayMessage): void {
-    const { roster, peers, filter } = this.#deps;
+  say(sender: Speaker, member: Member | undefined, { data, to }: SayMessage): void {
+    const { roster, peers, clock, filter } = this.#deps;
     const seat = member?.seats[0] ?? -1;
-    if (!this.#maySpeak(sender, seat)) throw new RollroomError("rate_limited", "Too many messages. Wait a moment.");
+    const problem = this.#limits.charge(sender, seat, clock.now);
+    if (problem) throw new RollroomError(problem.code, problem.message);
     const addressed = to && roster.all.filter(({ seats }) => seats.some((one) => to.includes(one)));
     filter({ seat, user: sender.user, data, to }, (allowed) => {
       const hearers = addressed ? new Set([sender, ...addressed.map(({ id }) => peers.of(id))]) : peers.greeted();
       const text = JSON.stringify({ type: "message", seat, data: allowed, to });
       for (const peer of hearers) if (peer?.knowsTables) peer.send(text);
     });
-  }
-
-  #maySpeak(sender: Peer, seat: number): boolean {
-    const { now } = this.#deps.clock;
-    const own =
-      (seat < 0 ? this.#bySpectator.get(sender) : this.#bySeat.get(seat)) ?? new LeakyBucket(BURST, CHAT_PER_SECOND);
-    if (seat < 0) this.#bySpectator.set(sender, own);
-    else this.#bySeat.set(seat, own);
-    return own.spend(1, now) && (seat >= 0 || this.#audience.spend(1, now));
   }
 }

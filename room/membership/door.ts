@@ -6,6 +6,10 @@ const MAX_BANNED = 256;
 
 export const KICKED: Problem = { code: "kicked", message: "The host removed this player from the room." };
 
+export function requireNotBanned(banned: readonly string[], user: string | undefined): void {
+  if (user !== undefined && banned.includes(user)) throw new RollroomError(KICKED.code, KICKED.message);
+}
+
 interface State {
   locked: boolean;
   /** The user ids of those who were kicked. */
@@ -39,7 +43,7 @@ export class Door {
   /** Throws unless this newcomer may come in. A lock keeps out only those who want a seat. */
   requireOpen(user: string | undefined, wantsSeat: boolean): void {
     const { banned, locked } = this.#state.value;
-    if (user !== undefined && banned.includes(user)) throw new RollroomError(KICKED.code, KICKED.message);
+    requireNotBanned(banned, user);
     if (locked && wantsSeat)
       throw new RollroomError("room_full", "The host has locked this room. Spectate, or ask them.");
   }

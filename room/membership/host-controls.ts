@@ -1,5 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
-import type { HostMessage } from "../../core/wire/messages.ts";
+import type { HostMessage, Problem } from "../../core/wire/messages.ts";
 import type { Bots } from "./bots.ts";
 import { type Door, KICKED } from "./door.ts";
 import type { HostRole } from "./host-role.ts";
@@ -16,12 +16,14 @@ interface Dependencies {
   seating: Seating;
 }
 
+export const HOST_ONLY: Problem = { code: "not_allowed", message: "Only the host may do that." };
+
 const notAllowed = (message: string) => new RollroomError("not_allowed", message);
 
 /** Does what the host asks. Throws the reason if it may not be done, and then changes nothing. */
 export function obeyHost(deps: Dependencies, sender: Member, message: HostMessage): void {
   const { members, bots, host, door, lobby, seating } = deps;
-  if (sender.id !== host.holder?.id) throw notAllowed("Only the host may do that.");
+  if (sender.id !== host.holder?.id) throw notAllowed(HOST_ONLY.message);
   if (message.type === "options") lobby.setOptions(message.data);
   else if (message.type === "addBot") seating.addBot(message.player);
   else if (message.type === "lock") door.lock(message.locked);

@@ -8,12 +8,12 @@ import type { Peer } from "../peers/peer.ts";
 import type { Peers } from "../peers/peers.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Row } from "../storage/row.ts";
-import { findReturning, requireSameGame } from "./admission.ts";
+import { audienceFull, findReturning, requireFittingClient } from "./admission.ts";
 import { Bots } from "./bots.ts";
-import { Chat } from "./chat.ts";
+import { Chat, type Speaker } from "./chat.ts";
 import { ContentCheck } from "./content-check.ts";
 import { Door } from "./door.ts";
-import { obeyHost } from "./host-controls.ts";
+import { HOST_ONLY, obeyHost } from "./host-controls.ts";
 import { HostRole } from "./host-role.ts";
 import { Lobby, type LobbyMessage } from "./lobby.ts";
 import { type Expel, isOnline, type Member, Members } from "./members.ts";
@@ -81,6 +81,10 @@ export class Membership {
     return viewRoom(table, game, settings, clock.now);
   }
 
+  get banned(): readonly string[] {
+    return this.#door.banned;
+  }
+
   /** What an advert is made from. Unlike the view alone, it names users. */
   get forAdvert() {
     const present = this.members.withScreen.flatMap(({ user }) => user ?? []);
@@ -90,11 +94,11 @@ export class Membership {
   /** Returns the peer's member, or undefined for a spectator. Throws the reason if it may not come in. */
   admit(peer: Peer, hello: Hello): Member | undefined {
     const { game, peers, settings } = this.#deps;
-    requireSameGame(game, hello);
+    requireFittingClient(game, peer, hello.game);
     if (hello.localSeats === 0 && !hello.host) {
       this.#door.requireOpen(peer.user, false);
-      if (peers.spectatorCount < settings.maxSpectators) return undefined;
-      throw new RollroomError("room_full", "This room has all the spectators that it can take.");
+      if (peers.census[0] < settings.maxSpectators && peers.spectatorCount < settings.maxAudience) return undefined;
+      throw audienceFull();
     }
     const member = findReturning(this.members, hello) ?? this.#admitNewcomer(peer, hello);
     const maxRollback = hello.maxRollback ?? safeWindow(settings, game);
@@ -113,7 +117,7 @@ export class Membership {
   }
 
   /** What may not be done is refused, and the connection goes on. */
-  receive(peer: Peer, member: Member | undefined, message: MembershipMessage): void {
+  receive(peer: Speaker, member: Member | undefined, message: MembershipMessage): void {
     try {
       this.#route(peer, member, message);
     } catch (error) {
@@ -152,7 +156,7 @@ export class Membership {
     return member;
   }
 
-  #route(peer: Peer, member: Member | undefined, message: MembershipMessage): void {
+  #route(peer: Speaker, member: Member | undefined, message: MembershipMessage): void {
     const { members, bots, lobby, seating } = this;
     switch (message.type) {
       case "say":
@@ -168,7 +172,7 @@ export class Membership {
         if (member?.seats.length) lobby.receive(member, message);
         break;
       default:
-        if (!member) throw new RollroomError("not_allowed", "Only the host may do that.");
+        if (!member) throw new RollroomError(HOST_ONLY.code, HOST_ONLY.message);
         obeyHost({ members, bots, host: this.#host, door: this.#door, lobby, seating }, member, message);
     }
   }

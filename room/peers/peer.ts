@@ -9,6 +9,7 @@ import {
   type WireData,
 } from "../../core/wire/messages.ts";
 import { type DownRecord, downlink } from "../../core/wire/records.ts";
+import type { RelayPlace, ToRelay } from "../audience/messages.ts";
 import type { RoomSocket } from "../host.ts";
 
 /** One socket. What is sent to it waits for `flush`, so that the room can store its decisions first. */
@@ -16,6 +17,8 @@ export class Peer {
   readonly socket: RoomSocket;
   readonly user: string | undefined;
   readonly openedAt: number;
+  /** Set if it is a relay, which to most of the room is one more spectator. */
+  relay: RelayPlace | undefined;
 
   #revision = 1;
   #greeting: { memberId: number | undefined } | undefined;
@@ -75,7 +78,7 @@ export class Peer {
     this.#rateLimit?.spend(-1, now);
   }
 
-  tell(message: RoomMessage): void {
+  tell(message: RoomMessage | ToRelay): void {
     this.send(JSON.stringify(message));
   }
 

@@ -1,4 +1,5 @@
 import type { RoomMessage, WireData } from "../../core/wire/messages.ts";
+import type { Census } from "../audience/messages.ts";
 import type { RoomSocket } from "../host.ts";
 import { Peer } from "./peer.ts";
 
@@ -6,6 +7,7 @@ import { Peer } from "./peer.ts";
 export class Peers {
   readonly #bySocket = new Map<RoomSocket, Peer>();
   readonly #byMember = new Map<number, Peer>();
+  readonly #relays = new Map<number, Peer>();
   readonly #strangers = new Set<Peer>();
   readonly #unflushed = new Set<Peer>();
 
@@ -14,8 +16,24 @@ export class Peers {
     return this.#strangers;
   }
 
+  get relays(): Iterable<Peer> {
+    return this.#relays.values();
+  }
+
+  get census(): Census {
+    const census: Census = { 0: this.#bySocket.size - this.#byMember.size - this.#strangers.size - this.#relays.size };
+    for (const [index, { relay }] of this.#relays) census[index] = relay?.spectators ?? 0;
+    return census;
+  }
+
+  /** With those on relays. */
   get spectatorCount(): number {
-    return this.#bySocket.size - this.#byMember.size - this.#strangers.size;
+    return Object.values(this.census).reduce((total, count) => total + count);
+  }
+
+  /** Whether anyone but a member has been let in. */
+  get areWatched(): boolean {
+    return this.#bySocket.size > this.#byMember.size + this.#strangers.size;
   }
 
   all(): Peer[] {
@@ -41,10 +59,14 @@ export class Peers {
     return peer;
   }
 
-  /** A member has one socket: the newest. */
+  /** A member, or a relay, has one socket: the newest. */
   greet(peer: Peer, memberId: number | undefined): void {
     this.#strangers.delete(peer);
     peer.greet(memberId);
+    if (peer.relay) {
+      this.#relays.get(peer.relay.index)?.bounce();
+      this.#relays.set(peer.relay.index, peer);
+    }
     if (memberId === undefined) return;
     this.of(memberId)?.refuse({ code: "replaced", message: "This seat was taken up in another tab or window." });
     this.#byMember.set(memberId, peer);
@@ -54,12 +76,13 @@ export class Peers {
     this.#bySocket.delete(peer.socket);
     this.#strangers.delete(peer);
     this.#unflushed.delete(peer);
+    if (peer.relay && this.#relays.get(peer.relay.index) === peer) this.#relays.delete(peer.relay.index);
     if (peer.memberId !== undefined && this.of(peer.memberId) === peer) this.#byMember.delete(peer.memberId);
   }
 
-  broadcast(message: RoomMessage): void {
+  broadcast(message: RoomMessage, isFor?: (peer: Peer) => boolean): void {
     const text = JSON.stringify(message);
-    for (const peer of this.greeted()) peer.send(text);
+    for (const peer of this.greeted()) if (isFor?.(peer) ?? true) peer.send(text);
   }
 
   /** Sends all that is waiting, and returns the peers that are now closed. */

@@ -16,6 +16,12 @@ test.each([
   expect(rollbacks > 0).toBe(!options.move);
 });
 
+test("a soak has large rooms and relays in it", async () => {
+  const game = tallyGame({ tickRate: 20, dropIn: true, seats: { min: 40, max: 64 } });
+  const { relayedMatches, failures } = await soak(game, { matches: 1, seed: 3, frames: 40 });
+  expect([relayedMatches, failures]).toEqual([1, []]);
+});
+
 test("a match depends on its seed alone", async () => {
   const rollbacks = async (seed, matches) => (await soak(tallyGame(), { seed, matches })).rollbacks;
   expect(await rollbacks(1, 3)).toBe((await rollbacks(3, 1)) + (await rollbacks(1, 2)));

@@ -20,8 +20,11 @@ export interface CreationCounter {
  * address, or else its address. Another Worker that calls this one has no address, and is not counted.
  */
 export function callerOf(request: Request): string | undefined {
-  const address = request.headers.get("Address");
-  const user = new URL(request.url).searchParams.get("user");
+  return callerAt(request.headers.get("Address"), new URL(request.url).searchParams.get("user"));
+}
+
+/** The same, for the Worker, which has both to hand. */
+export function callerAt(address?: string | null, user?: string | null): string | undefined {
   if (!address) return undefined;
   return user ? `user ${user}` : `address ${networkOf(address)}`;
 }

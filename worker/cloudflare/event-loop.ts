@@ -34,8 +34,13 @@ export class EventLoop<Attachment, Caller> {
   }
 
   open(raw: WebSocket, caller: Caller): void {
+    this.accept(raw, (socket, now) => this.#logic.open(socket, caller, now));
+  }
+
+  /** For a socket that the logic takes in some other way than by `open`. */
+  accept(raw: WebSocket, open: (socket: Socket<Attachment>, now: number) => void): void {
     const socket = this.#sockets.add(raw);
-    this.#handle(socket, (now) => this.#logic.open(socket, caller, now));
+    this.#handle(socket, (now) => open(socket, now));
   }
 
   receive(raw: WebSocket, message: string | ArrayBuffer): void {

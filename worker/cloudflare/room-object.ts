@@ -6,12 +6,14 @@ import { RoomLogic } from "../../room/room.ts";
 import type { Alarm } from "../../room/storage/alarm.ts";
 import { KEYS } from "../../room/storage/format.ts";
 import { wakeGames } from "../../room/wake-games.ts";
+import { type AudienceObject, audienceObject, servesAudience } from "./audience.ts";
 import { CLAIM_PATH, keyOfObject, MAY_FORWARD } from "./call-room.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { callerOf, chargeCreation } from "./creation-limit.ts";
 import { EventLoop } from "./event-loop.ts";
 import { Forwarding } from "./forwarding.ts";
 import { refusal, wantsSocket } from "./refusal.ts";
+import { readRelayCall } from "./relay-object.ts";
 import { roomHost } from "./room-host.ts";
 import { readRoom } from "./room-reads.ts";
 import { resolveServerSettings } from "./server-settings.ts";
@@ -35,12 +37,18 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
   protected abstract readonly config: ServerConfig<Env>;
 
   #running: Running | undefined;
+  /** Set in an object that is no room, but a room's usher or one of its relays. */
+  #audience: AudienceObject | undefined;
   #existed: boolean | undefined;
   readonly #forwarding = new Forwarding(this.ctx.storage, this.env);
 
   /** Whatever can fail does so here, since partyserver would answer with the stack. */
   override async fetch(request: Request): Promise<Response> {
     try {
+      if (servesAudience(this.ctx.id.name)) {
+        this.#audience ??= audienceObject(this.name, this.env, this.#settings);
+        return await this.#audience.fetch(request);
+      }
       const claims = new URL(request.url).pathname === CLAIM_PATH;
       if (this.#isVacant) await this.#chargeMiss(request, claims);
       // Another request may have taken the code while this one was being counted.
@@ -93,7 +101,12 @@ export abstract class RoomObject<Env extends RoomBindings> extends Server<Env & 
   }
 
   override onConnect(connection: Connection, { request }: ConnectionContext): void {
-    this.#running?.loop.open(connection, new URL(request.url).searchParams.get("user") ?? undefined);
+    if (!this.#running) return;
+    const { logic, loop } = this.#running;
+    const url = new URL(request.url);
+    const relay = readRelayCall(url);
+    if (relay) loop.accept(connection, (socket, now) => logic.openRelay(socket, relay.index, relay.resume, now));
+    else loop.open(connection, url.searchParams.get("user") ?? undefined);
   }
 
   override onMessage(connection: Connection, message: string | ArrayBuffer): void {

@@ -2,12 +2,13 @@ import { RollroomError } from "../../core/errors.ts";
 import { roomNotFound } from "../../room/membership/admission.ts";
 import type { RoomLogic } from "../../room/room.ts";
 
-/** Answers `/status`, `/replay` and `/desync`. Only `readMatchFile` names a reader: no route passes a query on. */
+/** Answers `/status`, `/census`, `/replay` and `/desync`. Only `readMatchFile` names a reader: no route passes a query on. */
 export function readRoom(logic: RoomLogic, room: string, { pathname, searchParams }: URL): Response {
   const status = logic.status();
   if (!status) throw roomNotFound();
   // `rollroom doctor` reads the rate of the room's clock from this header.
   if (pathname === "/status") return Response.json(status, { headers: { "Room-Time": String(Date.now()) } });
+  if (pathname === "/census") return Response.json(logic.census());
 
   const match = searchParams.has("match") ? Number(searchParams.get("match")) : undefined;
   const kind = pathname === "/replay" ? "replay" : "desync";

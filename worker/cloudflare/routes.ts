@@ -3,6 +3,7 @@ import { cors } from "hono/cors";
 import { RollroomError } from "../../core/errors.ts";
 import { roomKey } from "../../core/room-code.ts";
 import { originMatcher, requireAuthorized, requireOrigin } from "./access.ts";
+import { seatSpectator } from "./audience.ts";
 import { callRoom } from "./call-room.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { answerList, answerShortCode, askMatchmaker } from "./finding-routes.ts";
@@ -55,6 +56,7 @@ async function askRoom<Env extends RoomBindings>(
   const settings = resolveServerSettings(config.settings, env.ROLLROOM_SETTINGS);
   const call = { room, user, address: req.header("CF-Connecting-IP") };
   if (action === "connect") {
+    if (req.query("spectate") !== undefined) return seatSpectator(env, settings, call);
     const near = LOCATION_HINTS.find((hint) => hint === req.query("near"));
     return callRoom(env, settings, { ...call, path: "/connect", socket: true, near });
   }

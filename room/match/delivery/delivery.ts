@@ -1,5 +1,6 @@
 import type { Hello } from "../../../core/wire/messages.ts";
 import type { LogRecord, UpRecord } from "../../../core/wire/records.ts";
+import type { Fetch } from "../../audience/messages.ts";
 import type { Peer } from "../../peers/peer.ts";
 import type { Ending } from "../scoresheet.ts";
 import type { Sequencer } from "../sequencer/sequencer.ts";
@@ -17,6 +18,8 @@ export interface Delivery {
   receive(peer: Peer, record: Extract<UpRecord, { type: "ack" | "chunk" }>): void;
   /** Starts a peer's copy of the match over, because it is wrong. */
   restart(peer: Peer, fromSnapshot: boolean): void;
+  /** Sends a relay a part of the match that it lacks. */
+  supply?(relay: Peer, fetch: Fetch): void;
 
   startNewcomers(): void;
   /** Sends what has come of this event. `news` is what it added to the log. */

@@ -2,16 +2,16 @@ import { CHUNK_BYTES } from "../../../core/limits.ts";
 import type { MatchHeader } from "../../../core/match.ts";
 import type { Hello } from "../../../core/wire/messages.ts";
 import type { LogRecord, UpRecord } from "../../../core/wire/records.ts";
+import type { Fetch } from "../../audience/messages.ts";
 import type { Clock } from "../../host.ts";
 import type { Peer } from "../../peers/peer.ts";
 import type { RoomSettings } from "../../settings.ts";
-import type { Authority, Snapshot } from "../authority/authority.ts";
-import type { LogReader } from "../log-store.ts";
+import type { Snapshot } from "../authority/authority.ts";
 import type { Ending } from "../scoresheet.ts";
 import type { Sequencer } from "../sequencer/sequencer.ts";
 import { type Delivery, greetCaughtUp } from "./delivery.ts";
-import { LogStreams } from "./log-streams.ts";
-import { Snapshots } from "./snapshots.ts";
+import { LogStreams, type StreamedLog, type Waits } from "./log-streams.ts";
+import { type SnapshotSource, Snapshots } from "./snapshots.ts";
 import type { Uploads } from "./uploads.ts";
 
 /** Up to this much log is quicker to run than a snapshot is to fetch. */
@@ -30,14 +30,14 @@ interface Dependencies {
   header: MatchHeader;
   /** When frame 0 is due, in a match that has just been started. */
   startAt: number | undefined;
-  log: LogReader;
+  log: StreamedLog;
   clock: Clock;
-  uploads: Uploads;
-  authority: Pick<Authority, "fetchSnapshot">;
+  uploads: Pick<Uploads, "timer" | "receive" | "advance">;
+  authority: SnapshotSource;
   sequencer: Pick<Sequencer, "greet" | "noteCatchingUp">;
   ending: Pick<Ending, "end">;
   settings: Pick<RoomSettings, "maxSnapshotBytes">;
-  gatherMs(): number;
+  waits: Waits;
 }
 
 /** Sends the log. It starts each peer's copy of the match where it left off, at a snapshot, or at frame 0. */
@@ -51,11 +51,11 @@ export class LogDelivery implements Delivery {
   readonly #restarts = new WeakMap<Peer, number>();
 
   constructor(deps: Dependencies) {
-    const { header, log, clock, ending, authority, settings, gatherMs } = deps;
+    const { header, log, clock, ending, authority, settings, waits } = deps;
     const onCaughtUp = (peer: Peer) => greetCaughtUp(peer, ending, deps.sequencer);
     this.#deps = deps;
     const batchesSpectators = header.game.tickRate > 0;
-    this.#streams = new LogStreams({ log, clock, ending, batchesSpectators, gatherMs, onCaughtUp });
+    this.#streams = new LogStreams({ log, clock, ending, batchesSpectators, waits, onCaughtUp });
     this.#snapshots = new Snapshots(authority, settings);
   }
 
@@ -98,6 +98,20 @@ export class LogDelivery implements Delivery {
     }
   }
 
+  supply(relay: Peer, fetch: Fetch): void {
+    const send = (bytes: Uint8Array | undefined, frame = fetch.frame, hash?: number) => {
+      relay.tell({ ...fetch, type: "supply", frame, hash, size: bytes?.length });
+      if (bytes) sendInParts(relay, bytes);
+    };
+    if (fetch.of === "segment") send(this.#deps.log.segmentAt(fetch.frame)?.bytes);
+    else this.#snapshots.request(undefined, fetch.frame, (found) => send(found?.bytes, found?.frame, found?.hash));
+  }
+
+  /** For when a segment that readers were waiting for has come. */
+  serveReaders(): void {
+    this.#streams.serveReaders();
+  }
+
   startNewcomers(): void {
     if (this.#newcomers.size === 0) return;
     const { number, header, log } = this.#deps;
@@ -105,7 +119,7 @@ export class LogDelivery implements Delivery {
     for (const [peer, resume] of this.#newcomers) {
       const resumable = resume?.match === number && resume.from <= log.confirmed && resume.confirmed >= recent;
       if (resumable) this.#begin(peer, { resume });
-      else if (recent <= 0) this.#begin(peer, {});
+      else if (recent <= 0 || peer.relay) this.#begin(peer, {});
       else this.#startFromSnapshot(peer, recent);
     }
     this.#newcomers.clear();
@@ -133,10 +147,11 @@ export class LogDelivery implements Delivery {
   }
 
   #begin(peer: Peer, { resume, snapshot }: { resume?: Hello["resume"]; snapshot?: Snapshot }): void {
-    const { number, header, startAt, clock } = this.#deps;
+    const { number, header, startAt, log, clock } = this.#deps;
     this.#awaitingSnapshot.delete(peer);
     if (peer.closing) return;
-    const from = resume?.from ?? snapshot?.frame ?? 0;
+    // A relay fetches what is older only if someone needs it.
+    const from = resume?.from ?? snapshot?.frame ?? (peer.relay ? log.recent.start : 0);
     const size = snapshot?.bytes.length ?? 0;
     peer.tell({
       type: "begin",
@@ -146,15 +161,20 @@ export class LogDelivery implements Delivery {
       resumed: resume !== undefined,
       startsIn: startAt !== undefined && clock.now <= startAt ? startAt - clock.now : undefined,
       snapshot: snapshot && { size, hash: snapshot.hash },
+      segmentFrames: peer.relay && log.segmentFrames,
     });
-    for (let offset = 0; snapshot && offset < size; offset += SNAPSHOT_MESSAGE_BYTES) {
-      peer.sendRecords({ type: "snapshot", bytes: snapshot.bytes.subarray(offset, offset + SNAPSHOT_MESSAGE_BYTES) });
-    }
+    if (snapshot) sendInParts(peer, snapshot.bytes);
     this.#streams.addReader(peer, from, resume?.confirmed ?? from);
     if (snapshot) this.#noteCatchingUp(peer, size / SLOW_BYTES_PER_MS);
   }
 
   #noteCatchingUp({ memberId }: Peer, busyMs: number): void {
     if (memberId !== undefined) this.#deps.sequencer.noteCatchingUp(memberId, busyMs);
+  }
+}
+
+function sendInParts(peer: Peer, bytes: Uint8Array): void {
+  for (let offset = 0; offset < bytes.length; offset += SNAPSHOT_MESSAGE_BYTES) {
+    peer.sendRecords({ type: "snapshot", bytes: bytes.subarray(offset, offset + SNAPSHOT_MESSAGE_BYTES) });
   }
 }

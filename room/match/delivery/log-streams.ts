@@ -10,7 +10,6 @@ import { Batcher } from "./batcher.ts";
 const WINDOW_SEGMENTS = 8;
 /** A reader that has a full window and takes nothing for this long is dropped. */
 const STALL_MS = 10_000;
-const SPECTATOR_BATCH_MS = 250;
 
 interface Reader {
   /** The first frame that has not been sent. */
@@ -24,14 +23,25 @@ interface Reader {
   caughtUp: boolean;
 }
 
+/** The room's log, or a relay's copy, which may have to fetch a segment first. */
+export interface StreamedLog extends Omit<LogReader, "segmentAt"> {
+  segmentAt(frame: number): ReturnType<LogReader["segmentAt"]> | undefined;
+}
+
+/** How long news of the log may wait for more, in milliseconds. */
+export interface Waits {
+  /** For the players, by the room's budget. */
+  gatherMs(): number;
+  spectatorMs: number;
+}
+
 interface Dependencies {
-  log: LogReader;
+  log: StreamedLog;
   clock: Clock;
   ending: Pick<Ending, "end">;
   /** Whether frames come so fast that spectators are better served in batches. */
   batchesSpectators: boolean;
-  /** The milliseconds that the room's budget puts between its messages to the players. */
-  gatherMs(): number;
+  waits: Waits;
   onCaughtUp(peer: Peer): void;
 }
 
@@ -92,8 +102,8 @@ export class LogStreams {
 
   /** `added` is what this event has added to the log. What is sent is encoded once for all. */
   publish(added: LogRecord[]): void {
-    const { log, clock, ending, gatherMs } = this.#deps;
-    const news = this.#batcher.pass(added, ending.end ? 0 : gatherMs(), clock.now);
+    const { log, clock, ending, waits } = this.#deps;
+    const news = this.#batcher.pass(added, ending.end ? 0 : waits.gatherMs(), clock.now);
     // A client must not be told that frames are durable before it has been sent them.
     const tellsDurable = log.durable > this.#announcedDurable && this.#batcher.timer === NEVER;
     const durable = tellsDurable ? [{ type: "durable" as const, frame: log.durable }] : [];
@@ -101,9 +111,9 @@ export class LogStreams {
     if (news.length + durable.length > 0) {
       const bytes = downlink.encode([...news, ...durable]);
       for (const peer of this.#live) peer.send(bytes);
-      if (this.#readers.size > 0) this.#batchAt = Math.min(this.#batchAt, clock.now + SPECTATOR_BATCH_MS);
+      if (this.#readers.size > 0) this.#batchAt = Math.min(this.#batchAt, clock.now + waits.spectatorMs);
     }
-    if (ending.end) for (const peer of this.#readers.keys()) this.#due.add(peer);
+    if (ending.end) this.serveReaders();
     if (this.#due.size > 0) this.#serveDue();
   }
 
@@ -111,6 +121,11 @@ export class LogStreams {
   wake(): void {
     if (this.#deps.clock.now < this.#batchAt) return;
     this.#batchAt = NEVER;
+    this.serveReaders();
+  }
+
+  /** Has the next `publish` send every reader what it can. */
+  serveReaders(): void {
     for (const peer of this.#readers.keys()) this.#due.add(peer);
   }
 
@@ -143,9 +158,10 @@ export class LogStreams {
     const window = WINDOW_SEGMENTS * Math.max(log.segmentFrames, MIN_ACK_FRAMES);
     const hasRoom = () => reader.cursor < reader.acked + window;
     while (reader.cursor < log.recent.start && hasRoom()) {
-      const { bytes, end } = log.segmentAt(reader.cursor);
-      peer.send(bytes);
-      reader.cursor = end;
+      const segment = log.segmentAt(reader.cursor);
+      if (!segment) return false;
+      peer.send(segment.bytes);
+      reader.cursor = segment.end;
     }
     if (!hasRoom()) return false;
 

@@ -1,16 +1,21 @@
 import type { RoomSettings } from "../../settings.ts";
-import type { Authority, Snapshot } from "../authority/authority.ts";
+import type { Snapshot } from "../authority/authority.ts";
 
 type Recipient = (snapshot: Snapshot | undefined) => void;
 
+/** A match's authority, or for a relay its room. */
+export interface SnapshotSource {
+  fetchSnapshot(forMemberId: number | undefined, done: Recipient, oldest: number): void;
+}
+
 /** Keeps the latest snapshot, so that a crowd of late arrivals costs the authority only one. */
 export class Snapshots {
-  readonly #authority: Pick<Authority, "fetchSnapshot">;
+  readonly #authority: SnapshotSource;
   readonly #settings: Pick<RoomSettings, "maxSnapshotBytes">;
   #latest: Snapshot | undefined;
   #waiting: Recipient[] = [];
 
-  constructor(authority: Pick<Authority, "fetchSnapshot">, settings: Pick<RoomSettings, "maxSnapshotBytes">) {
+  constructor(authority: SnapshotSource, settings: Pick<RoomSettings, "maxSnapshotBytes">) {
     this.#authority = authority;
     this.#settings = settings;
   }
@@ -19,7 +24,7 @@ export class Snapshots {
   request(forMemberId: number | undefined, oldest: number, recipient: Recipient): void {
     if (this.#latest && this.#latest.frame >= oldest) recipient(this.#latest);
     else if (this.#waiting.push(recipient) === 1) {
-      this.#authority.fetchSnapshot(forMemberId, (snapshot) => this.#deliver(snapshot));
+      this.#authority.fetchSnapshot(forMemberId, (snapshot) => this.#deliver(snapshot), oldest);
     }
   }
 
