@@ -35,8 +35,8 @@ export class Stopwatch {
           if (sentAt === undefined || input <= (latest[record.seat] ?? 0)) continue;
           latest[record.seat] = input;
           this.samples.push(now - sentAt);
+          this.inputs.push(input);
         }
-        this.inputs.push(input);
       }
     };
     return class extends WebSocket {

@@ -18,7 +18,7 @@ test.each([
 
 test("a soak has large rooms and relays in it", async () => {
   const game = tallyGame({ tickRate: 20, dropIn: true, seats: { min: 40, max: 64 } });
-  const { relayedMatches, failures } = await soak(game, { matches: 1, seed: 3, frames: 40 });
+  const { relayedMatches, failures } = await soak(game, { matches: 1, seed: 15, frames: 40 });
   expect([relayedMatches, failures]).toEqual([1, []]);
 });
 
