@@ -59,7 +59,11 @@ export async function playTicks(
       clock.push(readClock(visit));
       await sleep(1000 / READINGS_A_SECOND);
     }
-    await visit.until("the players to reconnect", () => clients.every(({ status }) => status === "playing"));
+    // A match that has lost time plays on, so that it still reaches as many writes.
+    const frames = seconds * tickProbe.identity.tickRate;
+    const isThrough = () =>
+      clients.every(({ status, confirmedFrame }) => status === "playing" && confirmedFrame >= frames);
+    await visit.until("the match's last frames", isThrough, 1000 * seconds);
     const clockRate = rateOf((await Promise.all(clock)).flat());
     const roundTrip = percentile(stopwatch.samples, 0.5);
     const writes = [...stopwatch.durable].filter((frame) => frame > 0);

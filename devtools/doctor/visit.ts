@@ -61,8 +61,8 @@ export class Visit<T extends GameTypes> {
   }
 
   /** Throws a player's error if it closes first, or `unreachable` if it takes too long. */
-  async until(what: string, condition: () => unknown): Promise<void> {
-    for (const giveUpAt = Date.now() + this.#patient.patienceMs; ; await sleep(2)) {
+  async until(what: string, condition: () => unknown, extraMs = 0): Promise<void> {
+    for (const giveUpAt = Date.now() + this.#patient.patienceMs + extraMs; ; await sleep(2)) {
       for (const client of this.clients) if (client.status === "closed") throw client.getSnapshot().error;
       if (condition()) return;
       if (Date.now() > giveUpAt) throw new RollroomError("unreachable", `The doctor gave up waiting for ${what}.`);
