@@ -23,8 +23,8 @@ const counted = (Base) =>
   class extends Base {
     constructor(ctx, env) {
       super(ctx, env);
-      // A room's own object is named after its code and a slash.
-      const name = ctx.id.name.replace(/\/.*/, "/");
+      // A room's own object is named after its code and a slash. One that an alarm starts has no name.
+      const name = ctx.id.name?.replace(/\/.*/, "/");
       starts[name] = (starts[name] ?? 0) + 1;
     }
   };
