@@ -15,7 +15,7 @@ export class BareSpectator {
   #acked = 0;
 
   constructor(url: string, room: string, seats: number) {
-    const socket = new WebSocket(`${url.replace("http", "ws")}/rooms/${room}?spectate`);
+    const socket = new WebSocket(`${url.replace("http", "ws")}/rooms/${room}?spectate`, { perMessageDeflate: false });
     const hello: Hello = {
       ...{ type: "hello", protocol: PROTOCOL, revision: REVISION, game: probeFor(seats).identity },
       ...{ token: "", returning: false, create: false, localSeats: 0, ready: true },

@@ -71,7 +71,7 @@ export const audience: Suite = () => {
   ];
 };
 
-const STEPS = [1000, 2000, 4000, 6000, 8000, 10_000];
+const STEPS = [500, 1000, 2000, 3000, 4000, 6000];
 /** Sockets that are being opened at one time. */
 const OPENING = 50;
 

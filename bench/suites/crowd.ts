@@ -65,6 +65,7 @@ function play({ seats, out, wait }: (typeof LIMITS)[number]): Row[] {
   const used = since();
   const speeds = players.map(({ position }, seat) => (100 * (position - positions[seat])) / (60 * SECONDS));
   const filled = sum(players.map(({ client }) => client.stats.filledFrames));
+  const replay = room.ask((logic) => logic.replay());
   const row = (name: string, value: number, unit: string) => ({ name: `${seats} seats: ${name}`, value, unit });
   return [
     atMost(800, row("into the room", used.messages / SECONDS, "messages/s")),
@@ -72,6 +73,8 @@ function play({ seats, out, wait }: (typeof LIMITS)[number]): Row[] {
     atMost(wait, row("added wait, on average", sum(waits) / waits.length, "ms")),
     atLeast(99, row("the slowest seat's speed", Math.min(...speeds), "%")),
     atMost(0, row("filled", filled, "frames")),
+    row("a rollback, on average", sum(players.map(({ client }) => client.stats.meanRollbackDepth)) / seats, "frames"),
+    row("the log", (60 * (replay?.length ?? NaN)) / players[0].client.confirmedFrame / 1000, "kB/s"),
     row("payload down to one player", used.bytes / SECONDS / seats / 1000, "kB/s"),
     row("the room's logic", cpu.measure() / SECONDS, "ms of CPU/s"),
     row("a player-hour", (costOf(used) * 3600) / SECONDS / seats, "$"),

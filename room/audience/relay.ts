@@ -62,7 +62,7 @@ export class RelayLogic {
   /** When to call `wake`. */
   get timer(): number {
     if (this.isEmpty) return NEVER;
-    return Math.min(this.#sweepAt, this.#upstream.timer, this.#mirror.match?.delivery.timer ?? NEVER);
+    return Math.min(this.#sweepAt, this.#upstream.timer, this.#mirror.timer);
   }
 
   open(socket: RoomSocket, user: string | undefined, now: number): void {
@@ -95,7 +95,7 @@ export class RelayLogic {
   wake(now: number): void {
     this.#clock.now = now;
     if (now >= this.#sweepAt) this.#sweep(now);
-    this.#mirror.match?.delivery.wake();
+    this.#mirror.wake();
     this.#settle();
   }
 

@@ -2,6 +2,7 @@ import type { GameIdentity } from "../../core/identity.ts";
 import type { Hello, RoomMessage, RoomView, TurnView, Welcome } from "../../core/wire/messages.ts";
 import type { DownRecord } from "../../core/wire/records.ts";
 import { applyChange } from "../../core/wire/room-change.ts";
+import { NEVER } from "../host.ts";
 import { requireFittingClient, resolveGame } from "../membership/admission.ts";
 import { requireNotBanned } from "../membership/door.ts";
 import type { Peer } from "../peers/peer.ts";
@@ -10,6 +11,7 @@ import { RoomUpdates } from "../peers/room-updates.ts";
 import { LogMirror } from "./log-mirror.ts";
 import type { MatchMirror, MirrorDependencies } from "./match-mirror.ts";
 import type { ToRelay } from "./messages.ts";
+import { Throttle } from "./throttle.ts";
 import { ViewMirror } from "./view-mirror.ts";
 
 /** A relay's copy of all that its room shows a spectator. It passes each change on, and shows newcomers the whole. */
@@ -20,6 +22,7 @@ export class RoomMirror {
 
   readonly #peers: Peers;
   readonly #deps: MirrorDependencies;
+  readonly #throttles: { room: Throttle; turns: Throttle };
   /** A match that is still arriving. Nobody is sent any of it until the room says `live`. */
   #incoming: MatchMirror | undefined;
   #welcome!: Welcome;
@@ -31,6 +34,17 @@ export class RoomMirror {
   constructor(peers: Peers, deps: Omit<MirrorDependencies, "greet">) {
     this.#peers = peers;
     this.#deps = { ...deps, greet: (peer) => this.#tellTurns(peer) };
+    this.#throttles = { room: new Throttle(deps.clock), turns: new Throttle(deps.clock) };
+  }
+
+  get timer(): number {
+    return Math.min(this.#throttles.room.timer, this.#throttles.turns.timer, this.match?.delivery.timer ?? NEVER);
+  }
+
+  wake(): void {
+    this.#throttles.room.advance();
+    this.#throttles.turns.advance();
+    this.match?.delivery.wake();
   }
 
   /** Lets a spectator in as the room would, or throws the reason. */
@@ -41,7 +55,7 @@ export class RoomMirror {
     this.#peers.greet(peer, undefined);
     this.match?.delivery.add(peer, hello.resume);
     peer.tell({ ...this.#welcome, game: hello.game.remote ? game : undefined, match: this.match?.number });
-    this.#updates?.greet(peer, this.#view);
+    this.#updates?.greet(peer);
   }
 
   receiveRecord(record: DownRecord): void {
@@ -55,9 +69,7 @@ export class RoomMirror {
         break;
       case "room":
       case "change":
-        this.#view = message.type === "room" ? message.room : applyChange(this.#view, message);
-        this.#updates ??= new RoomUpdates(this.#peers, this.#view);
-        this.#updates.show(this.#view);
+        this.#showRoom(message.type === "room" ? message.room : applyChange(this.#view, message));
         this.isCurrent ||= this.#welcome.match === undefined;
         break;
       case "banned":
@@ -81,8 +93,7 @@ export class RoomMirror {
         else if (this.isCurrent) this.#end(message.end);
         break;
       case "turn":
-        this.#turns = { turns: message.turns, at: this.#deps.clock.now };
-        this.#peers.broadcast(message);
+        this.#showTurns(message.turns);
         break;
       case "desync":
         this.#peers.broadcast(message);
@@ -90,6 +101,22 @@ export class RoomMirror {
       case "message":
         this.#peers.broadcast(message, (peer) => peer.knowsTables);
     }
+  }
+
+  #showRoom(view: RoomView): void {
+    const isNewPhase = view.phase !== this.#view?.phase;
+    this.#view = view;
+    this.#updates ??= new RoomUpdates(this.#peers, view);
+    this.#throttles.room.offer(() => this.#updates?.show(view), isNewPhase);
+  }
+
+  #showTurns(turns: TurnView[]): void {
+    const isNewTurn = turns[0]?.opened !== this.#turns?.turns[0]?.opened;
+    this.#turns = { turns, at: this.#deps.clock.now };
+    this.#throttles.turns.offer(() => {
+      const message = this.#turnMessage;
+      if (message) this.#peers.broadcast(message);
+    }, isNewTurn);
   }
 
   #startOver(welcome: Welcome): void {
@@ -123,12 +150,17 @@ export class RoomMirror {
   }
 
   #tellTurns(peer: Peer): void {
-    if (!this.#turns) return;
+    const message = this.#turnMessage;
+    if (message) peer.tell(message);
+  }
+
+  get #turnMessage(): RoomMessage | undefined {
+    if (!this.#turns || this.match?.ending.end) return undefined;
     const elapsed = this.#deps.clock.now - this.#turns.at;
     const turns = this.#turns.turns.map(({ remaining, ...turn }) => ({
       ...turn,
       remaining: remaining && Math.max(0, remaining - elapsed),
     }));
-    peer.tell({ type: "turn", turns });
+    return { type: "turn", turns };
   }
 }

@@ -23,8 +23,8 @@ export class RoomUpdates {
     this.#shown = encode(room);
   }
 
-  /** Sends a newcomer the whole view, which may be newer than the others'. */
-  greet(peer: Peer, room: RoomView): void {
+  /** Sends a newcomer the whole view: the others' own, or a newer one that they are about to be shown. */
+  greet(peer: Peer, room = this.#shown.room): void {
     const { text } = room === this.#shown.room ? this.#shown : encode(room);
     this.#sent.set(peer, text);
     peer.send(text);

@@ -192,6 +192,27 @@ test("a turn game reaches a relay's spectators, with its clock, while the room s
   expectAgreement(simulation, 2);
 });
 
+test("a relay sums up a flurry of lobby changes or of moves, and the last of them is never lost", () => {
+  const game = digitsGame({ together: true, seats: { min: 2, max: 12 } });
+  const players = range(12).map(() => ({ ...PLAYER, ready: false }));
+  const simulation = new Simulation(game, { players, room: { settings: RELAYS_ONLY } });
+  const allButLast = clientsOf(simulation).slice(0, -1);
+  const [{ client, device }] = watch(simulation);
+  const messagesFor = (act) => {
+    let count = 0;
+    simulation.run(1000);
+    device.onTraffic = (direction) => direction === "down" && count++;
+    for (const player of allButLast) act(player);
+    simulation.run(1000);
+    return count;
+  };
+  expect(messagesFor((player) => player.setReady(true))).toBe(2);
+  expect(client.getSnapshot().seats.filter(({ ready }) => ready)).toHaveLength(11);
+  clientsOf(simulation)[11].setReady(true);
+  expect(messagesFor((player) => player.play(1))).toBe(2);
+  expect(client.getSnapshot().turn.moved).toEqual(range(11));
+});
+
 test("a relay passes on the spectators' view of a secret game, and its effects, through both restarts", () => {
   const game = auctionGame();
   const bidder = { ...NEAR, move: () => undefined, options: { rounds: 3 } };

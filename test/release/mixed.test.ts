@@ -31,6 +31,26 @@ describe.each(RELEASES)("release %s", (commit) => {
     }
   }
 
+  test.skipIf(!available)("old clients play in a room of 16 that gathers their inputs, beside a relay", () => {
+    const rules = { seats: { min: 16, max: 16 } };
+    const simulation = new Simulation(tallyGame(rules), { players: [], room: { settings: { relayAfter: 0 } } });
+    const stage = { ...simulation.stage, verifyEvery: 10 };
+    const input = (frame) => ({ move: (frame % 3) - 1 });
+    const join = (side, more) =>
+      new side.SimulatedPlayer(side.tallyGame(rules), { latency: 20, input, ...more }, stage);
+    const players = Array.from({ length: 16 }, (_, seat) => join(seat < 12 ? released : today));
+    simulation.run(1500);
+    const spectators = [released, today].map((side) => join(side, { spectate: true }));
+    const { usage, sent } = simulation.room;
+    const before = { in: usage.messages, out: sent.messages };
+    simulation.run(2500);
+
+    expect(sent.messages - before.out).toBeLessThan(2 * (usage.messages - before.in));
+    expect(simulation.room.ask((room) => room.census())).toEqual({ 0: 1, 1: 1 });
+    expect(players.map(({ client }) => client.stats.filledFrames + client.stats.pausedMs)).toEqual(Array(16).fill(0));
+    expectOneHistory(tallyGame(rules), simulation, [...players, ...spectators], 10);
+  });
+
   describe.skipIf(!available).each([
     ["today's", false],
     ["today's", true],
