@@ -9,7 +9,7 @@ export const between = (min: number, max: number, fallback: number) =>
 const whole = (min: number, max: number, fallback: number) =>
   v.optional(v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max)), fallback);
 
-/** What a server may change about its rooms. `docs/settings.md` gives each default and range. */
+/** What a server may change about its rooms. `docs/reference/settings.md` gives each default and range. */
 export type RoomSettings = {
   /** Whether the leading seat is told to slow down. */
   pacing: boolean;

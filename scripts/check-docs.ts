@@ -138,7 +138,7 @@ const { values: flags, positionals: named } = parseArgs({
   options: { whole: { type: "boolean" } },
   allowPositionals: true,
 });
-const all = ["README.md", ...readdirSync("docs").map((file) => `docs/${file}`)];
+const all = ["README.md", ...readdirSync("docs", { recursive: true }).map((file) => `docs/${file}`)];
 const pages = named.length > 0 ? named : all.filter((page) => page.endsWith(".md") && existsSync(page));
 const samples = pages.flatMap(samplesIn);
 if (flags.whole) console.log(JSON.stringify(wholeSamples(samples)));

@@ -6,5 +6,5 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "
 test("every error code is in the manual", () => {
   const codes = Array.from(read("core/errors.ts").matchAll(/^ {2}\| "(\w+)"/gm), ([, code]) => code);
   expect(codes).toContain("room_full");
-  expect(codes.filter((code) => !read("docs/errors.md").includes(`\`${code}\``))).toEqual([]);
+  expect(codes.filter((code) => !read("docs/reference/errors.md").includes(`\`${code}\``))).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { clientsOf, expectAgreement, heard, startMatch } from "../support/netcod
 
 /** The game in the block of the libraries page whose first line is `// name.ts`. */
 async function recipe(name) {
-  const [, code] = readFileSync("docs/libraries.md", "utf8").match(
+  const [, code] = readFileSync("docs/guides/libraries.md", "utf8").match(
     new RegExp(`\`\`\`ts\n// ${name}\\.ts\n([^]*?)\`\`\``),
   );
   const folder = mkdtempSync(join(inject("runFolder"), name));

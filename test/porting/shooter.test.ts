@@ -11,7 +11,7 @@ const PATIENT = { timeout: 60_000 };
 const executablePath = findTool("chromium", "the porting guide");
 
 test("the guide shows every line that the port changes, and counts them", () => {
-  const guide = readFileSync("docs/porting.md", "utf8");
+  const guide = readFileSync("docs/guides/porting.md", "utf8");
   const isChange = (line) => /^[-+](?![-+]{2} ).*\S/.test(line);
   const { stdout } = spawnSync("git", ["diff", "--no-index", "--no-color", "before", "after"], { cwd: "docs/porting" });
   const changes = `${stdout}`.split("\n").filter(isChange);
