@@ -8,6 +8,7 @@ import type { Predictor } from "./predictor.ts";
 import type { DirectOption, RecorderOption } from "./session/extensions.ts";
 import type { Grade, Stats } from "./stats.ts";
 
+/** Where a client is, from its first attempt to connect until it is closed. */
 export type Status = "connecting" | "lobby" | "loading" | "playing" | "reconnecting" | "ended" | "closed";
 
 /** What a client is told, however it connects. `late`, `options` and `bots` count only from the room's creator. */
@@ -35,6 +36,7 @@ export interface PlayOptions<T extends GameTypes = GameTypes> extends Netcode {
 /** A new value, or a function that makes it from the old one. */
 export type Update<Value> = Value | ((old: Value) => Value);
 
+/** A seat that is taken, as a lobby would show it. */
 export interface SeatView<Player = unknown> {
   seat: number;
   player: Player | undefined;
@@ -52,6 +54,7 @@ export interface SeatView<Player = unknown> {
   grade: Grade;
 }
 
+/** The turn that a turn game is waiting for: who is to move, who has moved, and until when. */
 export interface Turn {
   /** The seats that move in this turn, and those of them whose move is in. */
   active: readonly number[];
@@ -111,6 +114,7 @@ export interface ClientEvents<T extends GameTypes = GameTypes> {
   error: RollroomError;
 }
 
+/** What `render` gets besides the state, for drawing between ticks and smoothing a rollback. */
 export interface RenderInfo<State> {
   /** The state one tick earlier. Draw `alpha` of the way from it to the state. */
   previous: State;
@@ -119,6 +123,7 @@ export interface RenderInfo<State> {
   rolledBack: boolean;
 }
 
+/** What `client.run` calls on each animation frame: `input` first, and `render` after the update. */
 export interface RunOptions<T extends GameTypes = GameTypes> {
   /** Called for each local seat before each update. */
   input?(localIndex: number): Partial<T["input"]>;
@@ -143,6 +148,7 @@ export interface Playback<T extends GameTypes = GameTypes> {
   on<Name extends keyof ClientEvents>(name: Name, listener: (payload: ClientEvents<T>[Name]) => void): () => void;
 }
 
+/** A place in a room, as `connect` gives it. It takes this player's input, and has the game's state to draw. */
 export interface Client<T extends GameTypes = GameTypes> extends Playback<T> {
   /** The room's code, as it is shown to people. */
   readonly room: string;

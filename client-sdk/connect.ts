@@ -12,6 +12,7 @@ import { Session } from "./session/session.ts";
 import { SessionClient } from "./session/session-client.ts";
 import { whenSeated } from "./session/when-seated.ts";
 
+/** Which server and room `connect` goes to, and how this client plays there. */
 export interface ConnectOptions<T extends GameTypes = GameTypes> extends PlayOptions<T>, ServerOptions {
   /** Without it, a code is minted: see `client.room`. */
   room?: string;

@@ -6,12 +6,14 @@ export interface Predictor<Input = unknown, State = unknown, Player = unknown> {
   forSeat(seat: PredictedSeat<Player>): SeatPredictor<Input, State>;
 }
 
+/** The remote seat that a predictor is asked to guess for. */
 export interface PredictedSeat<Player = unknown> {
   seat: number;
   player: Player | undefined;
   fields: Readonly<Record<string, Field>>;
 }
 
+/** Guesses the inputs of one remote seat that have not arrived yet. */
 export interface SeatPredictor<Input = unknown, State = unknown> {
   /**
    * The input for `frame`. `before(1)` is the input of the frame before, real or guessed, and so on back to the last
@@ -27,6 +29,7 @@ export interface SeatPredictor<Input = unknown, State = unknown> {
   stats?(): PredictionStats;
 }
 
+/** How well a predictor has guessed one seat's inputs. */
 export interface PredictionStats {
   using: "naive" | "model";
   /** The share of recent frames on which repeating the last input, and the model, were right. */

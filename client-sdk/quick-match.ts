@@ -10,6 +10,7 @@ import { seek } from "./seek.ts";
 import type { ServerOptions } from "./server-address.ts";
 import { resolveOptions, type SessionOptions } from "./session/options.ts";
 
+/** Whom `quickMatch` pairs this player with, and how long it waits. */
 export interface QuickMatchOptions<T extends GameTypes = GameTypes> extends PlayOptions<T>, ServerOptions {
   /** Only those who name the same region meet. By default it is the continent that the request comes from. */
   region?: string;

@@ -2,6 +2,7 @@ import type { InputOf } from "./input-layout.ts";
 import type { Payload } from "./payload.ts";
 import type { Random } from "./random.ts";
 
+/** Whether a seat's player is there, is away for now, or the seat has nobody. */
 export type SeatStatus = "playing" | "away" | "empty";
 export type LatePolicy = "fill" | "wait";
 export type SavePolicy = "every" | "sparse";
@@ -17,6 +18,7 @@ export interface Netcode {
   save?: SavePolicy;
 }
 
+/** What `init` knows of a match besides the rules: who sits where, its options, and its randomness. */
 export interface InitContext<Options = unknown, Player = unknown, Content = unknown> {
   readonly seats: readonly SeatStatus[];
   readonly players: readonly (Player | undefined)[];
@@ -42,6 +44,7 @@ export interface EmitOptions {
   to?: readonly number[];
 }
 
+/** What `step` knows of this frame besides the inputs, and how it causes an effect or ends the match. */
 export interface StepContext<
   Options = unknown,
   Player = unknown,
@@ -68,6 +71,7 @@ export interface StepContext<
   trace(label: string, value?: unknown): void;
 }
 
+/** The `ctx` of a turn game's `step`, which also tells of the clock. */
 export interface TurnContext<
   Options = unknown,
   Player = unknown,

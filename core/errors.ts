@@ -48,6 +48,10 @@ export type ErrorCode =
   | "unknown_format"
   | "internal";
 
+/**
+ * Every error that Rollroom throws or reports. Its `code` is for programs, and its message names the cause and the
+ * cure.
+ */
 export class RollroomError extends Error {
   override readonly name = "RollroomError";
   readonly code: ErrorCode;

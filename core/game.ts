@@ -67,6 +67,7 @@ export interface LoadedContent {
   hash: number;
 }
 
+/** A game, as `defineGame` or `defineTurnGame` gives it. The page, the server and the tools all take this one value. */
 export interface Game<T extends GameTypes = GameTypes> {
   readonly identity: GameIdentity;
   /** @internal */

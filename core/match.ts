@@ -55,6 +55,7 @@ export interface Outcome {
 
 export type EndReason = "finished" | "abandoned" | "desync" | "too_long" | "game_error";
 
+/** How and on which frame a match ended, with the result that the game gave. */
 export interface MatchEnd<Result = unknown> {
   reason: EndReason;
   /** How many frames were played. */

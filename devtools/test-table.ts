@@ -14,6 +14,7 @@ import { judgeMove, secondsFor } from "../core/turn-rules.ts";
 import { viewer } from "../core/views.ts";
 import type { World } from "../core/world.ts";
 
+/** Who sits at a `testTable`, and the state that it starts from. */
 export interface TestTableOptions<T extends GameTypes = GameTypes> {
   /** How many seats are taken. `seats.min` by default. */
   seats?: number;

@@ -1,10 +1,14 @@
-// Compares the built package's declarations with the reports in api/. With --update it rewrites the reports.
+// Compares the built package's declarations with the reports in api/, and requires a doc comment on each export.
+// With --update it rewrites the reports.
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Extractor, ExtractorConfig, ExtractorLogLevel } from "@microsoft/api-extractor";
 import manifest from "../package.json" with { type: "json" };
 
 const update = process.argv.includes("--update");
 const SILENT = { default: { logLevel: ExtractorLogLevel.None } };
+
+const reportName = (subpath: string) => manifest.name + subpath.slice(1).replace("/", "-");
 
 function checkEntry(subpath: string, declarations: string): boolean {
   const config = ExtractorConfig.prepare({
@@ -27,7 +31,7 @@ function checkEntry(subpath: string, declarations: string): boolean {
       },
       apiReport: {
         enabled: true,
-        reportFileName: manifest.name + subpath.slice(1).replace("/", "-"),
+        reportFileName: reportName(subpath),
         reportFolder: resolve("api"),
         reportTempFolder: resolve("test-results/api"),
         // A type that an author can reach is part of the API, whether or not it is exported by name.
@@ -44,7 +48,14 @@ function checkEntry(subpath: string, declarations: string): boolean {
 }
 
 for (const [subpath, target] of Object.entries(manifest.exports)) {
-  if (typeof target === "string" || checkEntry(subpath, target.types)) continue;
-  console.error(`The API of "${subpath}" is not as reported in api/. If that is meant, run "npm run update:api".`);
-  process.exitCode = 1;
+  if (typeof target === "string") continue;
+  const problems = checkEntry(subpath, target.types)
+    ? []
+    : [`The API of "${subpath}" is not as reported in api/. If that is meant, run "npm run update:api".`];
+  const report = readFileSync(`api/${reportName(subpath)}.api.md`, "utf8");
+  for (const [, name] of report.matchAll(/^\/\/ @public \(undocumented\)\nexport \w+ (\w+)/gm)) {
+    problems.push(`${name}, which "${subpath}" exports, has no doc comment.`);
+  }
+  for (const problem of problems) console.error(problem);
+  if (problems.length > 0) process.exitCode = 1;
 }

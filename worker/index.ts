@@ -13,8 +13,10 @@ export type {
 export { createServer, type Server } from "./cloudflare/create-server.ts";
 export type { ServerSettings } from "./cloudflare/server-settings.ts";
 
-// A server that knows no game, and lets anyone in.
 const plain = createServer();
+/** The routes of a server that knows no game and lets anyone in. For anything more, use `createServer`. */
 export const app: Server["app"] = plain.app;
+/** The Durable Object class of that server's rooms. Export it under this name, for `wrangler.toml` to bind. */
 export const Room: Server["Room"] = plain.Room;
+/** The Durable Object class of that server's quick match. Export it under this name too. */
 export const Matchmaker: Server["Matchmaker"] = plain.Matchmaker;

@@ -29,6 +29,7 @@ export interface Pointer {
   cede(field: string): void;
 }
 
+/** A source of input for `bindControls`, such as `keyboard` or `gamepad` gives. */
 export interface Device<Input> {
   readonly bindings: Bindings<Input>;
   poll(): Levels;
@@ -36,6 +37,7 @@ export interface Device<Input> {
   dispose(): void;
 }
 
+/** One player's devices, read as one input. Give `read` to `client.run`. */
 export interface Controls<Input> {
   /** The input now, with any tap since the last call. Pass it to `client.run({ input })`. */
   read(): Partial<Input>;

@@ -16,6 +16,7 @@ export type MouseBindings<Input> = {
   [Key in keyof Input]?: Bindings<Input, MouseButton>[Key] | (Input[Key] extends boolean ? never : PointerBinding);
 };
 
+/** How `mouse` turns the pointer's place on its element into the game's own coordinates. */
 export interface MouseOptions {
   /** How much of the game the element shows. By default a canvas's own size, or another element's in CSS pixels. */
   size?: { width: number; height: number };

@@ -16,6 +16,7 @@ export interface SmootherOptions {
   snap?: number;
 }
 
+/** Gives the places at which to draw things, so that a rollback's correction is a glide and not a jump. */
 export interface Smoother {
   /** Call at the top of each render, with its second argument. */
   begin(render: { alpha: number; rolledBack?: boolean }, now?: number): void;

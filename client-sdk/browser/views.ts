@@ -1,5 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 
+/** How `createViews` makes, updates and destroys the engine's object for a thing in the state. */
 export interface ViewOptions<Item, View> {
   /** Makes the engine's object for a thing that is new, or that a rollback has brought back. */
   create(item: Item): View;
@@ -10,6 +11,7 @@ export interface ViewOptions<Item, View> {
   key?(item: Item, index: number): unknown;
 }
 
+/** An engine's objects, one for each thing in a list of the state. */
 export interface Views<Item, View> {
   /** Makes, updates and destroys views until they match `items`. `previous` is the same list of `client.previous`. */
   sync(items: Iterable<Item>, previous?: Iterable<Item>): void;

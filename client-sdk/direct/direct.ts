@@ -3,6 +3,7 @@ import type { DirectOption } from "../session/extensions.ts";
 import { DEFAULT_MESH_SEATS, MAX_MESH_SEATS, Mesh } from "./mesh.ts";
 import { WebRtcLine } from "./webrtc.ts";
 
+/** How `direct` finds a path between players. */
 export interface DirectOptions {
   /** STUN and TURN servers. None by default, which reaches little beyond one network. A function is asked for each call. */
   iceServers?: RTCIceServer[] | (() => RTCIceServer[] | Promise<RTCIceServer[]>);

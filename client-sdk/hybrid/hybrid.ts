@@ -7,6 +7,7 @@ import { MAX_MODELS, readModels, writeModels } from "./model-file.ts";
 import type { Feature } from "./scenes.ts";
 import { HybridSeat } from "./seat.ts";
 
+/** What `hybrid` may learn from, and the models that it starts with. */
 export interface HybridOptions<Input = unknown, State = unknown, Player = unknown> {
   /** Whose model a seat uses: name the person and their character. By default, all of the player's data. */
   identity?(player: Player): string;
@@ -20,6 +21,7 @@ export interface HybridOptions<Input = unknown, State = unknown, Player = unknow
   models?: Uint8Array | ArrayBuffer | null;
 }
 
+/** A predictor that learns each remote player's habits. Give it to `connect` as `predictor`. */
 export interface Hybrid<Input = unknown, State = unknown, Player = unknown> extends Predictor<Input, State, Player> {
   /** All that has been learnt, for the `models` option. */
   export(): Uint8Array<ArrayBuffer>;

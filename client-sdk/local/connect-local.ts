@@ -18,6 +18,7 @@ export interface LocalOptions<T extends GameTypes = GameTypes> extends PlayOptio
   seed?: number;
 }
 
+/** A client from `connectLocal`. Its room runs in the page, so it can also be paused. */
 export interface LocalClient<T extends GameTypes = GameTypes> extends Client<T> {
   readonly paused: boolean;
   /** Stops the clock, a turn's included. */

@@ -8,6 +8,7 @@ import type { EngineTap } from "../engine/engine.ts";
 import type { RecorderOption } from "../session/extensions.ts";
 import { type HistoryEntry, historyCodec, logOf } from "./history.ts";
 
+/** Keeps what one client did in a match, rollbacks included. Give it to `connect` as `recorder`. */
 export interface Recorder extends RecorderOption {
   /** Whether it has reached `maxBytes`. The recording then stops, and keeps what it has. */
   readonly full: boolean;

@@ -18,11 +18,9 @@ const REPORT_RETRY_MS = 300;
 
 let listening = false;
 
-/**
- * For development: shows uncaught errors and Rollroom's warnings on the page. Given a client, it also shows a throw in
- * its rules with the frame, and a desync with the fields that differ and the lines to suspect.
- */
+/** For development: shows uncaught errors and Rollroom's warnings on the page. */
 export function showErrors(): void;
+/** Also shows a throw in the rules with its frame, and a desync with the fields that differ and the lines to suspect. */
 export function showErrors<T extends GameTypes>(game: Game<T>, client: Client<T>, server?: ServerOptions): void;
 export function showErrors(game?: Game, client?: Client, server: ServerOptions = {}): void {
   if (!listening) {

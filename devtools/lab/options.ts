@@ -29,6 +29,7 @@ export interface LabView<T extends GameTypes = GameTypes> {
   dispose?(): void;
 }
 
+/** What `mountLab` takes: the game, how to draw it and control it, and how the lab starts. */
 export interface LabOptions<T extends GameTypes = GameTypes> extends LabSubject<T> {
   /** Called for each of the two screens. `now` is the lab's clock in milliseconds, which stops when it is paused. */
   view(canvas: HTMLCanvasElement, screen: { seat: number; now(): number }): LabView<T>;

@@ -10,6 +10,7 @@ import { requireKnownConditions } from "./known-conditions.ts";
 import type { SimulatedPlayer } from "./player.ts";
 import { type Disagreement, Simulation, type SimulationOptions } from "./simulation.ts";
 
+/** The match that `simulate` plays: its players, their networks, and what goes wrong. */
 export interface SimulateOptions<T extends GameTypes = GameTypes> extends SimulationOptions<T> {
   /** It runs until every client that is still there has confirmed this many frames, or the match ends. */
   frames: number;
@@ -30,6 +31,7 @@ export interface PlayerReport<T extends GameTypes = GameTypes> {
   resets: number;
 }
 
+/** What happened in a simulated match. A test usually expects `agreed` to be true. */
 export interface SimulationReport<T extends GameTypes = GameTypes> {
   /**
    * The match was completed, and every frame that any client treated as final is what a plain run of the room's log

@@ -7,6 +7,7 @@ import { type SimulateOptions, type SimulationReport, simulate } from "../simula
 import { checkScript } from "../sync-test/script.ts";
 import { planMatch, type SoakScript } from "./plan.ts";
 
+/** How many matches `soak` plays, from which seed, and what the players do in them. */
 export interface SoakOptions<T extends GameTypes = GameTypes> extends SoakScript<T> {
   /** 100 by default. */
   matches?: number;
@@ -23,6 +24,7 @@ export interface SoakFailure {
   message: string;
 }
 
+/** What `soak` played, and which matches failed. A test expects `failures` to be empty. */
 export interface SoakReport {
   /** These count what was played. */
   matches: number;

@@ -13,6 +13,7 @@ import { MatchCheck } from "./match-check.ts";
 import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
 import { StateWatch } from "./state-watch.ts";
 
+/** How long `syncTest` plays, with how many seats, and with which inputs or moves. */
 export interface SyncTestOptions<T extends GameTypes = GameTypes> extends ScriptOptions<T> {
   /** Frames, or turns, to play in all. When a match ends, another begins with the next seed. 1,000 by default. */
   frames?: number;
@@ -33,6 +34,7 @@ export interface PlayedMatch {
   ended: boolean;
 }
 
+/** What a `syncTest` that passed has played. */
 export interface SyncTestReport {
   frames: number;
   matches: PlayedMatch[];

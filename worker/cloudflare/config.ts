@@ -50,6 +50,7 @@ export interface SaidMessage extends ChatMessage, FromRoom {}
 
 type Verdict = string | boolean | null | undefined;
 
+/** What `createServer` takes: the games that it referees, who may come in, its hooks and its limits. */
 export interface ServerConfig<Env = RoomBindings, G extends Game = Game> {
   /** Games to referee. The hooks take their types from these. */
   games?: readonly G[];
