@@ -111,16 +111,19 @@ export class Match {
     this.#parts.sequencer.join(member);
   }
 
-  /** The member is already off the roster. */
-  leave(member: Member): void {
-    if (this.#isOver) return;
+  /** The member is already off the roster. Returns the bots that have its seats from now on. */
+  leave(member: Member): readonly Bot[] {
+    if (this.#isOver) return [];
     const { standIn, roster, scoresheet, sequencer, authority, crashes } = this.#parts;
     this.#rouseSleepers();
     authority.retract(member);
     crashes.retract(member);
-    if (standIn) scoresheet.seat(usersOf(member).map((user) => ({ ...user, bot: true })));
+    const standIns = standIn ? usersOf(member) : [];
+    const heirs = sequencer.hasJoined(member) ? standIns : (member.displaced ?? []);
+    if (heirs.length > 0) scoresheet.seat(heirs.map((heir) => ({ ...heir, bot: true })));
     sequencer.leave(member);
     if (roster.all.length === 0) this.abandon();
+    return heirs.map(({ seat, player }) => ({ seat, player }));
   }
 
   addBot({ seat, player }: Bot): void {

@@ -2,6 +2,7 @@ import { MAX_SEATS } from "../../core/limits.ts";
 import type { Problem } from "../../core/wire/messages.ts";
 import type { SeatedUser } from "../host.ts";
 import type { Row, Stored } from "../storage/row.ts";
+import type { Bot } from "./bots.ts";
 
 /** The holder of a token, with one seat or several. It is replaced on each change, so compare members by `id`. */
 export interface Member {
@@ -21,6 +22,8 @@ export interface Member {
   readonly content?: number;
   /** The last match that it was in. */
   readonly match: number;
+  /** The bots whose seats it took when it dropped in. They get them back if it leaves before it has played. */
+  readonly displaced?: readonly Bot[];
   readonly maxRollback: number;
   readonly link?: { rtt: number; jitter: number };
   readonly offlineSince?: number;

@@ -5,14 +5,15 @@ import type { Hello, Problem } from "../../core/wire/messages.ts";
 import type { Peers } from "../peers/peers.ts";
 import type { Bot, Bots } from "./bots.ts";
 import type { Lobby } from "./lobby.ts";
-import { type Expel, type Member, type Members, usersOf } from "./members.ts";
+import type { Expel, Member, Members } from "./members.ts";
 import type { Receipts } from "./receipts.ts";
 
 /** What a running match must be told of its seats. */
 export interface SeatListener {
   readonly number: number;
   join(member: Member): void;
-  leave(member: Member): void;
+  /** Returns the bots that have the member's seats from now on. */
+  leave(member: Member): readonly Bot[];
   addBot(bot: Bot): void;
   removeBot(seat: number): void;
 }
@@ -40,6 +41,7 @@ export class Seating {
     const { members, bots, lobby, runningMatch } = this.#deps;
     const seats = this.#choose(hello.localSeats, [...this.#emptySeats(), ...bots.all.map(({ seat }) => seat)]);
     const match = seats.length > 0 ? runningMatch() : undefined;
+    const displaced = bots.all.filter(({ seat }) => seats.includes(seat));
     bots.remove(seats);
     const member = members.add({
       token: hello.token,
@@ -49,6 +51,7 @@ export class Seating {
       ready: hello.ready,
       loaded: 0,
       match: match?.number ?? 0,
+      displaced: match && displaced.length > 0 ? displaced : undefined,
       maxRollback: 0,
     });
     match?.join(member);
@@ -57,15 +60,14 @@ export class Seating {
   }
 
   readonly expel: Expel = (memberId: number, problem: Problem) => {
-    const { game, members, bots, receipts, lobby, peers, runningMatch } = this.#deps;
+    const { members, bots, receipts, lobby, peers, runningMatch } = this.#deps;
     const member = members.get(memberId);
     if (!member) return;
     const match = member.seats.length > 0 ? runningMatch() : undefined;
     members.remove(member, problem);
     receipts.forget(memberId);
     peers.of(memberId)?.refuse(problem);
-    if (match && game.standIn) bots.add(usersOf(member).map(({ seat, player }) => ({ seat, player })));
-    match?.leave(member);
+    if (match) bots.add(match.leave(member));
     lobby.restartLoading();
   };
 

@@ -278,3 +278,37 @@ describe("the tools", () => {
     warn.mockRestore();
   });
 });
+
+test.each([false, true])("a bot keeps its seat if the newcomer leaves before playing (standIn: %s)", (standIn) => {
+  const simulation = startMatch([{ ...NEAR, bots: ["a", "b", "c"] }], { game: botTally({ dropIn: true, standIn }) });
+  const [host] = clientsOf(simulation);
+  const guest = simulation.join({ ...NEAR, player: "guest" });
+  guest.device.hide(60_000);
+  simulation.run(500);
+  expect(lineUp(host)).toEqual(["0", "1", "2 bot", "3 bot"]);
+  simulation.crashRoom();
+  simulation.run(3000);
+  host.kick(1);
+  simulation.run(1000);
+  expect([lineUp(host), host.players[1], host.state.bots]).toEqual([
+    ["0", "1 bot", "2 bot", "3 bot"],
+    "a",
+    [[1, 2, 3]],
+  ]);
+  host.kick(1);
+  simulation.run(1000);
+  expect(host.state.bots.at(-1)).toEqual([2, 3]);
+});
+
+test("after an outage, a stand-in does not move for a player who is a moment behind the first one back", () => {
+  const simulation = startMatch([IDLE, IDLE], { game: botDigits({ standIn: true }) });
+  const [first, second] = simulation.players;
+  first.client.play(1);
+  simulation.run(300);
+  first.device.cut(60_000);
+  second.device.cut(72_000);
+  simulation.run(65_000);
+  expect([first.client.status, second.client.status]).toEqual(["playing", "reconnecting"]);
+  simulation.run(20_000);
+  expect(movesOf(first.client)).toEqual([1]);
+});

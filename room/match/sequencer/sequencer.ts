@@ -31,7 +31,9 @@ export interface Sequencer {
   /** The peer has been sent the whole log, and is told what else it needs to play. */
   greet(peer: Peer): void;
   join(member: Member): void;
-  /** In a game with `standIn`, a bot takes the member's seats over. */
+  /** Whether the member's join is in the log. Until it is, the game still sees whoever had the seats before. */
+  hasJoined(member: Member): boolean;
+  /** In a game with `standIn`, a bot takes over the seats of a member that has joined. */
   leave(member: Member): void;
   /** Logs that a bot has taken an empty seat, or has given one up. */
   changeBot(event: BotEvent): void;

@@ -101,7 +101,7 @@ export class LaneWriter {
   /** A leave has a frame of its own: after the member's last command, and before the seat's next player joins. */
   markLeft(): void {
     const { standIn } = this.#deps.game;
-    if (this.#status === "joining" && !standIn) return;
+    if (this.#status === "joining") return;
     const frame = this.head + 1;
     for (const seat of this.member.seats) {
       this.#repeat(seat, frame);

@@ -111,6 +111,10 @@ export class TickSequencer implements Sequencer {
     this.#addWriter(member, { status: "empty", frame: 0 });
   }
 
+  hasJoined(member: Member): boolean {
+    return this.#writerOf(member).status !== "joining";
+  }
+
   leave(member: Member): void {
     const writer = this.#writerOf(member);
     writer.markLeft();

@@ -66,7 +66,7 @@ export class TurnSequencer implements Sequencer {
     const timesPauses = needsReferee(game);
     this.#open = new OpenTurns(row, { turnSeconds: game.turnSeconds, timesPauses, clock, roster, announceTurn });
     if (game.bots) this.#bots = new TurnBots(row, { pauseMs, open: this.#open, clock, roster, authority });
-    if (game.standIn) this.#standIns = new StandIns(1000 * standInSeconds, roster, clock, log);
+    if (game.standIn) this.#standIns = new StandIns(row, 1000 * standInSeconds, roster, clock, log);
     // Room format 1 kept no count, and took every frame for a turn.
     this.#state = row.claim({ turnsPlayed: log.confirmed });
     this.#shown = this.#open.state;
@@ -94,6 +94,10 @@ export class TurnSequencer implements Sequencer {
 
   join(member: Member): void {
     this.#logFrame(usersOf(member).map(({ seat, player }) => ({ type: "join", seat, player })));
+  }
+
+  hasJoined(): boolean {
+    return true;
   }
 
   leave(member: Member): void {
