@@ -1,5 +1,5 @@
 import { type GameIdentity, isTurnGame } from "../core/identity.ts";
-import type { Clock } from "./host.ts";
+import { type Clock, NEVER } from "./host.ts";
 import type { RoomSettings } from "./settings.ts";
 import type { Row, Stored } from "./storage/row.ts";
 
@@ -8,20 +8,27 @@ const STORE_EVERY = 0.1;
 
 /** When a room that no member uses is deleted. */
 export class Expiry {
-  readonly #state: Stored<{ activeAt: number }>;
+  readonly #state: Stored<{ activeAt: number; longestTurnMs: number | undefined }>;
   readonly #clock: Clock;
   readonly #idleMs: number;
   #storedAt: number;
 
   constructor(row: Row, clock: Clock, game: GameIdentity, { idleSeconds, turnIdleSeconds }: RoomSettings) {
-    this.#state = row.claim({ activeAt: clock.now });
+    this.#state = row.claim({ activeAt: clock.now, longestTurnMs: undefined as number | undefined });
     this.#clock = clock;
     this.#idleMs = 1000 * (isTurnGame(game) ? game.turnSeconds + turnIdleSeconds : idleSeconds);
     this.#storedAt = this.#state.value.activeAt;
   }
 
   get at(): number {
-    return this.#state.value.activeAt + this.#idleMs;
+    const { activeAt, longestTurnMs = 0 } = this.#state.value;
+    return activeAt + this.#idleMs + longestTurnMs;
+  }
+
+  /** For a game whose clock depends on its state. A room must outlast a turn, and only now is its length known. */
+  allowForTurn(endsAt: number): void {
+    const turnMs = endsAt - this.#clock.now;
+    if (turnMs < NEVER && turnMs > (this.#state.value.longestTurnMs ?? 0)) this.#state.set({ longestTurnMs: turnMs });
   }
 
   /** A member has sent something. Storing that every time would cost a row for each input. */

@@ -201,6 +201,7 @@ export class LiveRoom {
     // A client must be shown a new match's phase before its frames, and the phase after a match right behind its end.
     this.#showChanges();
     this.#match?.advance();
+    if (this.game.timedByState && this.#match) this.#expiry.allowForTurn(this.#match.deadlines.alarm);
     this.#showChanges();
     this.relays.advance();
     this.#hooks.advance();

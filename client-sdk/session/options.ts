@@ -47,6 +47,8 @@ export function resolveOptions(game: Game, given: SessionOptions): SessionOption
   requireInteger("bad_option", "forceRollback", given.forceRollback ?? 0, 0, MAX_ROLLBACK);
   if (given.host && !given.spectate)
     throw new RollroomError("bad_option", "host is for a shared screen. Add spectate: true.");
+  if (given.recorder && game.identity.secret)
+    throw new RollroomError("bad_option", "A secret game's client has no log to record. The server has its replay.");
   return {
     ...given,
     options: given.options === undefined ? undefined : (checkedPayload(game, "options", given.options) as object),

@@ -40,7 +40,9 @@ export class LobbySettings {
 
   receive(room: RoomView, isHost: boolean): void {
     if (!isHost) this.#latest.delete("options");
-    if (room.phase === "playing" || (room.phase === "ended" && room.round !== this.#room?.round)) this.#latest.clear();
+    // A whole match can go by while this client is offline, and it may have seen that match's round being loaded.
+    const isNewEnd = room.phase === "ended" && (this.#room?.phase !== "ended" || room.round !== this.#room.round);
+    if (room.phase === "playing" || isNewEnd) this.#latest.clear();
     this.#room = room;
     if (this.#resendDue) for (const [key, setting] of this.#latest) this.#link.request(setting, key);
     this.#resendDue = false;

@@ -143,7 +143,7 @@ export class TurnDriver implements Driver {
     this.state = after;
     this.#shown = { world, frame };
     this.#reported = false;
-    this.#turns.key = world.turn;
+    this.#turns.show(world.turn);
     if (isStep) this.#events.emit("step", { frame, before: this.previous, after, effects });
     if (frame === 0) this.#checkFirstTurn(world);
     this.#events.changed();

@@ -122,6 +122,6 @@ export class ViewSync implements MatchProgress {
     this.number = match;
     this.frame = frame;
     this.#away = away;
-    this.#turns.key = turn;
+    this.#turns.show(turn);
   }
 }

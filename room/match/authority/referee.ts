@@ -162,13 +162,19 @@ export class Referee implements Authority {
 
   #startProjector(projector: Projector): void {
     const { log, ending, notify } = this.#deps;
-    this.#run((ending.end?.frame ?? log.confirmed) - (this.#world?.frame ?? 0));
+    const { end } = ending;
+    const catchUp = () => this.#run((end?.frame ?? log.confirmed) - (this.#world?.frame ?? 0));
+    // A game that threw will throw again on the way, so each frame is projected, and the last good one is shown.
+    const threw = end?.reason === "game_error";
+    if (!threw) catchUp();
     this.#inPresent((world) => {
       projector.start(world);
       // In other games the clients find this mistake for themselves.
-      const fault = world.frame === 0 && findEmptySeatFault(world.game, world.table, world.turn.seats);
+      const fault = world.frame === 0 && !end && findEmptySeatFault(world.game, world.table, world.turn.seats);
       if (fault) notify({ type: "error", error: fault });
     });
+    if (threw) catchUp();
+    projector.takeUnsent();
   }
 
   /** Asks something of the world after every confirmed frame. */
@@ -178,13 +184,14 @@ export class Referee implements Authority {
     return world && this.#guard(() => question(world));
   }
 
-  /** A game that throws ends its own match, and nothing else. */
+  /** A game that throws ends its own match, and nothing else. That is reported once, and not again at each wake. */
   #guard<T>(work: () => T): T | undefined {
     try {
       return work();
     } catch (error) {
-      this.#deps.notify({ type: "error", error });
-      this.#deps.ending.declareEnd("game_error");
+      const { ending, notify } = this.#deps;
+      if (ending.end?.reason !== "game_error") notify({ type: "error", error });
+      ending.declareEnd("game_error");
       this.dispose();
       return undefined;
     }
