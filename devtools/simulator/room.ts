@@ -7,7 +7,7 @@ import { RoomLogic } from "../../room/room.ts";
 import { type RoomSettings, resolveSettings } from "../../room/settings.ts";
 import { Alarm } from "../../room/storage/alarm.ts";
 import type { SocketEnd } from "./socket.ts";
-import { SimulatedStorage } from "./storage.ts";
+import { OVER_QUOTA, SimulatedStorage } from "./storage.ts";
 import { type Timeline, Timer } from "./timeline.ts";
 
 export interface RoomConditions {
@@ -84,6 +84,12 @@ export class SimulatedRoom {
 
   get awake(): boolean {
     return this.#logic !== undefined;
+  }
+
+  /** What a server would have logged, apart from the writes that the simulation itself refused. */
+  get errors(): unknown[] {
+    const errors = this.notices.flatMap((notice) => (notice.type === "error" ? [notice.error] : []));
+    return errors.filter((error) => (error as Error | undefined)?.cause !== OVER_QUOTA);
   }
 
   /** Asks the room something, as a request to it would. */

@@ -1,7 +1,7 @@
 import type { Client, Status } from "../../client-sdk/client.ts";
 import { newStats, type Stats } from "../../client-sdk/stats.ts";
 import { prepare } from "../../core/content.ts";
-import { type RollroomError, requireInteger } from "../../core/errors.ts";
+import { messageOf, type RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import type { MatchEnd } from "../../core/match.ts";
 import type { RoomStatus } from "../../room/status.ts";
@@ -52,6 +52,8 @@ export interface SimulationReport<T extends GameTypes = GameTypes> {
   /** Ten a second: the true gap in frames between the foremost and the hindmost, and each one's mean prediction depth. */
   samples: { seconds: number; gap: number; depths: number[] }[];
   room: RoomStatus | undefined;
+  /** What the server's log would show, such as a throw in a referee, or a turn bot's illegal move. */
+  serverErrors: string[];
   replay: Uint8Array | undefined;
 }
 
@@ -70,6 +72,7 @@ export async function simulate<T extends GameTypes>(
 ): Promise<SimulationReport<T>> {
   const { frames, faults = [], departures = [] } = options;
   const { seats, tickRate, turnSeconds, timedByState } = game.identity;
+  const { botSeconds = 0, standInSeconds = 0 } = game.rules;
   const starters = options.players.filter(({ joinAt }) => joinAt === undefined);
   const seated = starters.reduce((count, player) => count + (player.spectate ? 0 : (player.localSeats ?? 1)), 0);
   const { bots = 0 } = starters.find(({ spectate }) => !spectate) ?? {};
@@ -123,7 +126,7 @@ export async function simulate<T extends GameTypes>(
   const slowest = () => Math.min(...running().map((client) => client.confirmedFrame));
   // A clock that depends on the state may be long, and the room knows when it runs out.
   const clockLeft = () => Math.max(0, ...simulation.players.map((player) => player.clockLeft));
-  const patience = HUNG_MS + 1000 * turnSeconds;
+  const patience = HUNG_MS + 1000 * (turnSeconds + botSeconds + standInSeconds);
   let giveUpAt = startedAt + patience + Math.max(0, ...faults.map(({ at, ms }) => at + ms));
   while (slowest() < frames && simulation.now < giveUpAt) {
     const before = slowest();
@@ -162,21 +165,22 @@ export async function simulate<T extends GameTypes>(
   const hung = slowest() < frames;
   const reached = running().length > 0 ? !hung : clients.some((client) => client.confirmedFrame >= frames);
   const completed = room !== undefined && (reached || end?.reason === "finished");
-  const findings = { completed, disagreement, hung, end, players, room };
+  const serverErrors = simulation.room.errors.map(messageOf);
+  const findings = { completed, disagreement, hung, end, players, room, serverErrors };
   const problem = findProblem(findings, compared);
   return { agreed: problem === undefined, problem, ...findings, seconds: played, samples, replay };
 }
 
 function findProblem(
-  findings: Pick<SimulationReport, "completed" | "disagreement" | "hung" | "end" | "players" | "room">,
+  findings: Pick<SimulationReport, "completed" | "disagreement" | "hung" | "end" | "players" | "room" | "serverErrors">,
   compared: number,
 ): string | undefined {
-  const { completed, disagreement, hung, end, players, room } = findings;
+  const { completed, disagreement, hung, end, players, room, serverErrors } = findings;
   if (disagreement)
     return `After ${disagreement.frame} frames, client ${disagreement.player} differs from a straight run.`;
   if (completed) return compared > 0 ? undefined : "No frame was compared. Lower verifyEvery, or play more frames.";
   if (!room) return "The room was deleted before the match was over.";
-  if (end) return `The match ended with ${end.reason}.`;
+  if (end) return `The match ended with ${end.reason}.${serverErrors.length > 0 ? ` ${serverErrors.at(-1)}` : ""}`;
   const clients = players.map(
     ({ status, error, confirmedFrame }) => `${error?.code ?? status} at frame ${confirmedFrame}`,
   );

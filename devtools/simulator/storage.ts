@@ -1,6 +1,8 @@
 import type { RoomStorage } from "../../room/host.ts";
 import type { Timeline } from "./timeline.ts";
 
+export const OVER_QUOTA = new Error("Storage is over its quota.");
+
 /** A Durable Object's storage: readable at once, durable a little later, in order, and sometimes refused. */
 export class SimulatedStorage implements RoomStorage {
   /** Until then, the output gate holds what the room sends. */
@@ -42,7 +44,7 @@ export class SimulatedStorage implements RoomStorage {
       this.#unlessCrashed(0, () => {
         this.refusals++;
         this.onRefusal?.();
-        done(new Error("Storage is over its quota."));
+        done(OVER_QUOTA);
       });
       return;
     }

@@ -97,7 +97,7 @@ export async function soak<T extends GameTypes>(
 
 /** No fault lasts long enough to excuse a lost seat, or any end but the game's own. */
 function judge(report: SimulationReport, plan: SimulateOptions): Omit<SoakFailure, "seed"> | undefined {
-  const { disagreement, completed, hung, end, players, problem = "" } = report;
+  const { disagreement, completed, hung, end, players, serverErrors, problem = "" } = report;
   const { departures = [] } = plan;
   const kicked = departures.filter(({ type }) => type === "kick").map(({ player }) => player);
   const failed = players.findIndex(({ error }, index) => error && !(error.code === "kicked" && kicked.includes(index)));
@@ -106,7 +106,9 @@ function judge(report: SimulationReport, plan: SimulateOptions): Omit<SoakFailur
   if (players.some(({ desyncs }) => desyncs > 0)) return { kind: "desync", message: "The room reported a desync." };
   if (error) return { kind: "error", message: `Client ${failed} closed with ${error.code}: ${error.message}` };
   if (end?.reason === "abandoned" && leftUnheard(plan)) return undefined;
-  if (end && end.reason !== "finished") return { kind: "error", message: `The match ended with ${end.reason}.` };
+  const logged = serverErrors.length > 0 ? `The server logged: ${serverErrors.at(-1)}` : "";
+  const ended = end && end.reason !== "finished" ? `The match ended with ${end.reason}.` : "";
+  if (ended || logged) return { kind: "error", message: `${ended} ${logged}`.trim() };
   return completed ? undefined : { kind: hung ? "hang" : "error", message: problem };
 }
 

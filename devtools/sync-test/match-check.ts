@@ -4,6 +4,7 @@ import { type MatchHeader, SPECTATOR } from "../../core/match.ts";
 import { copyFromRules } from "../../core/payload.ts";
 import { worldOf } from "../../core/secret-random.ts";
 import { checkState } from "../../core/state/index.ts";
+import { secondsFor } from "../../core/turn-rules.ts";
 import { viewer } from "../../core/views.ts";
 import { warn } from "../../core/warnings.ts";
 import type { World } from "../../core/world.ts";
@@ -76,13 +77,13 @@ export class MatchCheck {
     this.#create(header);
     this.#create(header);
     for (const world of this.#worlds.slice(1)) this.#compare(world, [], this.#latest, "a second call");
+    this.#askAsReferee();
   }
 
   advance(played: PlayedFrame): void {
     const [straight, rolling, joining] = this.#worlds;
     const previous = this.#latest;
     this.#askMayPredict();
-    this.#askViews();
     const expected = this.#expect(this.#apply(straight, played), played);
 
     const reused = this.#history.length === this.#depth ? this.#history.shift()?.before : undefined;
@@ -104,6 +105,7 @@ export class MatchCheck {
       "a copy decoded as for a late joiner",
       SAME_CONSTANT,
     );
+    this.#askAsReferee();
   }
 
   /** Two faults show only when the match is played a second time. */
@@ -149,9 +151,16 @@ export class MatchCheck {
     this.#compare(straight, [], { ...this.#latest, fenceposts: [] }, "calling mayPredict", READ_ONLY);
   }
 
-  /** As the referee does after every frame. A view must be JSON that fits, and be the same for the same state. */
-  #askViews(): void {
+  /**
+   * Asks what a referee does after every frame, the last included. A view must be JSON that fits, and be the same for
+   * the same state.
+   */
+  #askAsReferee(): void {
     const { straight } = this;
+    if (this.#game.identity.timedByState && !straight.table.outcome) {
+      this.#guard(() => secondsFor(this.#game, straight.state));
+    }
+    if (this.#game.rules.active) this.#guard(() => straight.turn);
     if (!this.#game.rules.view) return;
     const seats = [SPECTATOR, ...straight.table.seats.flatMap((status, seat) => (status === "empty" ? [] : seat))];
     const [first, second] = [1, 2].map(() => this.#guard(() => JSON.stringify(seats.map(viewer(straight)))));
