@@ -5,6 +5,8 @@ import { changeAt, probeFor } from "./probe.ts";
 import { Stopwatch } from "./stopwatch.ts";
 
 const UPDATE_MS = 16;
+/** Browsers accept compression, but in a larger room than this, one process cannot inflate all that it is sent. */
+const MAX_COMPRESSED_SEATS = 16;
 
 /** One room of a load test, with its real clients. */
 export class LoadRoom {
@@ -14,14 +16,16 @@ export class LoadRoom {
   readonly code = mintRoomCode();
   readonly #timers: ReturnType<typeof setInterval>[] = [];
   readonly #game: ReturnType<typeof probeFor>;
+  readonly #compresses: boolean;
 
   constructor(seats: number) {
     this.#game = probeFor(seats);
+    this.#compresses = seats <= MAX_COMPRESSED_SEATS;
   }
 
   async enter(options: { url: string; auth?: string; spectate: boolean; signal: AbortSignal }): Promise<void> {
     let seat = -1;
-    const WebSocket = this.stopwatch.socketFor(() => seat);
+    const WebSocket = this.stopwatch.socketFor(() => seat, this.#compresses);
     const client = await connect(this.#game, { ...options, room: this.code, ready: false, WebSocket });
     seat = client.seat;
     client.on("desync", () => this.desyncs++);

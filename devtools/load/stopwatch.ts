@@ -16,7 +16,7 @@ export class Stopwatch {
   readonly #sentAt: number[][] = [];
 
   /** A WebSocket class for one client. Its seat is -1 until it has one: spectators are sent batches, and are not timed. */
-  socketFor(ownSeat: () => number): Socket {
+  socketFor(ownSeat: () => number, perMessageDeflate = true): Socket {
     const latest: number[] = [];
     const sent = (bytes: Uint8Array) => {
       const sentAt = this.#sentAt[ownSeat()] ?? [];
@@ -41,7 +41,7 @@ export class Stopwatch {
     };
     return class extends WebSocket {
       constructor(url: string, options?: ClientOptions) {
-        super(url, options);
+        super(url, { perMessageDeflate, ...options });
         this.on(
           "message",
           (data, isBinary) => isBinary && ownSeat() >= 0 && arrived(new Uint8Array(data as ArrayBuffer)),
