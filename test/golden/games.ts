@@ -1,4 +1,5 @@
 import { angle, axis, button, defineGame, defineTurnGame, int } from "../../client-sdk/index.ts";
+import { setUp } from "../../core/game.ts";
 
 // The golden files were made with these rules, so they never change.
 
@@ -30,7 +31,46 @@ export const bids = defineTurnGame({
   },
 });
 
-export const GAMES = { drift, bids };
+/** Bids, as a secret game with a bot in the third seat. */
+export const peek = defineTurnGame({
+  ...bids.rules,
+  name: "peek",
+  seats: { min: 3, max: 3 },
+  turnSeconds: ({ rounds }) => 3600 + rounds.length,
+  init: (ctx) => ({ rounds: [], deck: ctx.random.stream("deck").shuffle([1, 2, 3, 4, 5, 6]) }),
+  view: ({ rounds, deck }, seat) => ({ rounds, card: deck[seat] ?? 0 }),
+  active: () => [0, 1, 2],
+  bot: ({ card }) => card,
+  botSeconds: 0,
+});
+
+class Walker {
+  angle = 0;
+  leader = undefined;
+}
+
+/** A crowd of bots, whose state has classes, shared objects, ids, a stream and exact sines. */
+export const throng = defineGame({
+  name: "throng",
+  version: 1,
+  seats: { min: 2, max: 24 },
+  input: { x: axis() },
+  classes: { Walker },
+  exactMath: true,
+  init: (ctx) => ({ walkers: ctx.seats.map(() => new Walker()), at: [] }),
+  bot: ({ walkers }, seat) => ({ x: Math.sin(walkers[seat].angle + Math.random()) }),
+  step(state, inputs, ctx) {
+    for (const [seat, walker] of state.walkers.entries()) {
+      walker.leader = ctx.random.stream("leaders").pick(state.walkers);
+      walker.angle += inputs[seat].x + Math.cos(walker.leader.angle);
+    }
+    state.at = [ctx.id("step"), state.walkers[0].angle];
+    if (ctx.frame === ctx.options.last) ctx.end(state.at);
+  },
+});
+await setUp(throng);
+
+export const GAMES = { drift, bids, peek, throng };
 
 export const pack = (data) => (typeof data === "string" ? { text: data } : { hex: Buffer.from(data).toString("hex") });
 export const unpack = ({ text, hex }) => text ?? new Uint8Array(Buffer.from(hex, "hex"));

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { openReplay } from "../../client-sdk/index.ts";
 import { Session } from "../../client-sdk/session/session.ts";
 import { SessionClient } from "../../client-sdk/session/session-client.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
@@ -81,7 +82,7 @@ describe.each(golden("wire-"))("%s", (_, { game, end, traffic }) => {
     }
     expect(client.getSnapshot().end).toEqual(end);
     expect(client.state.at ?? client.state.rounds).toEqual(end.result);
-    expect(session.driver.match.runner.desyncs.diverged).toBe(false);
+    if (!GAMES[game].identity.secret) expect(session.driver.match.runner.desyncs.diverged).toBe(false);
   });
 });
 
@@ -107,4 +108,11 @@ test.each(golden("room-"))("%s opens whole, and play goes on", (_, stored) => {
   // Seat 0's move was sealed when the room was stored.
   else expect(rounds[18].slice(0, 2)).toEqual([1, 3]);
   expectAgreement(simulation, stored.confirmedFrame + 2);
+});
+
+test.each(golden("replay-"))("%s plays to its end with every hash", async (_, { game, end, ...file }) => {
+  const replay = await openReplay(GAMES[game], unpack(file));
+  replay.seek(replay.length);
+  expect([replay.end, replay.desyncFrame]).toEqual([end, undefined]);
+  expect(replay.state.at ?? replay.state.rounds).toEqual(end.result);
 });

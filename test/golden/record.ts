@@ -1,11 +1,11 @@
-// Writes the golden files of the current protocol and storage format, where they are missing. Never replace one.
+// Writes the golden files of the current protocol, storage format and replay format, where they are missing. Never replace one.
 // Run it with: npx tsx test/golden/record.ts
 
 import { existsSync, writeFileSync } from "node:fs";
-import { PROTOCOL } from "../../core/wire/messages.ts";
+import { PROTOCOL, REVISION } from "../../core/wire/messages.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { STORAGE_FORMAT } from "../../room/storage/format.ts";
-import { bids, drift, pack } from "./games.ts";
+import { bids, drift, pack, peek, throng } from "./games.ts";
 
 function write(name, contents) {
   const path = new URL(`data/${name}.json`, import.meta.url);
@@ -25,10 +25,21 @@ function recordWire(game, players, act) {
   });
   act(simulation, clients);
   simulation.runUntil(() => clients.every(({ status }) => status === "ended"), 20_000);
-  write(`wire-${PROTOCOL}-${game.identity.name}`, {
+  write(`wire-${PROTOCOL}.${REVISION}-${game.identity.name}`, {
     game: game.identity.name,
     end: clients[0].getSnapshot().end,
     traffic,
+  });
+  return simulation;
+}
+
+function recordReplay(simulation) {
+  const replay = simulation.room.ask((room) => room.replay());
+  const [{ client }] = simulation.players;
+  write(`replay-${replay[13]}-${simulation.game.identity.name}`, {
+    game: simulation.game.identity.name,
+    end: client.getSnapshot().end,
+    ...pack(replay),
   });
 }
 
@@ -38,8 +49,9 @@ function recordRoom(name, simulation) {
   simulation.run(5000);
   const { match, members } = simulation.room.ask((room) => room.status());
   const rows = [...simulation.room.storage.contents].map(([key, value]) => ({ at: key, ...pack(value) }));
-  const [{ session }] = simulation.players;
-  const agreed = [...session.driver.match.runner.engine.log.hashes].at(-1);
+  const [{ session, witness }] = simulation.players;
+  // A client of a secret game has no log, so the hash of its view stands in.
+  const agreed = [...(session.driver.match.runner?.engine.log ?? witness).hashes].at(-1);
   write(`room-${STORAGE_FORMAT}-${name}`, {
     game: simulation.game.identity.name,
     time: simulation.now,
@@ -60,6 +72,23 @@ recordWire(drift, [{ options: { last: 200 }, player: "ä", ready: false }, { loc
   simulation.players[1].device.hide(900);
 });
 recordWire(bids, [{ options: { last: 3 }, move: () => 1 }, { move: () => 2 }], () => {});
+recordReplay(recordWire(peek, [{ options: { last: 3 }, bots: 1, move: () => 1 }, { move: () => 2 }], () => {}));
+recordReplay(
+  recordWire(throng, [{ options: { last: 70 }, bots: 22, ready: false }, {}], (simulation, [host]) => {
+    host.say("hello");
+    host.kick(5);
+    host.setReady(true);
+    simulation.run(100);
+  }),
+);
+
+const secret = new Simulation(peek, {
+  players: [{ move: () => 1 }, { move: ({ rounds }) => (rounds.length < 18 ? 2 : undefined), ready: false }],
+});
+secret.players[0].client.addBot();
+secret.players[1].client.setReady(true);
+secret.run(5000);
+recordRoom("peek", secret);
 
 for (const referee of [false, true]) {
   const suffix = referee ? "-refereed" : "";
