@@ -1,5 +1,5 @@
 // Runs each sample in the docs that is whole. test/docs/README.md says what is asked of it.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
@@ -33,9 +33,14 @@ async function bundle(entry) {
   return (await build({ entryPoints: [entry], ...options })).outputFiles[0].text;
 }
 
-test("the opening examples are among those that are whole", () => {
-  const pages = samples.map(({ page }) => basename(page, ".md"));
-  expect(pages).toEqual(expect.arrayContaining(["README", "first-game", "page", "turns", "lab", "rooms"]));
+test("the README and each guide open with an example that is whole", () => {
+  const guides = readdirSync("docs/guides").map((file) => `docs/guides/${file}`);
+  const opensWhole = (page) => {
+    const line = readFileSync(page, "utf8").split("\n").indexOf("```ts") + 2;
+    return samples.some((sample) => sample.page === page && sample.line === line);
+  };
+  // The porting guide shows a diff, which test/porting runs.
+  expect(["README.md", ...guides].filter((page) => !opensWhole(page))).toEqual(["docs/guides/porting.md"]);
 });
 
 test.for(named("worker"))("the server at %s answers", async ([, sample]) => {

@@ -1,19 +1,9 @@
-import { mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { describe, expect, inject, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { syncTest } from "../../devtools/index.ts";
+import { importSample } from "../support/docs.ts";
 import { clientsOf, expectAgreement, heard, startMatch } from "../support/netcode.ts";
 
-/** The game in the block of the libraries page whose first line is `// name.ts`. */
-async function recipe(name) {
-  const [, code] = readFileSync("docs/guides/libraries.md", "utf8").match(
-    new RegExp(`\`\`\`ts\n// ${name}\\.ts\n([^]*?)\`\`\``),
-  );
-  const folder = mkdtempSync(join(inject("runFolder"), name));
-  symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
-  writeFileSync(join(folder, "game.ts"), code);
-  return (await import(join(folder, "game.ts")))[name];
-}
+const recipe = async (name) => (await importSample("libraries", name))[name];
 
 describe.each([
   ["Matter.js", "crates", (state) => state.engine.pairs.list.length > 2 && state.counters._nextId > 100],
