@@ -3,6 +3,7 @@ import { defineCommand, integerFlag } from "./command.ts";
 
 /** Busier than this, and inputs wait in the driver's own queue. */
 const TOO_BUSY = 0.7;
+const TICK_RATE = 60;
 
 function countFlag(name: keyof typeof LOAD_LIMITS, what: string) {
   const { min, max, usual } = LOAD_LIMITS[name];
@@ -29,16 +30,24 @@ export const load = defineCommand({
       seconds: integerFlag("seconds", flags.seconds),
       onProgress: progress,
     });
-    const ok = report.desyncs + report.filledFrames + report.lost.length === 0 && report.latency.samples > 0;
-    return { ok, data: report, text: format(report) };
+    return { ok: passed(report), data: report, text: format(report) };
   },
 });
 
-function format({ rooms, seats, spectators, seconds, latency, lost, ...report }: LoadReport): string {
+export function passed(report: LoadReport): boolean {
+  const { desyncs, filledFrames, lost, latency } = report;
+  return desyncs + filledFrames + lost.length === 0 && latency.samples > 0 && !crawled(report);
+}
+
+/** When every seat is slow, none is late, so nothing is filled. The countdown takes a part of the first second. */
+const crawled = ({ confirmedFrames, seconds }: LoadReport) => confirmedFrames < (TICK_RATE * (seconds - 1)) / 2;
+
+function format(report: LoadReport): string {
+  const { rooms, seats, spectators, seconds, latency, lost } = report;
   const times = `p50 ${latency.p50.toFixed(2)} ms, p99 ${latency.p99.toFixed(2)} ms, of ${latency.samples} inputs`;
   const lines = [
     `Rooms             ${rooms}, each of ${seats} players and ${spectators} spectators, for ${seconds} s`,
-    `Frames confirmed  ${report.confirmedFrames} or more`,
+    `Frames confirmed  ${report.confirmedFrames} or more${crawled(report) ? ", which is under half speed" : ""}`,
     `Desyncs           ${report.desyncs}`,
     `Frames filled     ${report.filledFrames}`,
     `Clients lost      ${lost.length}${lost.length > 0 ? ` (${[...new Set(lost)].join(", ")})` : ""}`,

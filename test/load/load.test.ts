@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { dispatch } from "../../devtools/cli/dispatch.ts";
+import { passed } from "../../devtools/cli/load.ts";
 import { percentile } from "../../devtools/load/percentile.ts";
 import { startServer } from "../support/server.ts";
 
@@ -33,6 +34,11 @@ test.each([
   ["--rooms 100 --seats 16", "1600 clients"],
 ])("%s is refused", async (flags, words) => {
   await expect(load(flags)).rejects.toMatchObject({ code: "bad_option", message: expect.stringContaining(words) });
+});
+
+test("a run at under half speed fails, even with nothing filled", () => {
+  const report = { desyncs: 0, filledFrames: 0, lost: [], latency: { samples: 5 }, seconds: 10 };
+  expect([570, 100].map((confirmedFrames) => passed({ ...report, confirmedFrames }))).toEqual([true, false]);
 });
 
 test("there is no default URL", async () => {
