@@ -15,7 +15,9 @@ import { scanSource } from "./scan.ts";
 
 const ENGINES = Object.keys(PROGRAMS) as ProgramName[];
 /** What the sync test says about the game, as opposed to how it was asked. */
-const FAULTS: ErrorCode[] = ["nondeterministic", "bad_state", "bad_game", "game_error"];
+const FAULTS: ErrorCode[] = ["nondeterministic", "bad_state", "bad_game", "game_error", "illegal_move"];
+/** These are about the game if they come from its view or its effects, and so have a cause that the test caught. */
+const PAYLOAD_FAULTS: ErrorCode[] = ["bad_payload", "too_large"];
 
 const FLAGS = {
   export: EXPORT_FLAG,
@@ -88,7 +90,9 @@ async function runSyncTest(
     }));
     return { verdict: { ok: true, frames, matches: matches.length, warnings: noted }, matches };
   } catch (error) {
-    if (!(error instanceof RollroomError && FAULTS.includes(error.code))) throw error;
+    if (!(error instanceof RollroomError)) throw error;
+    const isPayloadFault = PAYLOAD_FAULTS.includes(error.code) && error.cause instanceof RollroomError;
+    if (!FAULTS.includes(error.code) && !isPayloadFault) throw error;
     return { verdict: { ok: false, code: error.code, message: error.message }, matches: [] };
   } finally {
     stopListening();

@@ -1,5 +1,6 @@
 import { type ErrorCode, messageOf, RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
+import { isTurnGame } from "../../core/identity.ts";
 import { type MatchHeader, SPECTATOR } from "../../core/match.ts";
 import { copyFromRules } from "../../core/payload.ts";
 import { worldOf } from "../../core/secret-random.ts";
@@ -157,10 +158,10 @@ export class MatchCheck {
    */
   #askAsReferee(): void {
     const { straight } = this;
-    if (this.#game.identity.timedByState && !straight.table.outcome) {
-      this.#guard(() => secondsFor(this.#game, straight.state));
-    }
-    if (this.#game.rules.active) this.#guard(() => straight.turn);
+    if (!isTurnGame(this.#game.identity)) return;
+    this.#guard(() => straight.table.outcome ?? [straight.turn, secondsFor(this.#game, straight.state)]);
+    const how = "calling active and turnSeconds";
+    this.#compare(straight, [], { ...this.#latest, fenceposts: [] }, how, "They must only read the state.");
     if (!this.#game.rules.view) return;
     const seats = [SPECTATOR, ...straight.table.seats.flatMap((status, seat) => (status === "empty" ? [] : seat))];
     const [first, second] = [1, 2].map(() => this.#guard(() => JSON.stringify(seats.map(viewer(straight)))));

@@ -75,6 +75,20 @@ test("a step that returns a new state fails, and a throw in legal is a warning w
   ]);
 });
 
+test.for([
+  ["view: () => new Map()", "In init of the match with seed 1, The view is a Map"],
+  ["bot: () => 1, legal: () => false", "The bot's move for seat 0, 1, is illegal"],
+])("a turn game with %s fails, and is no misuse of the tool", async ([fields, problem]) => {
+  const name = `${fields.slice(0, 3)}.ts`;
+  write(
+    name,
+    `import { defineTurnGame } from "rollroom";
+    export default defineTurnGame({ name: "count", version: 1, seats: { min: 1, max: 1 },
+      init: () => ({}), active: () => [0], step() {}, ...{ bot: () => 1 }, ${fields} });`,
+  );
+  expect(await rollroom(`check ${name} ${QUICK}`)).toMatchObject({ code: 1, stdout: expect.stringContaining(problem) });
+});
+
 test("a forbidden call is placed in the author's source", async () => {
   write("dice.ts", gameSource("if (ctx.frame === 9) state.x = Math.random();"));
   const { code, stdout } = await rollroom(`check dice.ts ${QUICK}`);

@@ -64,6 +64,11 @@ describe("the tools", () => {
     await expect(syncTest(auctionGame(THROWS_IN_ROUND_2.view), options)).rejects.toThrow("boom");
   });
 
+  test("name a turnSeconds that changes the state", async () => {
+    const game = auctionGame({ turnSeconds: (state) => state.notes.push(1) });
+    await expect(syncTest(game, { frames: 2 })).rejects.toThrow(/calling active and turnSeconds.*only read/s);
+  });
+
   test("say what the referee threw", async () => {
     const game = auctionGame({ view: boom });
     const { problem } = await simulate(game, { frames: 3, players: [IDLE, IDLE] });

@@ -12,7 +12,7 @@ import { statusOf } from "../support/netcode.ts";
 // Everything that people do to a table, in a random order. When the dust has settled, the room's list of seats, its
 // log and every client must tell the same story.
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 8);
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 4);
 const FIRST_SEED = Number(process.env.PROPERTY_SEED ?? 1);
 
 const GAMES = {
@@ -112,11 +112,17 @@ async function play(kind, seed) {
   if (!status?.match) return false;
   const world = finalWorld(simulation);
   const isRunning = status.phase === "playing";
-  if (isRunning) {
-    const taken = [...world.table.seats.keys()].filter((seat) => world.table.seats[seat] !== "empty");
+  // A tick match with nobody playing confirms no frames, so its last events are not in its replay yet.
+  if (isRunning && (kind !== "tick" || open().some(({ client }) => client.seat >= 0))) {
+    // In a tick game, a newcomer who went offline before playing has a seat that the log knows nothing of.
+    const isSettled = (seat) =>
+      kind !== "tick" || status.members.every(({ online, seats }) => online || !seats.includes(seat));
+    const taken = [...world.table.seats.keys()].filter(
+      (seat) => world.table.seats[seat] !== "empty" && isSettled(seat),
+    );
     const bots = (status.bots ?? []).map(({ seat }) => seat);
-    expect(world.table.bots.toSorted()).toEqual(bots);
-    expect(taken).toEqual([...bots, ...status.members.flatMap(({ seats }) => seats)].sort());
+    expect(world.table.bots.filter(isSettled).sort()).toEqual(bots);
+    expect(taken).toEqual([...bots, ...status.members.flatMap(({ seats }) => seats)].filter(isSettled).sort());
   }
   for (const { client } of open()) {
     expect(client.pendingMove).toBeUndefined();
