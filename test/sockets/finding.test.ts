@@ -97,6 +97,8 @@ describe.concurrent("finding a room", () => {
     expect(botsOf(later[1])).toEqual([]);
     expect((await harness.quickMatch(jam, { ...options, backfill: false })).roomKey).not.toBe(first.roomKey);
 
+    // A kick is sent once, and names whoever the host sees in the seat.
+    await until(() => first.status === "playing" && botsOf(first).length === 0);
     first.kick(1);
     await until(() => later[1].status === "closed");
     const again = await harness.quickMatch(jam, { ...options, botsAfter: 1500 });
