@@ -168,3 +168,15 @@ test("a referee's state that is too large for one stored value is stored in part
   simulation.run(5000);
   expect([steps[0], steps.at(-1) > 23, desyncs]).toEqual([20, true, []]);
 });
+
+test("a seat that was away when the room lost its fills plays on, though the only other has gone", async () => {
+  const faults = [
+    { type: "freeze", at: 500, ms: 3000, player: 0 },
+    { type: "refuse", at: 1800, ms: 3000 },
+  ];
+  const departures = [{ type: "leave", player: 1, at: 2350 }];
+  const players = [{ latency: 60, maxRollback: 2 }, { latency: 15 }];
+  const report = await simulate(tally, { frames: 180, players, faults, departures });
+  expect(report).toMatchObject({ agreed: true, room: { epoch: 1, members: [{ online: true }, { online: false }] } });
+  expect(report.players[0].resets).toBe(1);
+});

@@ -178,6 +178,7 @@ export class TickSequencer implements Sequencer {
   advance(): void {
     const { log } = this.#deps;
     this.#time.advance();
+    if (!this.#recovery && this.#isDeserted) this.#resumeWithAnyone();
     const horizon = this.#recovery ? NEVER : this.#speedLimit.horizon(log.confirmed, this.#time.now);
     for (const writer of this.#writers.values()) {
       if (writer.status !== "playing") this.#readmit(writer, horizon);
@@ -201,6 +202,24 @@ export class TickSequencer implements Sequencer {
 
   #playing(): LaneWriter[] {
     return [...this.#writers.values()].filter((writer) => writer.status === "playing");
+  }
+
+  get #isDeserted(): boolean {
+    for (const { status } of this.#writers.values()) if (status === "playing") return false;
+    return true;
+  }
+
+  /**
+   * With nobody playing, the watermark stands still, and would never come near a seat whose inputs begin far ahead of
+   * it. They do after a restart that lost the frames which the room had filled for that seat.
+   */
+  #resumeWithAnyone(): void {
+    const starts = [...this.#writers.values()].map(({ queue }) => queue.next?.from ?? NEVER);
+    const first = Math.min(...starts);
+    if (first === NEVER || first < this.#speedLimit.horizon(this.#deps.log.confirmed, this.#time.now)) return;
+    this.#readmit([...this.#writers.values()][starts.indexOf(first)], NEVER);
+    this.#moveWatermark();
+    this.#startClocks(this.#time.now);
   }
 
   #startClocks(startAt: number): void {
