@@ -53,6 +53,8 @@ export interface Stage {
   direct: DirectNetwork;
   /** Frames between the hashes that are compared with a plain run. 0 for none. */
   verifyEvery: number;
+  /** The first frame that any crash of the room may have lost. */
+  doubtedFrom: number;
 }
 
 /** A player waits with further commands while this many are on their way. */
@@ -111,9 +113,9 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
       this.device.clockOffset += ((conditions.headStart ?? 0) * 1000) / (game.identity.tickRate || 1);
     });
     if (game.identity.secret) this.client.subscribe(() => this.witness.sawViews(this.client));
-    this.client.on("reset", ({ reason }) =>
-      this.witness.retract(reason === "resync" ? (this.doubt?.from ?? Infinity) : -1),
-    );
+    // A relay goes on serving its spectators while the room is down, so they may hear of lost frames much later.
+    const doubted = () => (conditions.spectate ? stage.doubtedFrom : (this.doubt?.from ?? Infinity));
+    this.client.on("reset", ({ reason }) => this.witness.retract(reason === "resync" ? doubted() : -1));
     // A real page would be told; here the report has it.
     this.client.on("error", () => {});
     this.device.reconnect();

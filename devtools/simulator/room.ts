@@ -121,7 +121,8 @@ export class SimulatedRoom {
       },
       close: () => {
         this.#sockets.delete(socket);
-        this.#throughGate(() => end.close());
+        // A crash closes the socket too, so this is not lost with the sends.
+        this.#timeline.at(this.storage.gateOpensAt, () => end.close());
       },
       attach: (attachment) => {
         entry.attachment = attachment;

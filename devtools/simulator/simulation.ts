@@ -48,6 +48,7 @@ export class Simulation<T extends GameTypes = GameTypes> {
       audience: this.audience,
       direct: new DirectNetwork(timeline, random),
       verifyEvery,
+      doubtedFrom: Infinity,
     };
     for (const conditions of players) {
       const { client } = this.join({ ...conditions, ready: false });
@@ -108,6 +109,7 @@ export class Simulation<T extends GameTypes = GameTypes> {
   #doubtWhatIsNotDurable(): void {
     for (const player of this.players) {
       const { durable } = player.session.driver.match;
+      this.stage.doubtedFrom = Math.min(this.stage.doubtedFrom, durable);
       player.doubt = { from: Math.min(durable, player.doubt?.from ?? durable), socket: player.device.socketsOpened };
     }
   }
