@@ -38,7 +38,10 @@ export function serverUrl(base: string | URL | undefined, route: string, scheme:
 
 /** People leave the scheme out, and "my-game.example" alone would be a path on the page's own host. */
 export function withScheme(pasted: string): string {
-  const address = pasted.replace(/\p{Cf}/gu, "").trim();
+  const address = pasted
+    .replace(/\p{Cf}/gu, "")
+    .replace(/^[\s<\p{QMark}]+|[>\p{QMark}]\s*$/gu, "")
+    .trim();
   if (/^(localhost|[\d.]{7,}|\[[\da-f:]+\])(:\d+)?(\/|$)/i.test(address)) return `http://${address}`;
   return /^[^/:.][^/:]*\.\p{L}[^/:.]+\.?(:\d+)?(\/|$)/u.test(address) ? `https://${address}` : address;
 }

@@ -5,10 +5,14 @@ const VOWELS = "aeiou";
 /** Room for a long link in a message. Longer text is refused unread. */
 const MAX_PASTED_LENGTH = 4096;
 
-const IN_LINK = /[?&#]room=([^&#\s]*)/i;
-/** Three groups of four that stand as one word, so that a code of your own such as "bako-rimu-teza-2" stays whole. */
+const IN_LINK = /[?&#;]room=([^&#>\s]*)/i;
+/**
+ * Three groups of four that stand as one word, so that a code of your own such as "bako-rimu-teza-2" stays whole. Only
+ * a Latin letter continues the word, since Japanese and Chinese put no space round it. The second capture is the ending
+ * that `joinByLink` gives the room for a newer version.
+ */
 const IN_SENTENCE =
-  /(?<![\p{L}\p{N}\p{Pd}_])(?:(?:\p{L}\p{M}*){4}\p{Pd}){2}(?:\p{L}\p{M}*){4}(?![\p{L}\p{N}\p{Pd}_])/gu;
+  /(?<![\p{sc=Latn}\p{N}\p{Pd}_])((?:(?:\p{sc=Latn}\p{M}*){4}\p{Pd}){2}(?:\p{sc=Latn}\p{M}*){4})(_v\d{1,16})?(?![\p{sc=Latn}\p{N}\p{Pd}_])/giu;
 /** What a sentence, a chat program or a link puts round a code. */
 const BEFORE = /^[\s\p{QMark}\p{Ps}#*`]+/u;
 const AFTER = /(?<![\s\p{QMark}\p{Pe}\p{Term}*`])[\s\p{QMark}\p{Pe}\p{Term}*`]+$/u;
@@ -21,13 +25,19 @@ export function readRoomCode(pasted: string): string {
   const text = (linked === undefined ? given : (new URLSearchParams(`room=${linked}`).get("room") as string))
     .replace(/\p{Cf}/gu, "")
     .replace(BEFORE, "");
-  const minted = new Set(text.match(IN_SENTENCE)?.map(asMinted));
-  minted.delete(undefined);
+  const minted = new Set<string>();
+  for (const [, groups, ending = ""] of text.matchAll(IN_SENTENCE)) {
+    const key = asMinted(groups);
+    if (key) minted.add(withDashes(key) + ending.toLowerCase());
+  }
   if (minted.size > 1) throw new RollroomError("bad_room", `There are ${minted.size} room codes in that. Give one.`);
   const [found] = minted;
-  if (found) return withDashes(found);
+  if (found) return found;
 
-  const word = text.replace(/#\S*\s*$/, "").replace(AFTER, "");
+  const marked = text.replace(/#\S*\s*$/, "").replace(AFTER, "");
+  // An invisible mark can choose a form of a Chinese character, but in plain ASCII it can only be a slip.
+  const plain = marked.replace(/\p{DI}/gu, "");
+  const word = /^[ -~]+$/.test(plain) ? plain : marked;
   // Caps Lock on a Turkish keyboard makes İ of i. Elsewhere the letter is meant, and names a room of its own.
   const code = (/\p{Ll}/u.test(word) ? word : word.replaceAll("İ", "I")).toLowerCase();
   if (/^[\p{L}\p{M}\p{N}_]{1,64}$/u.test(squeeze(code))) return code;

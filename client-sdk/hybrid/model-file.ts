@@ -31,8 +31,8 @@ export function writeModels(models: ReadonlyMap<string, Model>): Uint8Array<Arra
 
 export function readModels(given: Uint8Array | ArrayBuffer): Map<string, Model> {
   try {
-    const bytes = given instanceof ArrayBuffer ? new Uint8Array(given) : given;
-    if (!ArrayBuffer.isView(bytes)) throw new Error("They are not a Uint8Array or an ArrayBuffer.");
+    if (typeof given?.byteLength !== "number") throw new Error("They are not a Uint8Array or an ArrayBuffer.");
+    const bytes = new Uint8Array(given);
     const reader = new ByteReader(bytes);
     if (MAGIC.some((byte, index) => bytes[index] !== byte)) throw new Error("They are not a model file.");
     reader.raw(MAGIC.length);

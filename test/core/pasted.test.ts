@@ -1,10 +1,11 @@
+import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { hybrid } from "../../client-sdk/index.ts";
 import { serverUrl } from "../../client-sdk/server-address.ts";
 import { readRoomCode, roomKey } from "../../core/room-code.ts";
 import { jsonFlag } from "../../devtools/cli/command.ts";
-import { requireOrigin } from "../../worker/cloudflare/access.ts";
+import { originMatcher, requireOrigin } from "../../worker/cloudflare/access.ts";
 import { resolveServerSettings } from "../../worker/cloudflare/server-settings.ts";
 
 const coded = (code, text = "") => expect.objectContaining({ code, message: expect.stringContaining(text) });
@@ -26,6 +27,8 @@ describe("a room code", () => {
     "BAKO-RİMU-TEZA",
     "bako ri\u0307mu teza",
     "bakorımuteza",
+    "部屋はbako-rimu-tezaです",
+    "https://my-game.example/?room=bako-rimu-tezaです",
     "ＢＡＫＯ　ＲＩＭＵ　ＴＥＺＡ。",
   ])("is found in %j", (pasted) => {
     expect(roomKey(pasted)).toBe("bakorimuteza");
@@ -36,6 +39,9 @@ describe("a room code", () => {
     ["RİMU", "rimu"],
     ["KİTCHEN.", "kitchen"],
     ["#kitchen", "kitchen"],
+    ["kit\u034fchen\ufe0f", "kitchen"],
+    ["<https://my-game.example/?x=1&amp;room=kitchen>", "kitchen"],
+    ["Join BAKO-RIMU-TEZA_V2 now", "bako-rimu-teza_v2"],
     ["https://my-game.example/?room=K%C3%BCche+2", "küche 2"],
     ["bako-rimu-teza-2", "bako-rimu-teza-2"],
     ["play with-your-pals", "play with-your-pals"],
@@ -80,6 +86,8 @@ test.for([
   ["my-game.example", "wss://my-game.example/rooms"],
   [" my-game.example:8443/api/\n", "wss://my-game.example:8443/api/rooms"],
   ["\u200bhttps://my-game.example\u200e", "wss://my-game.example/rooms"],
+  ["<https://my-game.example>", "wss://my-game.example/rooms"],
+  ['"my-game.example" ', "wss://my-game.example/rooms"],
   ["localhost:8787", "ws://localhost:8787/rooms"],
   ["192.168.0.7:8787", "ws://192.168.0.7:8787/rooms"],
   ["//my-game.example", "wss://my-game.example/rooms"],
@@ -97,6 +105,7 @@ test("models may be an ArrayBuffer, as from fetch, or null, as from empty storag
   trained.forSeat({ seat: 0, player: undefined, fields: {} });
   const bytes = trained.export();
   expect(hybrid({ models: bytes.slice().buffer }).export()).toEqual(bytes);
+  expect(hybrid({ models: runInNewContext(`Uint8Array.of(${bytes}).buffer`) }).export()).toEqual(bytes);
   expect(hybrid({ models: null }).export()).toEqual(hybrid().export());
   expect(bytes).not.toEqual(hybrid().export());
 });
@@ -108,10 +117,13 @@ test("ROLLROOM_SETTINGS may be empty or begin with a byte order mark, but may no
   for (const bad of ["[]", [], "null", "7", "{ oops"]) {
     expect(() => resolveServerSettings({}, bad)).toThrow(coded("bad_option", "must be a JSON object"));
   }
+  expect(() => resolveServerSettings({}, '{"deadlineMs":700,}')).toThrow(coded("bad_option", "position 18"));
   expect(jsonFlag("options", '\ufeff{"laps":3}')).toEqual({ laps: 3 });
 });
 
 test("a refused origin is named", () => {
   const request = new Request("https://server.example/", { headers: { Origin: "https://html.itch.zone" } });
-  expect(() => requireOrigin([], request)).toThrow(coded("origin_not_allowed", '"https://html.itch.zone"'));
+  expect(() => requireOrigin(originMatcher([]), request)).toThrow(
+    coded("origin_not_allowed", '"https://html.itch.zone"'),
+  );
 });

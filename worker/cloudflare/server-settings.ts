@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { RollroomError } from "../../core/errors.ts";
+import { messageOf, RollroomError } from "../../core/errors.ts";
 import { between, type RoomSettings, resolveSettings } from "../../room/settings.ts";
 
 export const LOCATION_HINTS = [
@@ -44,22 +44,21 @@ const schema = v.object({
   jurisdiction: v.optional(v.picklist(["eu", "us", "fedramp", "fedramp-high"])),
 } satisfies Record<Exclude<keyof ServerSettings, keyof RoomSettings>, unknown>);
 
-const anObject = v.custom<object>((value) => typeof value === "object" && value !== null && !Array.isArray(value));
-/** Trimming also removes a byte order mark. */
-const variableSchema = v.union([
-  anObject,
-  v.pipe(
-    v.string(),
-    v.transform((text) => text.trim() || "{}"),
-    v.parseJson(),
-    anObject,
-  ),
-]);
+function readVariable(variable: unknown): object {
+  const must = "ROLLROOM_SETTINGS must be a JSON object.";
+  let value = variable ?? {};
+  try {
+    // Trimming also removes a byte order mark.
+    if (typeof value === "string") value = JSON.parse(value.trim() || "{}");
+  } catch (cause) {
+    throw new RollroomError("bad_option", `${must} ${messageOf(cause)}`, { cause });
+  }
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;
+  throw new RollroomError("bad_option", must);
+}
 
 export function resolveServerSettings(inCode: Partial<ServerSettings> = {}, variable?: unknown): ServerSettings {
-  const overrides = v.safeParse(variableSchema, variable ?? {});
-  if (!overrides.success) throw new RollroomError("bad_option", "ROLLROOM_SETTINGS must be a JSON object.");
-  const given = { ...inCode, ...overrides.output };
+  const given = { ...inCode, ...readVariable(variable) };
   const own = v.safeParse(schema, given);
   if (!own.success) {
     const [issue] = own.issues;
