@@ -229,7 +229,8 @@ function requireSynchronous({ init, step, active, legal, bot, view, turnSeconds,
   const kindOf = (method: unknown) => (typeof method === "function" ? method.constructor.name : "");
   const hooks = { "snapshot.save": snapshot?.save, "snapshot.load": snapshot?.load, "snapshot.hash": snapshot?.hash };
   for (const [name, method] of Object.entries({ init, active, legal, bot, view, turnSeconds, ...hooks })) {
-    if (kindOf(method).startsWith("Async")) throw notSynchronous(name);
+    // `active` may yield its seats.
+    if ((name === "active" ? /Async/ : /Async|Generator/).test(kindOf(method))) throw notSynchronous(name);
   }
   // An async step works so long as it awaits nothing, which `StepContract` sees to.
   if (kindOf(step).includes("Generator")) throw notSynchronous("step");

@@ -27,7 +27,8 @@ export type Parsed = { value: unknown; problem?: undefined } | { value?: undefin
 export function parsePayload(schema: Payload | undefined, value: unknown, name: string): Parsed {
   const copy = viaJson(value, name);
   const result = schema?.["~standard"].validate(copy) ?? { value: copy };
-  if (result instanceof Promise) throw new RollroomError("bad_game", `The schema of the ${name} must be synchronous.`);
+  // Unlike `instanceof`, this also knows another realm's promise.
+  if ("then" in result) throw new RollroomError("bad_game", `The schema of the ${name} must be synchronous.`);
   if (!result.issues) return { value: result.value };
   const [{ path = [], message }] = result.issues;
   const keys = path.map((part) => `.${String(typeof part === "object" ? part.key : part)}`);

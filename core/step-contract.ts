@@ -16,11 +16,14 @@ export const notSynchronous = (name: string) =>
 
 /** Catches the two kinds of `step` whose changes would be lost in silence: one that awaits, and a reducer. */
 export class StepContract {
+  /** Whether a step has returned an object other than the state. */
+  returnedObject = false;
   #breach: RollroomError | undefined;
 
   /** Takes what a step returned. An arrow function returns all sorts of things by accident, and those are fine. */
   check(returned: unknown, state: unknown, classes: Classes): void {
     if (isPromise(returned)) this.#watch(returned);
+    else if (isObject(returned) && returned !== state) this.returnedObject = true;
     this.throwIfBroken();
     if (returned !== undefined && returned !== state && isNewState(returned, state, classes)) {
       const cure = "Change the state that it is given, as in state.x += 1 or Object.assign(state, next).";

@@ -5,6 +5,9 @@ import { builtInKind, RECORD, sourceOf } from "./containers.ts";
 export function obstacleIn(prototype: object | null): string | undefined {
   if (!prototype || builtInKind(prototype) === RECORD) return undefined;
   const source = sourceOf(prototype);
+  if (!source && Object.hasOwn(prototype, "next") && Symbol.iterator in prototype) {
+    return "which is a generator or an iterator. Keep its progress in ordinary fields";
+  }
   if (/\[native code]\s*}$/.test(source)) {
     return `whose data is hidden in the built-in ${prototype.constructor.name}. Keep the data in ordinary fields`;
   }

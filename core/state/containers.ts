@@ -39,7 +39,10 @@ export const isCode = (value: unknown): boolean => typeof value === "function" |
 
 /** The source of the constructor that this prototype belongs to, or "" if it has none. */
 export const sourceOf = (prototype: object): string =>
-  prototype.constructor?.prototype === prototype ? Function.prototype.toString.call(prototype.constructor) : "";
+  // A generator's prototype has a `constructor` that is no function.
+  typeof prototype.constructor === "function" && prototype.constructor.prototype === prototype
+    ? Function.prototype.toString.call(prototype.constructor)
+    : "";
 
 /** The kind whose prototype this is. Constructors are compared as text, because each realm has its own. */
 export const builtInKind = (prototype: object): number =>

@@ -4,7 +4,7 @@ import { isTurnGame } from "../../core/identity.ts";
 import { type MatchHeader, SPECTATOR } from "../../core/match.ts";
 import { copyFromRules } from "../../core/payload.ts";
 import { worldOf } from "../../core/secret-random.ts";
-import { checkState } from "../../core/state/index.ts";
+import { checkState, hashState } from "../../core/state/index.ts";
 import { secondsFor } from "../../core/turn-rules.ts";
 import { viewer } from "../../core/views.ts";
 import { warn } from "../../core/warnings.ts";
@@ -29,6 +29,8 @@ const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The
 const SAME_CONSTANT = "A joiner's constants are copies, so compare their fields, and never the objects with ===.";
 const SHARED = "An object that the state shares with the module outlives the match: put a copy of it in the state.";
 const READ_ONLY = "mayPredict must only read the state.";
+const IGNORED =
+  "step never changed the state, and what it returned is ignored. Change the state that it is given, as in state.x += 1.";
 const NEIGHBOUR =
   "A server runs many matches in one module, so a variable there that init sets is overwritten by the next match.";
 
@@ -52,6 +54,8 @@ export class MatchCheck {
   /** From `init` on. */
   readonly #kept: { played?: PlayedFrame; expected: Expectation }[] = [];
   #keptBytes = 0;
+  /** The state's hash after `init`, until a frame changes it. */
+  #firstStateHash: number | undefined;
   #latest!: Expectation;
   #place = "In init";
 
@@ -75,6 +79,7 @@ export class MatchCheck {
   start(header: MatchHeader): void {
     this.#create(header);
     this.#expect([]);
+    if (!this.#game.rules.snapshot) this.#firstStateHash = this.#stateHash;
     this.#create(header);
     this.#create(header);
     for (const world of this.#worlds.slice(1)) this.#compare(world, [], this.#latest, "a second call");
@@ -86,6 +91,8 @@ export class MatchCheck {
     const previous = this.#latest;
     this.#askMayPredict();
     const expected = this.#expect(this.#apply(straight, played), played);
+    if (this.#firstStateHash !== undefined && this.#firstStateHash !== this.#stateHash)
+      this.#firstStateHash = undefined;
 
     const reused = this.#history.length === this.#depth ? this.#history.shift()?.before : undefined;
     const before = this.#guard(() => (reused ?? new WorldSave(rolling)).capture());
@@ -109,6 +116,13 @@ export class MatchCheck {
     this.#askAsReferee();
   }
 
+  /** A reducer whose result is not shaped like the state, such as a part of it, shows only over a whole match. */
+  warnOfIgnoredResults(): void {
+    if (this.#firstStateHash !== undefined && this.straight.contract.returnedObject) {
+      warn(new RollroomError("bad_game", IGNORED));
+    }
+  }
+
   /** Two faults show only when the match is played a second time. */
   playAgain(): void {
     // A write to something outside the state that is the same each time is now there too early.
@@ -121,6 +135,10 @@ export class MatchCheck {
 
   dispose(): void {
     for (const world of this.#worlds) world.dispose();
+  }
+
+  get #stateHash(): number {
+    return hashState(this.straight.state, this.#game.classes);
   }
 
   #replay(how: string, hint: string, before?: (index: number) => void): void {

@@ -85,6 +85,7 @@ export async function syncTest<T extends GameTypes>(
         played++;
         options.onProgress?.(played, frames);
       }
+      check.warnOfIgnoredResults();
       check.playAgain();
       return match;
     } finally {

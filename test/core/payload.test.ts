@@ -1,3 +1,4 @@
+import { runInNewContext } from "node:vm";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { json, parsePayload, requirePayload, viaJson } from "../../core/payload.ts";
@@ -25,4 +26,9 @@ test("a schema fills in defaults, and names the path of a problem", () => {
 
 test("an asynchronous schema is refused", () => {
   expect(() => parsePayload(v.objectAsync({}), {}, "options")).toThrow(coded("bad_game"));
+});
+
+test("so is one whose promise is of another realm", () => {
+  const schema = { "~standard": { validate: () => runInNewContext("Promise.resolve({ issues: [] })") } };
+  expect(() => parsePayload(schema, 1, "move")).toThrow("must be synchronous");
 });

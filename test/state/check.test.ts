@@ -38,6 +38,8 @@ const NEVER_COPIED = [
   ["state.at is an instance of Date, whose data is hidden", { at: new Date(0) }],
   ["state.purse is an instance of Purse, whose #coins is out of a copy's reach. Drop the #", { purse: new Purse() }],
   ["state.level.load is a function", { level: constant({ load() {} }) }],
+  ["state.script is an instance of a class, which is a generator or an iterator", { script: (function* () {})() }],
+  ["which is a generator or an iterator. Keep its progress", { rest: [1].values() }],
   ["state.grid[0] is a hole", { grid: new Array(3) }],
 ];
 

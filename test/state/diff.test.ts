@@ -16,6 +16,16 @@ test.each([
   expect(diffStates(left, right)).toEqual([{ path, a, b }]);
 });
 
+test("a difference in an instance that a cycle reaches twice is listed once, by its path", () => {
+  class Ship {}
+  const fleet = (hp) => {
+    const [first, second] = [new Ship(), new Ship()];
+    return { ships: [Object.assign(first, { target: second }), Object.assign(second, { target: first, hp })] };
+  };
+  const path = expect.stringMatching(/^state\.ships\[(1]|0]\.target)\.hp$/);
+  expect(diffStates(fleet(1), fleet(2))).toEqual([{ path, a: 1, b: 2 }]);
+});
+
 test("only the first differences are listed", () => {
   const [zeros, ones] = [0, 1].map((value) => Array(100).fill(value));
   expect(diffStates(zeros, ones)).toHaveLength(20);

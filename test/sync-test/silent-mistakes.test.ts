@@ -58,6 +58,16 @@ describe("a step whose changes would be lost", () => {
   });
 
   test.for([
+    ["a part of the state", (state) => ({ x: state.x + 1 })],
+    ["a new Map", (map) => new Map(map).set("x", 1), () => new Map([["x", 0]])],
+    ["a longer list than an empty one", (list) => [...list, 1], () => []],
+  ])("is a warning of the sync test if it returns %s", async ([, step, init]) => {
+    hearWarnings();
+    const { warnings } = await syncTest(counter(step, init), { frames: 20 });
+    expect(warnings).toEqual([coded("bad_game", /never changed the state/)]);
+  });
+
+  test.for([
     ["is async and awaits nothing", async (state) => void state.x++],
     ["returns what push does", (state) => state.list.push(1)],
     ["returns the state", (state) => Object.assign(state, { x: state.x + 1 })],
@@ -65,7 +75,7 @@ describe("a step whose changes would be lost", () => {
     ["changes the state, and returns a copy", (state) => structuredClone(Object.assign(state, { x: state.x + 1 }))],
     ["returns what map does", (list) => list.map((item) => item.x++), () => [{ x: 0 }]],
   ])("is not one that %s", async ([, step, init]) => {
-    await syncTest(counter(step, init), { frames: 20 });
+    expect((await syncTest(counter(step, init), { frames: 20 })).warnings).toEqual([]);
     const { error, frame } = await play(counter(step, init));
     expect([error, frame > 30]).toEqual([undefined, true]);
   });
@@ -76,6 +86,8 @@ test.for([
   ["active", { active: async () => [0] }],
   ["legal", { legal: async () => true }],
   ["step", { *step() {} }],
+  ["init", { *init() {} }],
+  ["bot", { *bot() {} }],
   ["snapshot.save", { snapshot: { save: async () => {}, load() {} } }],
 ])("a game whose %s cannot finish at once is refused as it is defined", ([name, definition]) => {
   expect(() => digitsGame(definition)).toThrow(coded("bad_game", `^${name} must finish`));
