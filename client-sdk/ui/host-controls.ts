@@ -18,7 +18,7 @@ export function hostControls(t: Translate, game: Game, client: Client, { botPlay
     update({ isHost, locked, seats }: ClientSnapshot, between: boolean): void {
       const ready = seats.filter((seat) => seat.ready);
       element.hidden = !isHost;
-      addBot.hidden = !between || seats.length >= max || !(botPlayer ?? game.rules.bot);
+      addBot.hidden = !between || seats.length >= max || !(botPlayer ?? game.identity.bots);
       start.hidden = !between || ready.length < min || seats.some((seat) => seat.local && !seat.ready);
       setText(lock, t(locked ? "unlock" : "lock"));
     },

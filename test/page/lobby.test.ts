@@ -129,6 +129,14 @@ describe.skipIf(site.missing)("the lobby", () => {
     await sees(late, "Room · 2/3");
   });
 
+  test("offers a bot for a remoteGame whose rules have one", async () => {
+    const page = await site.open();
+    await page.evaluate('void mountLobby(document.body, remoteGame({ name: "crazy-eights", version: 1 }))');
+    await press(page, "Create a room");
+    await press(page, "Add a bot");
+    await sees(page, "Bot 2");
+  });
+
   test("runs the table from a shared screen, and says when it will start without someone", async () => {
     const screen = await site.open();
     await mount(screen, { spectate: true, host: true });
