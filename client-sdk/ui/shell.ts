@@ -55,5 +55,5 @@ export function createShell(element: Element | null, texts?: Partial<LobbyTexts>
 /** The words for a player, and the message for an author where those words do not say enough. */
 export function explain(t: Translate, { code = "error", message }: { code?: keyof LobbyTexts; message?: string }) {
   const text = t(code);
-  return { text, detail: (text === t("error") || /^game_/.test(code)) && h("small", "", message) };
+  return { text, detail: (text === t("error") || /^(game|needs|origin)_/.test(code)) && h("small", "", message) };
 }
