@@ -11,7 +11,7 @@ export { angle, axis, button, type Field, int } from "../core/fields.ts";
 export type { Game, GameTypes, Types } from "../core/game.ts";
 export type { InputOf } from "../core/input-layout.ts";
 export type { MatchEnd } from "../core/match.ts";
-export * as math from "../core/math/index.ts";
+export { math } from "../core/math/namespace.ts";
 export { json, type Payload } from "../core/payload.ts";
 export type { Random } from "../core/random.ts";
 export { constant } from "../core/state/index.ts";

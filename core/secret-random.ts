@@ -1,14 +1,11 @@
 import { chacha20 } from "@noble/ciphers/chacha.js";
-import type { Game } from "./game.ts";
-import type { GameIdentity } from "./identity.ts";
-import type { MatchHeader } from "./match.ts";
 import type { RandomGenerator } from "./random.ts";
-import { World } from "./world.ts";
 
 // Only what runs a secret game's rules imports this file, so no page carries the cipher in order to play.
+// `openReplay` imports it on demand, so it imports nothing of ours: a bundler would defer that too.
 
 /** A random state is a 256-bit key, and after it the number of draws that have been made with that key. */
-const KEY_WORDS = 8;
+export const KEY_WORDS = 8;
 
 /** The first word of a nonce, which keeps the uses of one key apart. */
 const DRAW = 0;
@@ -41,11 +38,3 @@ export function secretRandom(key: readonly number[]): RandomGenerator {
     next: (words) => keystream(words, [DRAW, words[KEY_WORDS]++, 0], 1)[0] >>> 0,
   };
 }
-
-/** The key for a new match, if its game is secret. Each call of `entropy` must give at least 32 bits. */
-export const drawKey = (game: GameIdentity, entropy: () => number): number[] | undefined =>
-  game.secret ? Array.from({ length: KEY_WORDS }, () => entropy() % 2 ** 32) : undefined;
-
-/** The world of any match at frame 0, be its game secret or not. */
-export const worldOf = (game: Game, header: MatchHeader): World =>
-  new World(game, header, header.key && secretRandom(header.key));

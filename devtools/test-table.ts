@@ -8,11 +8,11 @@ import { isAddressed, type LogEvent } from "../core/match.ts";
 import { range } from "../core/numbers.ts";
 import { copyFromRules, requirePayload, sendable } from "../core/payload.ts";
 import { SeededRandom } from "../core/random.ts";
-import { drawKey, worldOf } from "../core/secret-random.ts";
 import { askBot } from "../core/turn-bot.ts";
 import { judgeMove, secondsFor } from "../core/turn-rules.ts";
 import { viewer } from "../core/views.ts";
 import type { World } from "../core/world.ts";
+import { drawKey, worldOf } from "../core/world-of.ts";
 
 /** Who sits at a `testTable`, and the state that it starts from. */
 export interface TestTableOptions<T extends GameTypes = GameTypes> {

@@ -1,8 +1,8 @@
 import { withContent } from "../../core/content.ts";
 import { messageOf } from "../../core/errors.ts";
 import { type Game, setUp } from "../../core/game.ts";
-import { worldOf } from "../../core/secret-random.ts";
 import { decodeState } from "../../core/state/index.ts";
+import { worldOf } from "../../core/world-of.ts";
 import { encodeWorld, hashWorld } from "../../core/world-save.ts";
 import type { PlayedMatch } from "../sync-test/sync-test.ts";
 

@@ -4,10 +4,10 @@ import type { Game } from "../../core/game.ts";
 import { SPECTATOR } from "../../core/match.ts";
 import { readReplayFile } from "../../core/replay-file.ts";
 import { readReplayLog } from "../../core/replay-log.ts";
-import { worldOf } from "../../core/secret-random.ts";
 import { hashState } from "../../core/state/index.ts";
 import { viewer } from "../../core/views.ts";
 import type { World } from "../../core/world.ts";
+import { worldOf } from "../../core/world-of.ts";
 import { hashWorld } from "../../core/world-save.ts";
 
 /** Notes the hash of a client's world at each frame that it treats as final. */

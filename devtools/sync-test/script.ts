@@ -7,13 +7,13 @@ import type { LogEvent, MatchHeader } from "../../core/match.ts";
 import { range } from "../../core/numbers.ts";
 import { faithfulCopy, requirePayload } from "../../core/payload.ts";
 import { type Random, SeededRandom } from "../../core/random.ts";
-import { drawKey } from "../../core/secret-random.ts";
 import { sendsInputs } from "../../core/table.ts";
 import { askBot } from "../../core/turn-bot.ts";
 import { judgeMove, secondsFor } from "../../core/turn-rules.ts";
 import { viewer } from "../../core/views.ts";
 import { warn } from "../../core/warnings.ts";
 import type { World } from "../../core/world.ts";
+import { drawKey } from "../../core/world-of.ts";
 import { randomInputs } from "../random-input.ts";
 
 /** What is played. The functions may read the state, but must not change it. In a secret game they get the seat's view. */

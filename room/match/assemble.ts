@@ -4,7 +4,7 @@ import { type GameIdentity, isTurnGame } from "../../core/identity.ts";
 import { MAX_PAYLOAD_BYTES, MAX_TURN_BYTES } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/match.ts";
 import { clamp } from "../../core/numbers.ts";
-import { drawKey } from "../../core/secret-random.ts";
+import { drawKey } from "../../core/world-of.ts";
 import { budgetFor } from "../budget.ts";
 import type { Clock, HookNotice, RoomNotice, SeatedUser } from "../host.ts";
 import type { Bot } from "../membership/bots.ts";
