@@ -6,11 +6,11 @@ import { createView } from "./view.ts";
 
 /** Plays a client's match inside `parent`. */
 export function showArena(parent: HTMLElement, client: Client<Sumo>): void {
-  const stage = h("div", "stage");
+  const canvas = h("canvas", { role: "img", "aria-label": "The floor" });
   const hud = createHud(client);
-  const arena = h("div", "arena", stage, hud.element);
+  const arena = h("div", "arena", canvas, hud.element);
   parent.prepend(arena);
-  const draw = createView(stage, client);
+  const draw = createView(canvas, client);
   const controls = bindControls(
     sumo,
     keyboard({

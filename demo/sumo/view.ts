@@ -1,5 +1,4 @@
 import { type Client, createSmoother, createViews, lerp, type RenderInfo } from "rollroom";
-import { h } from "../site/dom.ts";
 import type { Floor } from "./floor.ts";
 import { nameOf } from "./names.ts";
 import type { Sumo } from "./rules.ts";
@@ -12,11 +11,7 @@ const CLOSEST_RADIUS = 38;
 const MAX_PIXEL_RATIO = 2;
 
 /** Draws the floor and the wrestlers. Gives the function for `client.run`. */
-export function createView(stage: HTMLElement, client: Client<Sumo>) {
-  // The floor is made of elements, which the browser scales without painting them again on every frame.
-  const discs = ["rim", "outer", "warning", "safe"].map((name) => h("div", `disc ${name}`));
-  const canvas = h("canvas", { role: "img", "aria-label": "The wrestlers" });
-  stage.append(...discs, canvas);
+export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
   const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
   const smoother = createSmoother({ snap: 20 });
   const sparks = new Map<number, { x: number; y: number; speed: number; at: number }>();
@@ -68,9 +63,13 @@ export function createView(stage: HTMLElement, client: Client<Sumo>) {
   }
 
   function drawFloor({ radius, safeRadius, isWarning, age }: Floor): void {
-    const scales = [radius + 0.9, radius, radius, safeRadius].map((size) => size / shownRadius);
-    for (const [index, disc] of discs.entries()) disc.style.scale = `${scales[index]}`;
-    discs[2].style.opacity = `${isWarning ? 0.6 + 0.2 * Math.sin(age / 5) : 0.12}`;
+    at(0, 0);
+    Object.assign(pen, { fillStyle: "#4a3590" }).beginPath();
+    pen.arc(0, 0, radius, 0, 2 * Math.PI);
+    pen.fill();
+    const glow = isWarning ? 0.6 + 0.2 * Math.sin(age / 5) : 0.12;
+    if (radius > safeRadius) ring((radius + safeRadius) / 2, radius - safeRadius, `rgb(255 84 104 / ${glow})`);
+    ring(radius, 0.9, "#fff6e3");
   }
 
   function drawBody(wrestler: Wrestler): void {
@@ -111,8 +110,9 @@ export function createView(stage: HTMLElement, client: Client<Sumo>) {
 
     pen.resetTransform();
     pen.clearRect(0, 0, canvas.width, canvas.height);
+    for (const wrestler of visible) if (wrestler.fallen > 0) drawBody(wrestler);
     drawFloor(floor);
-    for (const wrestler of visible) drawBody(wrestler);
+    for (const wrestler of standing) drawBody(wrestler);
     drawSparks();
     for (const wrestler of standing) drawLabel(wrestler);
   };
