@@ -30,9 +30,12 @@ function edit(file, from = "", to = "") {
   return source.slice(0, source.indexOf(from)).split("\n").length;
 }
 
-/** Resolves once every tab has been loaded again. */
+/** Resolves once every tab has been loaded again and is listening to Vite. Until then it would miss the next save. */
 async function save(...change) {
-  const reloads = tabs.map((tab) => tab.waitForEvent("domcontentloaded"));
+  const reloads = tabs.flatMap((tab) => [
+    tab.waitForEvent("domcontentloaded"),
+    tab.waitForEvent("console", (message) => message.text() === "[vite] connected."),
+  ]);
   const line = edit(...change);
   await Promise.all(reloads);
   return line;
