@@ -1,3 +1,5 @@
+export { createInvitation } from "./invitation.ts";
 export { mountLobby, showLobby } from "./mount-lobby.ts";
 export type { Choice, LobbyOptions, ScreenOptions } from "./options.ts";
-export type { LobbyTexts } from "./texts.ts";
+export { askAgainOnNewOptions, toggleReady } from "./readiness.ts";
+export { describeError, type LobbyTexts } from "./texts.ts";

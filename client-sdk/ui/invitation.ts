@@ -1,9 +1,14 @@
 import type {} from "lean-qr";
 import { button, h, setText } from "./dom.ts";
-import type { Translate } from "./texts.ts";
+import { type LobbyTexts, translator } from "./texts.ts";
 
-/** The room's code, its link to copy or share, and the link as a QR code. */
-export function invitation(t: Translate, room: string, url: string): HTMLElement {
+/**
+ * Makes the lobby's invitation for a screen of your own: the room's code, its link to copy or share, and the link as a
+ * QR code. It has no styles, and its class is `rollroom-invitation`. `client` comes from `joinByLink` or `keepSeat`.
+ */
+export function createInvitation(client: { room: string; link: string }, texts?: Partial<LobbyTexts>): HTMLElement {
+  const t = translator(texts);
+  const url = client.link;
   const field = h("input", { value: url, readOnly: true, ariaLabel: t("link"), onfocus: () => field.select() });
   const copy = button(t("copy"), () => {
     field.select();
@@ -20,6 +25,6 @@ export function invitation(t: Translate, room: string, url: string): HTMLElement
     })
     .catch(() => {});
 
-  const words = h("section", "grow", h("h3", "", t("invite")), h("div", "code", room));
-  return h("section", "", h("div", "row", words, picture), h("div", "row", field, copy, share));
+  const words = h("header", "", h("h3", "", t("invite")), h("code", "", client.room));
+  return h("section", "rollroom-invitation", words, picture, h("footer", "", field, copy, share));
 }

@@ -2,14 +2,16 @@ import type { RollroomError } from "../../core/errors.ts";
 import type { Game } from "../../core/game.ts";
 import type { Client } from "../client.ts";
 import { withRoom } from "../link/address.ts";
+import type { LinkedClient } from "../link/join-by-link.ts";
 import { remembered } from "../link/remembered.ts";
 import { chat } from "./chat.ts";
 import { choiceMenus } from "./choices.ts";
 import { button, h, setText } from "./dom.ts";
 import { describeEnd, describeWait } from "./headline.ts";
 import { hostControls } from "./host-controls.ts";
-import { invitation } from "./invitation.ts";
+import { createInvitation } from "./invitation.ts";
 import type { ScreenOptions } from "./options.ts";
+import { askAgainOnNewOptions, toggleReady } from "./readiness.ts";
 import { seatList } from "./seat-list.ts";
 import { explain, type Shell } from "./shell.ts";
 
@@ -35,8 +37,7 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
   const note = h("p", { role: "status" });
   const toast = h("p", { className: "toast", role: "status" });
   const toggle = button("", () => setOpened(!opened), "pill");
-  // The second half of a double tap would take the first back.
-  const ready = h("button", { onclick: ({ detail }) => detail > 1 || client.setReady(!mySeat()?.ready) });
+  const ready = h("button", { onclick: (click) => toggleReady(client, click) });
   const leave = button(t("leave"), quit);
   const seats = seatList(t, client, max);
   const controls = hostControls(t, game, client, options);
@@ -44,7 +45,7 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
   const optionMenus = choiceMenus(options.optionChoices, (data) => client.setOptions(data));
   const playerMenus = choiceMenus(options.playerChoices, (data) => client.setPlayer(data));
   const menus = h("section", "choices", ...optionMenus.elements, ...playerMenus.elements);
-  const invite = !!client.link && invitation(t, client.room, client.link);
+  const invite = !!client.link && createInvitation(client as LinkedClient, options.texts);
   const body = h(
     "div",
     "body",
@@ -121,17 +122,11 @@ export function showRoom(shell: Shell, game: Game, client: Client & { link?: str
     playerMenus.update(mine?.player, between && !!mine);
 
     if (result && !last.end) heading.focus({ preventScroll: true });
-
-    // A guest agreed to the options that they saw.
-    const changed = JSON.stringify(snapshot.options) !== JSON.stringify(last.options);
-    if (changed && !isHost && mine?.ready && status !== "playing" && status !== "reconnecting") {
-      client.setReady(false);
-      tell(t("optionsChanged"));
-    }
   }
 
   const subscriptions = [
     client.subscribe(update),
+    askAgainOnNewOptions(client, () => tell(t("optionsChanged"))),
     client.on("error", (error) => client.status !== "closed" && tell(explain(t, error).text)),
   ];
   function stop(): void {

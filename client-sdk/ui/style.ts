@@ -26,11 +26,11 @@ export const STYLE = `
 .brief .body { display: none }
 .body { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 16px 28px; margin: -4px; padding: 4px; overflow: auto }
 section, form, label, ul { display: grid; gap: 8px; align-content: start; padding: 0 }
-.row, li { display: flex; gap: 8px; align-items: center }
-.row > input, .grow { flex: 1 }
+.row, li, footer { display: flex; gap: 8px; align-items: center }
+.row > input, footer input, .grow { flex: 1 }
 footer.row { flex-wrap: wrap }
 h2 { font-size: 22px; outline: 0 !important }
-h2, p, .code { overflow-wrap: anywhere }
+h2, p, code { overflow-wrap: anywhere }
 h3, label, small { color: var(--dim); font-size: 14px; font-weight: 500 }
 button, input, select {
   min-height: 44px; padding: 0 14px; border: 1px solid var(--line); border-radius: var(--radius);
@@ -42,13 +42,14 @@ button:hover { filter: brightness(1.15) }
 .primary { border-color: #0000; background: var(--accent); color: var(--rollroom-on-accent, #1b1e2e) }
 .icon { width: 32px; min-height: 36px; padding: 0; border: 0; background: none; color: var(--dim) }
 .pill, .toast { max-width: 100%; padding: 8px 14px; border: 1px solid var(--line); border-radius: 22px; background: var(--back); font-size: 14px }
-.code { color: var(--accent); font: 700 min(22px, 4.6vw) ui-monospace, monospace }
-canvas { flex: none; width: 116px; border-radius: 8px; image-rendering: pixelated }
+.rollroom-invitation { grid-template-columns: 1fr auto; align-items: center }
+code { display: block; margin-top: 8px; color: var(--accent); font: 700 min(22px, 4.6vw) ui-monospace, monospace }
+canvas { width: 116px; border-radius: 8px; image-rendering: pixelated }
 .choices { grid-template-columns: repeat(auto-fit, minmax(130px, 1fr)) }
 li { padding: 6px 10px; border-radius: var(--radius); background: var(--tint) }
 li b { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .seats { grid-template-columns: repeat(auto-fill, minmax(min(100%, 220px), 1fr)) }
-.chat, .long > :first-child { grid-column: 1 / -1 }
+.chat, .rollroom-invitation footer, .long > :first-child { grid-column: 1 / -1 }
 .long > :first-child { order: 1 }
 .long .chat { grid-column: auto }
 .stage:not(.cover) .chat { order: -1 }

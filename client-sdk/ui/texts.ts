@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../../core/errors.ts";
+import { type ErrorCode, RollroomError } from "../../core/errors.ts";
 
 /** In each, `{}` stands for a name, a number or a code. */
 const ENGLISH = {
@@ -117,4 +117,12 @@ export function translator(given: Partial<LobbyTexts> = {}): Translate {
   const texts: LobbyTexts = ENGLISH;
   // The value goes in through a function, so that a "$&" in a player's name stays as it is.
   return (name, value) => (given[name] ?? texts[name] ?? given.error ?? texts.error).replace("{}", () => `${value}`);
+}
+
+/**
+ * An error in the words that the lobby has for a player, such as "This room is full or locked." Its `message` is written
+ * for you instead. Whatever has no words of its own, or is not Rollroom's, gives "Something went wrong."
+ */
+export function describeError(error: unknown, texts?: Partial<LobbyTexts>): string {
+  return translator(texts)(error instanceof RollroomError ? error.code : "error");
 }

@@ -182,7 +182,7 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
 
   test("an old replay opens, and an old page, an unknown room and a file that is no replay each say so", async () => {
     const page = await demo.open("/?room=nosuchroom", { reducedMotion: "reduce" });
-    await sees(page, "There is no such room");
+    await sees(page, "No room has that code.");
     await page.getByRole("link", { name: "Home" }).click();
     await page
       .locator("[type=file]")

@@ -182,7 +182,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await sees(host, "Invite a friend");
     // The room's code alone, as the brawler's page would take it.
     const guest = await demo.open(`/${new URL(host.url()).search}`, { beside: host });
-    await sees(guest, "This room may be for another game");
+    await sees(guest, "This room is for another game or version.");
     await guest.getByRole("link", { name: "Try Four in a row" }).click();
     await press(guest, "Join as another player");
     const [leaver, stayer] = await inOrder([host, guest]);

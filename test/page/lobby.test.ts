@@ -234,6 +234,50 @@ describe.skipIf(site.missing)("the lobby", () => {
     expect([await page.evaluate("client.status"), await page.getByRole("dialog").count()]).toEqual(["closed", 0]);
   });
 
+  test("lends its invitation, its Ready and its words to a page that draws its own", async () => {
+    const drawOwn = (page) =>
+      page.evaluate(async () => {
+        const game = tallyGame({ seats: { min: 2, max: 2 } });
+        try {
+          window.client = await joinByLink(game, { ready: false, options: { laps: 3 } });
+        } catch (error) {
+          return [describeError(error), describeError(error, { room_full: "Complet" }), describeError(new Error("x"))];
+        }
+        const ready = Object.assign(document.createElement("button"), { textContent: "Go" });
+        ready.onclick = (click) => toggleReady(client, click);
+        window.asked = 0;
+        window.stopAsking = askAgainOnNewOptions(client, () => asked++);
+        document.body.append(createInvitation(client, { copy: "Copier" }), ready);
+      });
+    const host = await site.open();
+    await drawOwn(host);
+    expect(await host.locator(".rollroom-invitation header code").innerText()).toBe(await host.evaluate("client.room"));
+    await host.locator(".rollroom-invitation > canvas").waitFor();
+    await press(host, "Copier");
+    await sees(host, "Copied");
+    const [guest, late] = [await site.open(await linkOf(host)), await site.open(await linkOf(host))];
+    await drawOwn(guest);
+    expect(await drawOwn(late)).toEqual(["This room is full or locked.", "Complet", "Something went wrong."]);
+
+    const guestIsReady = (ready) => host.waitForFunction(`client.getSnapshot().seats[1]?.ready === ${ready}`);
+    async function setLaps(laps) {
+      await host.evaluate((laps) => client.setOptions({ laps }), laps);
+      await guest.waitForFunction((laps) => client.getSnapshot().options.laps === laps, laps);
+      return guest.evaluate("asked");
+    }
+    expect(await setLaps(4)).toBe(0);
+    await guest.getByRole("button", { name: "Go" }).dblclick();
+    await guestIsReady(true);
+    expect(await setLaps(5)).toBe(1);
+    await guestIsReady(false);
+    await guest.evaluate("stopAsking()");
+    await press(guest, "Go");
+    await guestIsReady(true);
+    expect(await setLaps(6)).toBe(1);
+    await press(guest, "Go");
+    await guestIsReady(false);
+  });
+
   test("keeps its buttons in reach below a long list of seats, on a phone and in a light theme", async () => {
     const rules = { seats: { min: 2, max: 16 } };
     const page = await enter("/", "Ann", { bots: 14, chat: true }, { rules, ...PHONE });

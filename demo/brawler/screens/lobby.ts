@@ -1,5 +1,5 @@
+import { createInvitation } from "rollroom/ui";
 import { button, h, setText } from "../../site/dom.ts";
-import { shareLink } from "../../site/share-link.ts";
 import { watch } from "../../site/slot.ts";
 import { type BrawlerClient, isReady, namesOf, type Snapshot } from "../client.ts";
 import { addressOf, go } from "../navigation.ts";
@@ -23,11 +23,11 @@ export function lobby(client: BrawlerClient, mode: Mode, askedAgain: () => boole
 
   const takeSeat = h("a", { className: "button primary", href: addressOf({ room: client.room }) }, "Take a seat");
   const pickers = client.localSeats.map((_, index) => fighterPicker(client, mode, index));
-  const title = h("div", {}, h("h1", {}, TITLES[mode.kind]), online && roomCode(client.room));
+  const invitation = !!mode.link && createInvitation({ room: client.room, link: mode.link });
   return h(
     "div",
     "lobby stack",
-    h("header", {}, title, online && shareLink(client.room)),
+    h("header", {}, h("h1", {}, TITLES[mode.kind]), invitation),
     seatCards(client, mode, signal),
     h("div", "panels", ...pickers, matchOptions(client, mode, signal)),
     h(
@@ -38,10 +38,6 @@ export function lobby(client: BrawlerClient, mode: Mode, askedAgain: () => boole
       mode.kind === "watch" ? takeSeat : ready,
     ),
   );
-}
-
-function roomCode(room: string): HTMLElement {
-  return h("p", "muted", "Room code ", h("code", {}, room));
 }
 
 function whatNext(snapshot: Snapshot, { kind, offline }: Mode, askedAgain: boolean): string {

@@ -1,7 +1,8 @@
+import { askAgainOnNewOptions } from "rollroom/ui";
 import { h } from "../../site/dom.ts";
 import { problem } from "../../site/notice.ts";
 import { createSlot, onAbort, type Screen, watch } from "../../site/slot.ts";
-import { type BrawlerClient, isReady } from "../client.ts";
+import type { BrawlerClient } from "../client.ts";
 import { fight } from "./fight.ts";
 import { lobby } from "./lobby.ts";
 import type { Mode } from "./mode.ts";
@@ -13,28 +14,21 @@ export function match(client: BrawlerClient, mode: Mode, signal: AbortSignal): H
   const element = h("div");
   const show = createSlot(element, signal);
   let askedAgain = false;
-  let agreed = JSON.stringify(client.getSnapshot().options);
   const inLobby: Screen = (signal) => lobby(client, mode, () => askedAgain, signal);
   const inFight: Screen = (signal) => fight(client, mode, () => show(inLobby), signal);
 
-  // A guest agreed to the match that they saw, so a change takes them back to the lobby to look at it.
-  watch(client, signal, (snapshot) => {
-    const { status, options, isHost } = snapshot;
-    const changed = agreed !== JSON.stringify(options);
-    agreed = JSON.stringify(options);
-    if (status === "playing") askedAgain = false;
-    else if (changed && isReady(snapshot) && !isHost && status !== "reconnecting") {
-      askedAgain = true;
-      client.setReady(false);
-      show(inLobby);
-    }
+  // A guest who asked for a rematch from the results cannot see the options there.
+  const stopAsking = askAgainOnNewOptions(client, () => {
+    askedAgain = true;
+    show(inLobby);
   });
   watch(client, signal, ({ status, error }) => {
+    if (status === "playing") askedAgain = false;
     if (error) show(() => problem(error));
     else if (status === "lobby") show(inLobby);
     // After the end, the visitor chooses between the results and the lobby. A lost connection changes neither.
     else if (status === "loading" || status === "playing" || !element.firstChild) show(inFight);
   });
-  onAbort(signal, () => client.leave());
+  onAbort(signal, stopAsking, () => client.leave());
   return element;
 }

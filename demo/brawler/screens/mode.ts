@@ -6,6 +6,8 @@ export interface Mode {
   kind: "online" | "watch" | "bot" | "couch";
   /** One for each local seat. Touch controls go over `stage`. */
   controls(stage: HTMLElement): Controls<Input>[];
+  /** What brings a friend to an online match. */
+  link?: string;
   /** Only a match with no network can be paused, and has its replay at hand. */
   offline?: Pick<LocalClient, "pause" | "resume" | "replay">;
 }

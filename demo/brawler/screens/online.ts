@@ -42,6 +42,8 @@ function inRoom(client: BrawlerClient): Screen {
     const spectating = client.seat < 0;
     history.replaceState(null, "", addressOf(spectating ? { room, watch: "" } : { room }));
     const controls = (stage: HTMLElement) => (spectating ? [] : [soloControls(stage)]);
-    return match(client, { kind: spectating ? "watch" : "online", controls }, signal);
+    // `client.link` would keep the rest of the address that led here, such as "&watch".
+    const link = new URL(addressOf({ room }), location.href).href;
+    return match(client, { kind: spectating ? "watch" : "online", controls, link }, signal);
   };
 }

@@ -1,3 +1,4 @@
+import { toggleReady } from "rollroom/ui";
 import { button, h, setText } from "../../site/dom.ts";
 import { watch } from "../../site/slot.ts";
 import { type BrawlerClient, isReady } from "../client.ts";
@@ -34,11 +35,9 @@ export function modal(className: string, content: HTMLElement): HTMLDialogElemen
   return h("dialog", { className: `panel ${className}`, onkeydown: (event) => event.stopPropagation() }, content);
 }
 
-/** A button that asks for a match, or takes that back. The second half of a double tap does not undo the first. */
+/** A button that asks for a match, or takes that back. */
 export function readyButton(client: BrawlerClient, label: string, signal: AbortSignal): HTMLButtonElement {
-  const element = h("button", {
-    onclick: ({ detail }) => detail > 1 || client.setReady(!isReady(client.getSnapshot())),
-  });
+  const element = h("button", { onclick: (click) => toggleReady(client, click) });
   watch(client, signal, (snapshot) => {
     setText(element, isReady(snapshot) ? "Not ready" : label);
     element.classList.toggle("primary", !isReady(snapshot));
