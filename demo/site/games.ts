@@ -1,6 +1,8 @@
 export interface GamePage {
   path: string;
   name: string;
+  /** The part of `name` that the masthead has room for on a phone. By default, all of it. */
+  shortName?: string;
   /** The part of Rollroom that it shows. */
   shows: string;
   blurb: string;
@@ -20,6 +22,7 @@ export const GAMES: GamePage[] = [
   {
     path: "/four/",
     name: "Four in a row",
+    shortName: "Four",
     shows: "Turns",
     blurb: "A quick game now, or a move a day with a friend. The room keeps the board.",
     cover: new URL("../four/cover.svg", import.meta.url),
@@ -27,6 +30,7 @@ export const GAMES: GamePage[] = [
   {
     path: "/eights/",
     name: "Crazy Eights",
+    shortName: "Eights",
     shows: "Secrets",
     blurb: "A card game for two to six, with bots. Only the server knows the hands.",
     cover: new URL("../eights/cover.svg", import.meta.url),

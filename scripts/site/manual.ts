@@ -5,6 +5,9 @@ import { gfmHeadingId } from "marked-gfm-heading-id";
 import type { Plugin } from "vite";
 import { mastheadFor } from "./masthead.ts";
 
+/** It lies beside the icon, as in the repository, since it names the icon by a relative address. */
+const STYLESHEET = "manual/demo/site/style.css";
+
 const inRepository = (path: string) => new URL(`../../${path}`, import.meta.url);
 
 /** Where a file of the repository is on the site. Source files are served as text. */
@@ -36,7 +39,7 @@ function render(path: string, reached: Set<string>): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${/^# (.*)/m.exec(markdown)?.[1].replaceAll("`", "")} · Manual</title>
 <link rel="icon" href="/${placeOf("demo/site/icon.svg")}">
-<link rel="stylesheet" href="/manual/style.css">
+<link rel="stylesheet" href="/${STYLESHEET}">
 ${mastheadFor("/manual/")}
 <main class="manual">${marked.parse(markdown)}</main>`;
 }
@@ -47,7 +50,7 @@ export const manual = (): Plugin => ({
   generateBundle() {
     const emit = (fileName: string, source: string | Uint8Array) => this.emitFile({ type: "asset", fileName, source });
     const styles = ["style", "manual"].map((name) => readFileSync(inRepository(`demo/site/${name}.css`), "utf8"));
-    emit("manual/style.css", styles.join("\n"));
+    emit(STYLESHEET, styles.join("\n"));
     const reached = new Set(["README.md", "demo/site/icon.svg"]);
     for (const path of reached) {
       emit(placeOf(path), path.endsWith(".md") ? render(path, reached) : readFileSync(inRepository(path)));

@@ -1,13 +1,19 @@
 import type { Plugin } from "vite";
-import { GAMES } from "../../demo/site/games.ts";
+import { GAMES, type GamePage } from "../../demo/site/games.ts";
 
-const PAGES = [...GAMES, { path: "/lab/", name: "Lab" }, { path: "/manual/", name: "Manual" }];
+const PAGES: Pick<GamePage, "path" | "name" | "shortName">[] = [
+  ...GAMES,
+  { path: "/lab/", name: "Lab" },
+  { path: "/manual/", name: "Manual" },
+];
 
 /** The site's name and links, with the page at `here` marked. */
 export function mastheadFor(here: string): string {
-  const links = PAGES.map(
-    ({ path, name }) => `<a href="${path}"${path === here ? ' aria-current="page"' : ""}>${name}</a>`,
-  );
+  const links = PAGES.map(({ path, name, shortName = name }) => {
+    // A phone hides the spans.
+    const spare = name.split(shortName).map((words) => words && `<span>${words}</span>`);
+    return `<a href="${path}"${path === here ? ' aria-current="page"' : ""}>${spare.join(shortName)}</a>`;
+  });
   return `<header class="masthead"><a class="brand" href="/">Rollroom</a><nav>${links.join("")}</nav></header>`;
 }
 

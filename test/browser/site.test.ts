@@ -102,13 +102,13 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     const page = await demo.open("/", { ...PHONE, reducedMotion: "reduce", fps: 15 });
     const overhanging = () =>
       page.locator("body :is(a, button, input, select, canvas)").evaluateAll((elements) => {
-        const outside = elements.filter(
-          (element) => !element.closest("nav") && element.getBoundingClientRect().right > 360,
-        );
+        const outside = elements.filter((element) => element.getBoundingClientRect().right > 360);
         return outside.map((element) => element.outerHTML);
       });
     await sees(page, "Fight now");
     expect(await overhanging()).toEqual([]);
+    const linkTops = await page.locator(".masthead a").evaluateAll((links) => links.map(({ offsetTop }) => offsetTop));
+    expect(new Set(linkTops).size).toBe(1);
     await page.getByText("Create a room").tap();
     await sees(page, "Your fighter");
     expect(await overhanging()).toEqual([]);
