@@ -70,11 +70,12 @@ export class Recording {
   entryCount = 0;
   numbers = new Float64Array(0);
   links = new Int32Array(0);
-  readonly others: unknown[] = [];
+  others: unknown[] = [];
   slotCount = 0;
   /** In all of the typed arrays. */
   byteCount = 0;
   #byContainer: Map<object, Entry> | undefined;
+  #hasGrown = false;
 
   constructor(classes: Classes, isGraph: boolean) {
     this.classes = classes;
@@ -92,9 +93,11 @@ export class Recording {
     this.#link(root, -1);
   }
 
-  /** Forgets the containers that have left the state. */
+  /** Forgets the containers that have left the state, and gives back most of the room that doubling left over. */
   end(): void {
     const { entries } = this;
+    if (this.#hasGrown) this.#resize(this.slotCount + (this.slotCount >> 3));
+    this.#hasGrown = false;
     while (this.#byContainer && entries.length > this.entryCount) {
       this.#byContainer.delete((entries.pop() as Entry).container);
     }
@@ -254,11 +257,18 @@ export class Recording {
 
   #grow(): void {
     this.checkIsTree();
-    const { numbers, links } = this;
-    this.numbers = new Float64Array(2 * this.slotCount);
-    this.numbers.set(numbers);
-    this.links = new Int32Array(2 * this.slotCount);
-    this.links.set(links);
-    while (this.others.length < this.links.length) this.others.push(undefined);
+    this.#resize(2 * this.slotCount);
+    this.#hasGrown = true;
+  }
+
+  #resize(slots: number): void {
+    const { numbers, links, others } = this;
+    this.numbers = new Float64Array(slots);
+    this.numbers.set(numbers.subarray(0, slots));
+    this.links = new Int32Array(slots);
+    this.links.set(links.subarray(0, slots));
+    while (others.length < slots) others.push(undefined);
+    // An array that was pushed to keeps spare room of its own, and a copy has none.
+    this.others = others.slice(0, slots);
   }
 }
