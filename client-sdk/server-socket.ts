@@ -1,4 +1,3 @@
-import ReconnectingWebSocket from "partysocket/ws";
 import { RollroomError } from "../core/errors.ts";
 import { MAX_TIMER_MS } from "../core/numbers.ts";
 import type { WireData } from "../core/wire/messages.ts";
@@ -10,6 +9,9 @@ import { type ServerOptions, serverUrl, timeoutsOf, unreachable, withAuth } from
 const FAILURES_OF_AN_OUTAGE = 12;
 /** A longer gap between two attempts is a device that slept, which does not count as trying. */
 const LONGEST_GAP_MS = 90_000;
+/** A socket that has not opened by then is given up for another. */
+const OPEN_WITHIN_MS = 3000;
+const OPEN = 1;
 
 /** What a `ServerSocket` tells its owner. */
 export interface SocketListener {
@@ -24,7 +26,10 @@ export interface SocketListener {
   failed(error: RollroomError): void;
 }
 
-/** A socket to one of the server's routes. It comes back when it is lost, ever more slowly, and in the end gives up. */
+/**
+ * A socket to one of the server's routes. It comes back when it is lost, ever more slowly, and in the end gives up.
+ * partysocket is not used for this, because its waits can be neither cut short nor cancelled.
+ */
 export class ServerSocket {
   /** The owner sets this once the server has answered. From then on `reconnectTimeout` applies, and `auth` may fail. */
   reached = false;
@@ -32,15 +37,16 @@ export class ServerSocket {
   readonly #listener: SocketListener;
   readonly #address: URL;
   readonly #timeouts: { connect: number; reconnect: number };
-  readonly #socket: ReconnectingWebSocket;
-  /** Set from `reconnect` until `close`. It removes the listeners on the page. */
-  #open: AbortController | undefined;
+  /** Undefined between two attempts. */
+  #socket: WebSocket | undefined;
+  /** Set from `reconnect` until `close`. It ends the attempts, and removes the listeners on the page. */
+  #wanted: AbortController | undefined;
   /** What has happened since the last socket that served. */
   #trouble = { failures: 0, spentMs: 0, outage: undefined as RollroomError | undefined };
   #attemptedAt: number | undefined;
   #firstHeardAt: number | undefined;
-  #isUrgent = false;
   #endWait: (() => void) | undefined;
+  #openTimer: ReturnType<typeof setTimeout> | undefined;
   #connectTimer: ReturnType<typeof setTimeout> | undefined;
 
   /** Throws if an option is bad. It opens nothing until `reconnect`. */
@@ -52,45 +58,31 @@ export class ServerSocket {
     if (!options.WebSocket && !globalThis.WebSocket) {
       throw new RollroomError("bad_option", 'There is no global WebSocket. Pass one, such as the "ws" package\'s.');
     }
-    // The waiting is done in `#nextAddress`, because partysocket's own can be neither cut short nor cancelled.
-    const socket = new ReconnectingWebSocket(() => this.#nextAddress(), null, {
-      WebSocket: options.WebSocket,
-      startClosed: true,
-      maxEnqueuedMessages: 0,
-      connectionTimeout: 3000,
-      maxReconnectionDelay: 0,
-    });
-    this.#socket = socket;
-    socket.binaryType = "arraybuffer";
-    socket.onopen = () => listener.opened();
-    socket.onmessage = ({ data }) => {
-      this.#firstHeardAt ??= Date.now();
-      listener.receive(typeof data === "string" ? data : new Uint8Array(data));
-    };
-    socket.onclose = ({ reason }) => this.#lose(reason);
   }
 
+  /** Drops the data if no socket is open. */
   send(data: WireData): void {
-    this.#socket.send(data as string | Uint8Array<ArrayBuffer>);
+    if (this.#socket?.readyState === OPEN) this.#socket.send(data as string | Uint8Array<ArrayBuffer>);
   }
 
   /** Gives up the present socket, if there is one, and opens another. */
   reconnect(): void {
-    this.#isUrgent = !this.#open || this.#hasServed;
-    if (!this.#open) {
-      this.#open = new AbortController();
-      const { signal } = this.#open;
-      globalThis.addEventListener?.("online", this.#resume, { signal });
-      globalThis.document?.addEventListener("visibilitychange", this.#resume, { signal });
+    if (this.#wanted) {
+      this.#lose("", this.#hasServed);
+      return;
     }
-    this.#socket.reconnect();
+    this.#wanted = new AbortController();
+    const { signal } = this.#wanted;
+    globalThis.addEventListener?.("online", this.#resume, { signal });
+    globalThis.document?.addEventListener("visibilitychange", this.#resume, { signal });
+    void this.#attempt(signal, true);
   }
 
   close(): void {
-    this.#open?.abort();
-    this.#open = undefined;
+    this.#wanted?.abort();
+    this.#wanted = undefined;
     clearTimeout(this.#connectTimer);
-    this.#socket.close();
+    this.#lose();
     this.#endWait?.();
   }
 
@@ -105,23 +97,7 @@ export class ServerSocket {
     this.#listener.resumed?.();
   };
 
-  #lose(reason: string): void {
-    if (this.#hasServed) {
-      this.#trouble = { failures: 0, spentMs: 0, outage: undefined };
-      this.#attemptedAt = Date.now();
-    }
-    this.#firstHeardAt = undefined;
-    this.#listener.dropped?.();
-    const trouble = this.#trouble;
-    if (!isOutage(reason)) return;
-    trouble.failures = Math.max(trouble.failures, FAILURES_OF_AN_OUTAGE);
-    if (reason === trouble.outage?.code) return;
-    trouble.outage = outageError(reason);
-    this.#listener.refused(trouble.outage);
-  }
-
-  /** partysocket calls this before every attempt, even one that follows an attempt which never made a socket. */
-  async #nextAddress(): Promise<string> {
+  async #attempt(signal: AbortSignal, atOnce: boolean): Promise<void> {
     const trouble = this.#trouble;
     const now = Date.now();
     // A device that knows it is offline costs the server nothing, so it may go on trying.
@@ -129,18 +105,66 @@ export class ServerSocket {
     if (isOnline) trouble.spentMs += Math.min(LONGEST_GAP_MS, now - (this.#attemptedAt ?? now));
     this.#attemptedAt = now;
     if (this.reached && trouble.spentMs >= this.#timeouts.reconnect) this.#giveUp();
-    if (!this.#isUrgent && this.#open) await this.#wait(retryDelay(trouble.failures++, Math.random()));
-    this.#isUrgent = false;
-    if (!this.#open) return "";
-    const address = await withAuth(this.#address, this.#options.auth).catch((error) => {
-      if (!this.reached) this.#listener.failed(error);
-      throw error;
-    });
-    if (this.#open) {
+    if (!atOnce && !signal.aborted) await this.#wait(retryDelay(trouble.failures++, Math.random()));
+    if (signal.aborted) return;
+    try {
+      const address = await withAuth(this.#address, this.#options.auth);
+      if (signal.aborted) return;
       const within = Math.min(this.#timeouts.connect, MAX_TIMER_MS);
       this.#connectTimer ??= setTimeout(() => this.reached || this.#giveUp(), within);
+      this.#open(address);
+    } catch (error) {
+      // Only `auth` throws one of our errors. A browser throws its own for a socket that the page may not open.
+      if (!this.reached && error instanceof RollroomError) this.#listener.failed(error);
+      if (!signal.aborted) void this.#attempt(signal, false);
     }
-    return address;
+  }
+
+  #open(address: string): void {
+    const socket = new (this.#options.WebSocket ?? WebSocket)(address) as WebSocket;
+    // A socket that was given up keeps its listeners, since `ws` throws an error that nobody listens for.
+    const on = <Type extends keyof WebSocketEventMap>(type: Type, handle: (event: WebSocketEventMap[Type]) => void) =>
+      socket.addEventListener(type, (event) => socket === this.#socket && handle(event));
+    this.#socket = socket;
+    this.#openTimer = setTimeout(() => this.#lose(), OPEN_WITHIN_MS);
+    socket.binaryType = "arraybuffer";
+    on("open", () => {
+      clearTimeout(this.#openTimer);
+      this.#listener.opened();
+    });
+    on("message", ({ data }) => {
+      this.#firstHeardAt ??= Date.now();
+      this.#listener.receive(typeof data === "string" ? data : new Uint8Array(data));
+    });
+    on("close", ({ reason }) => this.#lose(reason));
+    on("error", () => this.#lose());
+  }
+
+  /** Lets go of the socket, if there is one, and tries for another unless `close` was called. */
+  #lose(reason = "", atOnce = false): void {
+    const socket = this.#socket;
+    const signal = this.#wanted?.signal;
+    if (!socket) return;
+    this.#socket = undefined;
+    clearTimeout(this.#openTimer);
+    if (socket.readyState <= OPEN) socket.close(1000);
+    if (this.#hasServed) {
+      this.#trouble = { failures: 0, spentMs: 0, outage: undefined };
+      this.#attemptedAt = Date.now();
+    }
+    this.#firstHeardAt = undefined;
+    this.#listener.dropped?.();
+    this.#noteOutage(reason);
+    if (signal && !signal.aborted) void this.#attempt(signal, atOnce);
+  }
+
+  #noteOutage(reason: string): void {
+    const trouble = this.#trouble;
+    if (!isOutage(reason)) return;
+    trouble.failures = Math.max(trouble.failures, FAILURES_OF_AN_OUTAGE);
+    if (reason === trouble.outage?.code) return;
+    trouble.outage = outageError(reason);
+    this.#listener.refused(trouble.outage);
   }
 
   #wait(ms: number): Promise<void> {

@@ -5,12 +5,12 @@ import { socketPair } from "../../devtools/simulator/socket.ts";
 import { tally } from "../support/games.ts";
 import { NEAR } from "../support/netcode.ts";
 
-/** The real `connect`, partysocket included, on a WebSocket class that leads to a simulated room. */
+/** The real `connect`, on a WebSocket class that leads to a simulated room. */
 export function harness(game = tally, players = [NEAR]) {
   const simulation = new Simulation(game, { players });
   const { timeline, random } = simulation.stage;
   const sockets = [];
-  /** What becomes of the next sockets: "hang", "fail", the reason of a close on opening, or by default a connection. */
+  /** What becomes of the next sockets: "hang", "fail", "throw", the reason of a close on opening, or a connection. */
   const fates = [];
   /** The same, for all sockets after those. */
   const server = { fate: undefined };
@@ -24,6 +24,7 @@ export function harness(game = tally, players = [NEAR]) {
       const fate = fates.shift() ?? server.fate;
       Object.assign(this, { url, near, openedAt: Date.now() });
       sockets.push(this);
+      if (fate === "throw") throw new Error("The page may not open this socket.");
       near.listener = {
         message: (data) => this.dispatchEvent(new MessageEvent("message", { data: data.buffer ?? data })),
         close: () => this.#enter(3, "close"),

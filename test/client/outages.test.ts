@@ -71,6 +71,24 @@ describe("a client that has lost its server", () => {
     expect(client.status).toBe("lobby");
   });
 
+  test("outlasts a socket that cannot be made, and one that errs and never closes", async () => {
+    const { client, server, sockets, run } = await loseServer("throw");
+    await pass(2000);
+    expect(sockets.length).toBeGreaterThan(3);
+    server.fate = "hang";
+    await pass(1000);
+    const hung = sockets.at(-1);
+    server.fate = undefined;
+    hung.dispatchEvent(new Event("error"));
+    await run(1500);
+    expect([client.status, hung.readyState]).toEqual(["lobby", 2]);
+
+    const count = sockets.length;
+    hung.dispatchEvent(new Event("close"));
+    await run(1000);
+    expect([client.status, sockets.length]).toEqual(["lobby", count]);
+  });
+
   test("does not give up while its device is offline", async () => {
     const { client } = await loseServer("fail", { reconnectTimeout: MINUTE });
     vi.stubGlobal("navigator", { onLine: false });

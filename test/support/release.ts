@@ -23,7 +23,7 @@ export function hasRelease(commit) {
   }
 }
 
-/** A folder with the release's sources. Its bare imports resolve through `nodePaths`. */
+/** A folder with the release's sources. Its bare imports, such as partysocket, resolve through `nodePaths`. */
 export function checkOutRelease(commit) {
   const folder = join(inject("runFolder"), commit);
   if (existsSync(folder)) return folder;
