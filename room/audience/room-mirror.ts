@@ -8,10 +8,10 @@ import { requireNotBanned } from "../membership/door.ts";
 import type { Peer } from "../peers/peer.ts";
 import type { Peers } from "../peers/peers.ts";
 import { RoomUpdates } from "../peers/room-updates.ts";
+import { Throttle } from "../peers/throttle.ts";
 import { LogMirror } from "./log-mirror.ts";
 import type { MatchMirror, MirrorDependencies } from "./match-mirror.ts";
 import type { ToRelay } from "./messages.ts";
-import { Throttle } from "./throttle.ts";
 import { ViewMirror } from "./view-mirror.ts";
 
 /** A relay's copy of all that its room shows a spectator. It passes each change on, and shows newcomers the whole. */

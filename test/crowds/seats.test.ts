@@ -48,3 +48,27 @@ test("64 seats move together in a turn game", () => {
   expect(clientsOf(simulation)[0].state.turns[1].moves).toEqual(range(64).map((seat) => seat % 10));
   expectAgreement(simulation, 2);
 });
+
+test.each([false, true])("a turn of 64 costs each player a few messages, not one a move (referee: %s)", (referee) => {
+  const game = digitsGame({ together: true, seats: { min: 2, max: 64 } });
+  const players = range(64).map(() => ({ latency: 20 }));
+  const simulation = startMatch(players, { game, room: { referee } });
+  const clients = clientsOf(simulation);
+  const [waiting] = clients.splice(-1);
+  const sawOwnMove = [];
+  let messages = 0;
+  simulation.players[63].device.onTraffic = (direction) => direction === "down" && messages++;
+  for (const client of clients) {
+    client.play(1);
+    simulation.runUntil(() => client.pendingMove === undefined, 1000);
+    sawOwnMove.push(client.getSnapshot().turn.moved.includes(client.seat));
+  }
+  simulation.run(500);
+  expect(waiting.getSnapshot().turn.moved).toHaveLength(63);
+  waiting.play(1);
+  simulation.run(1000);
+
+  expect(sawOwnMove).toEqual(Array(63).fill(true));
+  expect([waiting.state.turns.length, waiting.getSnapshot().turn.moved]).toEqual([1, []]);
+  expect(messages).toBeLessThan(30);
+});

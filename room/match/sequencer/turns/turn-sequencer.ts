@@ -4,7 +4,7 @@ import { type GameIdentity, needsReferee } from "../../../../core/identity.ts";
 import { MAX_TURN_FRAMES } from "../../../../core/limits.ts";
 import type { LogEvent, TurnKey } from "../../../../core/match.ts";
 import { range } from "../../../../core/numbers.ts";
-import type { MoveMessage, RoomMessage } from "../../../../core/wire/messages.ts";
+import type { MoveMessage } from "../../../../core/wire/messages.ts";
 import { type Clock, NEVER } from "../../../host.ts";
 import { type Member, type Roster, usersOf } from "../../../membership/members.ts";
 import type { Peer } from "../../../peers/peer.ts";
@@ -18,6 +18,7 @@ import type { BotEvent, PlayRecord, Sequencer } from "../sequencer.ts";
 import { type OpenTurn, OpenTurns } from "./open-turns.ts";
 import { StandIns } from "./stand-ins.ts";
 import { TurnBots } from "./turn-bots.ts";
+import { TurnNotices } from "./turn-notices.ts";
 
 /** Stands for the authority among a turn's backers. No member has this id. */
 const AUTHORITY = 0;
@@ -48,16 +49,15 @@ export class TurnSequencer implements Sequencer {
 
   readonly #deps: Dependencies;
   readonly #open: OpenTurns;
+  readonly #notices: TurnNotices;
   readonly #bots: TurnBots | undefined;
   readonly #standIns: StandIns | undefined;
   readonly #state: Stored<{ turnsPlayed: number }>;
   /** What the authority said of the turn, and after how many frames. */
   #ruling: { frame: number; turn: TurnKey | undefined } | undefined;
-  /** The open turns as the peers last saw them. */
-  #shown: OpenTurns["state"];
 
   constructor(row: Row, deps: Dependencies, rules: Pick<Rules, "botSeconds" | "standInSeconds"> = {}) {
-    const { game, log, clock, roster, authority, announceTurn } = deps;
+    const { game, log, clock, roster, peers, authority, ending, announceTurn } = deps;
     const { botSeconds = BOT_SECONDS, standInSeconds = STAND_IN_SECONDS } = rules;
     // Even with no pause, each of the bots' turns is an event of its own, so that they never hold up the room.
     const pauseMs = Math.max(1, 1000 * botSeconds);
@@ -69,11 +69,11 @@ export class TurnSequencer implements Sequencer {
     if (game.standIn) this.#standIns = new StandIns(row, 1000 * standInSeconds, roster, clock, log);
     // Room format 1 kept no count, and took every frame for a turn.
     this.#state = row.claim({ turnsPlayed: log.confirmed });
-    this.#shown = this.#open.state;
+    this.#notices = new TurnNotices({ open: this.#open, clock, peers, ending });
   }
 
   get timer(): number {
-    return this.#bots?.timer ?? NEVER;
+    return Math.min(this.#notices.timer, this.#bots?.timer ?? NEVER);
   }
 
   get alarm(): number {
@@ -89,7 +89,7 @@ export class TurnSequencer implements Sequencer {
   noteCatchingUp(): void {}
 
   greet(peer: Peer): void {
-    peer.tell(this.#turnMessage());
+    this.#notices.greet(peer);
   }
 
   join(member: Member): void {
@@ -128,7 +128,7 @@ export class TurnSequencer implements Sequencer {
   }
 
   move(member: Member, message: MoveMessage): void {
-    const { authority, ending } = this.#deps;
+    const { authority, ending, peers } = this.#deps;
     const { seat, data } = message;
     this.#requireSeats(message.seats);
     // A move that arrives after the deadline loses to the timeout, even if the alarm is late.
@@ -144,26 +144,14 @@ export class TurnSequencer implements Sequencer {
 
     if (!this.#open.find(key)) this.#open.back(member.id, key, member.seats);
     this.#open.addMove({ ...key, seat, data });
+    this.#notices.confirmMove(peers.of(member.id));
   }
 
   advance(): void {
-    const { peers, ending } = this.#deps;
     const absences = this.#standIns?.takeChanges();
     if (absences?.length) this.#logFrame(absences);
     for (let due = this.#findDue(); due; due = this.#findDue()) this.#closeTurn(due);
-    if (this.#shown !== this.#open.state && !ending.end) peers.broadcast(this.#turnMessage());
-    this.#shown = this.#open.state;
-  }
-
-  /** Shows who has moved, and never what they played. */
-  #turnMessage(): RoomMessage {
-    const turns = this.#open.state.turns.map((turn) => ({
-      opened: turn.opened,
-      seats: turn.seats,
-      moved: this.#open.movesFor(turn).map((move) => move.seat),
-      remaining: turn.deadline && turn.deadline - this.#deps.clock.now,
-    }));
-    return { type: "turn", turns };
+    this.#notices.advance();
   }
 
   /** A false turn is logged too, so it must at least be one that a replay can hold. */

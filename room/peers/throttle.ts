@@ -2,7 +2,7 @@ import { type Clock, NEVER } from "../host.ts";
 
 const QUIET_MS = 250;
 
-/** Spaces out broadcasts of which only the latest matters. Each costs a relay a send for every spectator. */
+/** Spaces out broadcasts of which only the latest matters. Each costs a send for every peer. */
 export class Throttle {
   readonly #clock: Clock;
   #held: (() => void) | undefined;
