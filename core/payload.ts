@@ -86,15 +86,21 @@ function requireFit(copy: unknown, name: string, limit: number): unknown {
   throw new RollroomError("too_large", `The ${name} may be at most ${most}.`);
 }
 
-/** The first part of a value that JSON turns into null or {}. The value must have no cycle. */
+/**
+ * The first part of a value that JSON turns into null or {}. The value must have no cycle.
+ * A part that a game may well do without, or can still read, gets only a warning.
+ */
 function findLoss(value: unknown, name: string, path = ""): RollroomError | undefined {
   const lost = (what: string, becomes: string, cure: string) =>
     new RollroomError("bad_payload", `The ${name}${path} is ${what}, which JSON turns into ${becomes}. ${cure}`);
   if (typeof value === "number" && !Number.isFinite(value)) return lost(`${value}`, "null", "Give a finite number.");
+  if (typeof value === "function") warn(lost("a function", "nothing", "Give plain data."));
   if (typeof value !== "object" || value === null || "toJSON" in value) return undefined;
   // Unlike `instanceof`, the tag also knows another realm's objects.
   const tag = Object.prototype.toString.call(value).slice(8, -1);
   if (tag === "Promise") return lost("a promise", "{}", "Await it first.");
+  if (tag === "Error") warn(lost("an Error", "an object with no message", "Give its message."));
+  if (ArrayBuffer.isView(value)) warn(lost(`a ${tag}`, "an object with no length", "Give an array."));
   if (/^((Weak)?(Set|Map)|RegExp|ArrayBuffer|Blob|File|FormData|.* Iterator)$/.test(tag)) {
     return lost(`a ${tag}`, "{}", "Give an array, a string or a plain object.");
   }

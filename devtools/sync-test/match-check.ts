@@ -4,6 +4,7 @@ import { isTurnGame } from "../../core/identity.ts";
 import { type MatchHeader, SPECTATOR } from "../../core/match.ts";
 import { copyFromRules } from "../../core/payload.ts";
 import { checkState, hashState } from "../../core/state/index.ts";
+import { isPromise, notSynchronous } from "../../core/step-contract.ts";
 import { secondsFor } from "../../core/turn-rules.ts";
 import { viewer } from "../../core/views.ts";
 import { warn } from "../../core/warnings.ts";
@@ -166,7 +167,7 @@ export class MatchCheck {
     const { straight } = this;
     const { rules } = this.#game;
     if (!rules.mayPredict) return;
-    this.#guard(() => rules.mayPredict?.(straight.state));
+    if (isPromise(this.#guard(() => rules.mayPredict?.(straight.state)))) warn(notSynchronous("mayPredict"));
     this.#compare(straight, [], { ...this.#latest, fenceposts: [] }, "calling mayPredict", READ_ONLY);
   }
 

@@ -113,6 +113,12 @@ test("a mayPredict that changes the state fails the sync test", async () => {
   await expect(syncTest(game)).rejects.toEqual(coded("nondeterministic", /mayPredict must only read/));
 });
 
+test("a mayPredict that returns a promise is a warning of the sync test", async () => {
+  vi.spyOn(console, "warn").mockImplementation(() => {});
+  const { warnings } = await syncTest(gameWith({ mayPredict: () => Promise.resolve(false) }), { frames: 5 });
+  expect(warnings).toEqual([coded("bad_game", /mayPredict must finish before it returns/)]);
+});
+
 describe("a throw in legal", () => {
   const fussy = digitsGame({ legal: (_state, _seat, move) => move < 5 || move.suit.length > 0 });
 
@@ -149,6 +155,17 @@ describe("what JSON would lose", () => {
     const error = coded("bad_payload", message);
     await expect((await seatAll(anything)).play(move)).rejects.toEqual(error);
     await expect(syncTest(anything, { move: () => move })).rejects.toEqual(error);
+  });
+
+  test.for([
+    [{ line: Uint8Array.of(1, 2) }, /move\.line is a Uint8Array.*no length/],
+    [{ why: new RangeError("too far") }, /move\.why is an Error/],
+    [{ card: { draw() {} } }, /move\.card\.draw is a function/],
+  ])("is a warning where the move may still work: %o", async ([move, message]) => {
+    const heard = hearWarnings();
+    const client = await seatAll(anything);
+    await client.play(move);
+    expect([client.state.turns.length, heard]).toEqual([1, [coded("bad_payload", message)]]);
   });
 
   test("is refused in options, player data and commands", async () => {
