@@ -77,6 +77,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
   readonly #random: Random;
   readonly #randomInputs: ((frame: number) => T["input"])[];
   #updatedAt = 0;
+  #lastTry: { frame: number; seat: number; move: unknown; isRetry: boolean } | undefined;
 
   constructor(game: Game<T>, conditions: PlayerConditions<T>, stage: Stage) {
     const { timeline, random, room, audience = room, direct, verifyEvery } = stage;
@@ -133,6 +134,12 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
     return Math.max(0, (this.client.getSnapshot().turn?.deadline ?? 0) - this.device.now());
   }
 
+  /** The latest move of a seat that has had to try again in the present turn, as when its moves are illegal. */
+  get refusedMove(): unknown {
+    const last = this.#lastTry;
+    return last?.isRetry && last.frame === this.client.frame ? last.move : undefined;
+  }
+
   #frame(): void {
     const { client, conditions } = this;
     const { now } = this.#timeline;
@@ -181,6 +188,9 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
           ? conditions.move(client.views[index], seat)
           : this.#playAsBot(client.views[index], seat);
         if (move === undefined) continue;
+        const isRetry = this.#lastTry?.frame === client.frame && this.#lastTry.seat === seat;
+        this.#lastTry = { frame: client.frame, seat, move, isRetry };
+        // A player who sees only a view may rightly try a move that is illegal.
         client.play(move, index).catch((error) => this.session.game.identity.secret || ignoreLostRace(error));
         return;
       }

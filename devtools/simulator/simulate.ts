@@ -167,13 +167,18 @@ export async function simulate<T extends GameTypes>(
   const completed = room !== undefined && (reached || end?.reason === "finished");
   const serverErrors = simulation.room.errors.map(messageOf);
   const findings = { completed, disagreement, hung, end, players, room, serverErrors };
-  const problem = findProblem(findings, compared);
+  const problem = findProblem(
+    findings,
+    compared,
+    arrived.map((player) => player?.refusedMove),
+  );
   return { agreed: problem === undefined, problem, ...findings, seconds: played, samples, replay };
 }
 
 function findProblem(
   findings: Pick<SimulationReport, "completed" | "disagreement" | "hung" | "end" | "players" | "room" | "serverErrors">,
   compared: number,
+  refusedMoves: unknown[],
 ): string | undefined {
   const { completed, disagreement, hung, end, players, room, serverErrors } = findings;
   if (disagreement)
@@ -184,5 +189,9 @@ function findProblem(
   const clients = players.map(
     ({ status, error, confirmedFrame }) => `${error?.code ?? status} at frame ${confirmedFrame}`,
   );
-  return `The match ${hung ? "stood still" : "lost all its players"}, with its clients ${clients.join(", ")}.`;
+  const refusals = refusedMoves.map((move, index) =>
+    move === undefined ? "" : ` Client ${index}'s moves are refused, such as ${JSON.stringify(move)}.`,
+  );
+  const what = hung ? "stood still" : "lost all its players";
+  return `The match ${what}, with its clients ${clients.join(", ")}.${refusals.join("")}`;
 }

@@ -207,6 +207,12 @@ test("secret randomness is ChaCha20's stream, and each of the key's 256 bits cou
   expect(new Set(Array.from({ length: 256 }, (_, bit) => draw(withBit(bit)))).size).toBe(256);
 });
 
+test("the simulator names the script whose illegal moves hold up a secret game", async () => {
+  const players = [NEAR, { ...NEAR, move: () => -1, displayRate: 2 }];
+  const { problem } = await simulate(auctionGame({ turnSeconds: undefined }), { frames: 3, players });
+  expect(problem).toMatch(/stood still.*frame 0\. Client 1's moves are refused, such as -1\.$/);
+});
+
 test("the simulator, the sync test and the soak all run a secret game", async () => {
   const faults = [{ type: "restart", at: 300, ms: 200 }];
   const players = [NEAR, { ...NEAR, bots: 1 }, { ...NEAR, spectate: true, joinAt: 100 }];
