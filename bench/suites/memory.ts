@@ -33,9 +33,13 @@ async function weigh(script: Script, minutes: number): Promise<{ room: number; c
 export const memory: Suite = async () => {
   setFlagsFromString("--no-flush-bytecode");
   const [script] = scriptsFrom().scripts;
+  // The engine frees a class's layout with its last instance. All the rooms of a server share those, so one stays alive.
+  const neighbour = playScript(script, 64);
+  neighbour.run(60_000);
   // The first run also frees what the engine made while it was compiling.
   await weigh(script, 6);
   const [short, long] = [await weigh(script, 6), await weigh(script, 60)];
+  neighbour.run(20);
   return (["client", "room"] as const).flatMap((part) => [
     { name: `A ${part}'s memory after 6 minutes`, value: short[part], unit: "kB" },
     atMost(FLAT_KB, {
