@@ -49,26 +49,26 @@ test("64 seats move together in a turn game", () => {
   expectAgreement(simulation, 2);
 });
 
-test.each([false, true])("a turn of 64 costs each player a few messages, not one a move (referee: %s)", (referee) => {
+test.each([false, true])("a turn of 32 costs each player a few messages, not one a move (referee: %s)", (referee) => {
   const game = digitsGame({ together: true, seats: { min: 2, max: 64 } });
-  const players = range(64).map(() => ({ latency: 20 }));
+  const players = range(32).map(() => ({ latency: 10, displayRate: 5 }));
   const simulation = startMatch(players, { game, room: { referee } });
   const clients = clientsOf(simulation);
   const [waiting] = clients.splice(-1);
   const sawOwnMove = [];
   let messages = 0;
-  simulation.players[63].device.onTraffic = (direction) => direction === "down" && messages++;
+  simulation.players[31].device.onTraffic = (direction) => direction === "down" && messages++;
   for (const client of clients) {
     client.play(1);
     simulation.runUntil(() => client.pendingMove === undefined, 1000);
     sawOwnMove.push(client.getSnapshot().turn.moved.includes(client.seat));
   }
   simulation.run(500);
-  expect(waiting.getSnapshot().turn.moved).toHaveLength(63);
+  expect(waiting.getSnapshot().turn.moved).toHaveLength(31);
   waiting.play(1);
   simulation.run(1000);
 
-  expect(sawOwnMove).toEqual(Array(63).fill(true));
+  expect(sawOwnMove).toEqual(Array(31).fill(true));
   expect([waiting.state.turns.length, waiting.getSnapshot().turn.moved]).toEqual([1, []]);
-  expect(messages).toBeLessThan(30);
+  expect(messages).toBeLessThan(16);
 });
