@@ -9,9 +9,18 @@ import { type ServerOptions, serverUrl, timeoutsOf, unreachable, withAuth } from
 const FAILURES_OF_AN_OUTAGE = 12;
 /** A longer gap between two attempts is a device that slept, which does not count as trying. */
 const LONGEST_GAP_MS = 90_000;
-/** A socket that has not opened by then is given up for another. */
+/** A socket that has not opened by then is given up. The next has twice as long, in case the way is only slow. */
 const OPEN_WITHIN_MS = 3000;
+const MOST_OPEN_WITHIN_MS = 12_000;
+const CONNECTING = 0;
 const OPEN = 1;
+
+const noTrouble = () => ({
+  failures: 0,
+  spentMs: 0,
+  openWithin: OPEN_WITHIN_MS,
+  outage: undefined as RollroomError | undefined,
+});
 
 /** What a `ServerSocket` tells its owner. */
 export interface SocketListener {
@@ -42,7 +51,7 @@ export class ServerSocket {
   /** Set from `reconnect` until `close`. It ends the attempts, and removes the listeners on the page. */
   #wanted: AbortController | undefined;
   /** What has happened since the last socket that served. */
-  #trouble = { failures: 0, spentMs: 0, outage: undefined as RollroomError | undefined };
+  #trouble = noTrouble();
   #attemptedAt: number | undefined;
   #firstHeardAt: number | undefined;
   #endWait: (() => void) | undefined;
@@ -72,6 +81,8 @@ export class ServerSocket {
       return;
     }
     this.#wanted = new AbortController();
+    // The time since `close` was not spent trying.
+    this.#attemptedAt = undefined;
     const { signal } = this.#wanted;
     globalThis.addEventListener?.("online", this.#resume, { signal });
     globalThis.document?.addEventListener("visibilitychange", this.#resume, { signal });
@@ -90,9 +101,11 @@ export class ServerSocket {
     return Date.now() - (this.#firstHeardAt ?? Number.POSITIVE_INFINITY) >= STABLE_MS;
   }
 
-  readonly #resume = (): void => {
-    if (globalThis.document?.hidden) return;
+  readonly #resume = ({ type }: Event): void => {
+    if (type !== "online" && document.hidden) return;
     this.#trouble.failures = 0;
+    // A socket that was begun while the network was away may hang until its deadline.
+    if (this.#socket?.readyState === CONNECTING) this.#lose("", true);
     this.#endWait?.();
     this.#listener.resumed?.();
   };
@@ -126,7 +139,10 @@ export class ServerSocket {
     const on = <Type extends keyof WebSocketEventMap>(type: Type, handle: (event: WebSocketEventMap[Type]) => void) =>
       socket.addEventListener(type, (event) => socket === this.#socket && handle(event));
     this.#socket = socket;
-    this.#openTimer = setTimeout(() => this.#lose(), OPEN_WITHIN_MS);
+    this.#openTimer = setTimeout(() => {
+      this.#trouble.openWithin = Math.min(2 * this.#trouble.openWithin, MOST_OPEN_WITHIN_MS);
+      this.#lose();
+    }, this.#trouble.openWithin);
     socket.binaryType = "arraybuffer";
     on("open", () => {
       clearTimeout(this.#openTimer);
@@ -149,7 +165,7 @@ export class ServerSocket {
     clearTimeout(this.#openTimer);
     if (socket.readyState <= OPEN) socket.close(1000);
     if (this.#hasServed) {
-      this.#trouble = { failures: 0, spentMs: 0, outage: undefined };
+      this.#trouble = noTrouble();
       this.#attemptedAt = Date.now();
     }
     this.#firstHeardAt = undefined;

@@ -13,7 +13,7 @@ export function harness(game = tally, players = [NEAR]) {
   /** What becomes of the next sockets: "hang", "fail", "throw", the reason of a close on opening, or a connection. */
   const fates = [];
   /** The same, for all sockets after those. */
-  const server = { fate: undefined };
+  const server = { fate: undefined, openMs: 50 };
 
   class WebSocket extends EventTarget {
     readyState = 0;
@@ -29,7 +29,8 @@ export function harness(game = tally, players = [NEAR]) {
         message: (data) => this.dispatchEvent(new MessageEvent("message", { data: data.buffer ?? data })),
         close: () => this.#enter(3, "close"),
       };
-      if (!fate) timeline.after(50, () => near.closed || (simulation.room.accept(far) && this.#enter(1, "open")));
+      if (!fate)
+        timeline.after(server.openMs, () => near.closed || (simulation.room.accept(far) && this.#enter(1, "open")));
       else if (fate !== "hang") setTimeout(() => this.#turnAway(fate), 10);
     }
 

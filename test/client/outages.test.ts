@@ -59,8 +59,13 @@ describe("a client that has lost its server", () => {
     expect(retries().length).toBeLessThan(55);
   });
 
-  test.each(["online", "visibilitychange"])("tries at once on %s", async (event) => {
+  test.each([
+    ["online", false],
+    ["online", true],
+    ["visibilitychange", false],
+  ])("tries at once on %s (hidden: %s)", async (event, hidden) => {
     const page = stubPage();
+    document.hidden = hidden;
     const { client, server, run, retries } = await loseServer("fail");
     await pass(10 * MINUTE);
     for (const count = retries().length; retries().length === count; ) await pass(1000);
@@ -68,6 +73,17 @@ describe("a client that has lost its server", () => {
     server.fate = undefined;
     page[event].dispatchEvent(new Event(event));
     await run(300);
+    expect(client.status).toBe("lobby");
+  });
+
+  test("does not wait for a socket that was opened while the network was away", async () => {
+    const page = stubPage();
+    const { client, server, run, retries } = await loseServer("hang");
+    await pass(MINUTE);
+    for (const count = retries().length; retries().length === count; ) await pass(100);
+    server.fate = undefined;
+    page.online.dispatchEvent(new Event("online"));
+    await run(600);
     expect(client.status).toBe("lobby");
   });
 
@@ -119,7 +135,26 @@ describe("a client that has lost its server", () => {
   });
 });
 
+test("a spectator that was dropped while hidden has its whole reconnectTimeout when it is shown", async () => {
+  const { sockets, join, run } = harness();
+  const client = await join({ spectate: true, reconnectTimeout: MINUTE });
+  await run(6000);
+  const tooSlow = { type: "error", problem: { code: "too_slow", message: "" } };
+  sockets[0].dispatchEvent(new MessageEvent("message", { data: JSON.stringify(tooSlow) }));
+  await pass(10 * MINUTE);
+  expect([client.status, sockets.length]).toEqual(["reconnecting", 1]);
+  client.update();
+  await run(300);
+  expect(client.status).toBe("lobby");
+});
+
 describe("a first connection", () => {
+  test("reaches a server whose sockets take 4 s to open", async () => {
+    const { server, join } = harness();
+    server.openMs = 4000;
+    expect((await join({}, 10_100)).seat).toBe(1);
+  });
+
   test("rides out 3 s of failures", async () => {
     const { server, join } = harness();
     server.fate = "fail";
