@@ -93,9 +93,11 @@ export class LiveRoom {
     });
     this.relays = new Relays({
       peers,
+      settings,
       banned: () => this.#membership.banned,
       say: (speaker, message) => this.#membership.receive(speaker, undefined, message),
-      supply: (peer, fetch) => this.#match?.supply(peer, fetch),
+      // A room that wakes between two matches does not load the last. A relay learns that from a new welcome.
+      supply: (peer, fetch) => (this.#match ? this.#match.supply(peer, fetch) : peer.bounce()),
     });
     this.#updates = new RoomUpdates(peers, this.#membership.view);
     this.#shownRevision = row.revision;

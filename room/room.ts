@@ -167,6 +167,10 @@ export class RoomLogic {
   #greet(peer: Peer, given: Hello): void {
     const hello = { ...given, game: resolveGame(this.#host.games, given.game) };
     peer.speaks(hello.revision);
+    if (this.#room?.relays.shouldTake(peer, hello)) {
+      peer.bounce();
+      return;
+    }
     if (!this.#room) requireMayCreate(this.#host, hello);
     const room = this.#room ?? this.#build({ creator: hello });
     room.greet(peer, hello, given.game.remote === true);

@@ -169,6 +169,8 @@ export class RelayLogic {
       this.#hellos.clear();
     }
     mirror.match?.publish();
+    // Spectators that reconnect show that they do, back off, and are told why. Here they would see a frozen match.
+    if (this.#upstream.isLost) for (const peer of this.#visits.keys()) peer.bounce();
     for (const peer of this.#peers.flush()) {
       this.#peers.remove(peer);
       mirror.match?.delivery.remove(peer);

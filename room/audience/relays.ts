@@ -1,12 +1,14 @@
-import { REVISION, type SayMessage } from "../../core/wire/messages.ts";
+import { type Hello, REVISION, type SayMessage } from "../../core/wire/messages.ts";
 import type { Speaker } from "../membership/chat.ts";
 import type { Peer } from "../peers/peer.ts";
 import type { Peers } from "../peers/peers.ts";
+import type { RoomSettings } from "../settings.ts";
 import { ATTACHMENT_FORMAT } from "../storage/format.ts";
 import type { Fetch, FromRelay } from "./messages.ts";
 
 interface Dependencies {
-  peers: Pick<Peers, "relays">;
+  peers: Pick<Peers, "relays" | "census" | "spectatorCount">;
+  settings: Pick<RoomSettings, "maxSpectators" | "maxAudience">;
   banned(): readonly string[];
   say(speaker: Speaker, message: SayMessage): void;
   supply(peer: Peer, fetch: Fetch): void;
@@ -20,6 +22,16 @@ export class Relays {
   constructor(deps: Dependencies) {
     this.#deps = deps;
     this.#banned = deps.banned();
+  }
+
+  /**
+   * Whether this is a spectator for whom the room has no space, and a relay has. Its usher's count was out of date, and
+   * is better by the time that it is back. A client of the first release asks no usher.
+   */
+  shouldTake(peer: Peer, { localSeats, host }: Hello): boolean {
+    if (localSeats > 0 || host || !peer.knowsTables) return false;
+    const { peers, settings } = this.#deps;
+    return peers.census[0] >= settings.maxSpectators && peers.spectatorCount < settings.maxAudience;
   }
 
   greet(peer: Peer): void {

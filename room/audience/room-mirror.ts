@@ -27,6 +27,7 @@ export class RoomMirror {
   #incoming: MatchMirror | undefined;
   #welcome!: Welcome;
   #view!: RoomView;
+  #viewAt = 0;
   #updates: RoomUpdates | undefined;
   #banned: readonly string[] = [];
   #turns: { turns: TurnView[]; at: number } | undefined;
@@ -55,7 +56,7 @@ export class RoomMirror {
     this.#peers.greet(peer, undefined);
     this.match?.delivery.add(peer, hello.resume);
     peer.tell({ ...this.#welcome, game: hello.game.remote ? game : undefined, match: this.match?.number });
-    this.#updates?.greet(peer);
+    this.#updates?.greet(peer, this.#heldView);
   }
 
   receiveRecord(record: DownRecord): void {
@@ -106,6 +107,7 @@ export class RoomMirror {
   #showRoom(view: RoomView): void {
     const isNewPhase = view.phase !== this.#view?.phase;
     this.#view = view;
+    this.#viewAt = this.#deps.clock.now;
     this.#updates ??= new RoomUpdates(this.#peers, view);
     this.#throttles.room.offer(() => this.#updates?.show(view), isNewPhase);
   }
@@ -152,6 +154,13 @@ export class RoomMirror {
   #tellTurns(peer: Peer): void {
     const message = this.#turnMessage;
     if (message) peer.tell(message);
+  }
+
+  /** While an absent player holds up the start, the view with the time that is left now. */
+  get #heldView(): RoomView | undefined {
+    const { heldMs } = this.#view;
+    if (heldMs === undefined) return undefined;
+    return { ...this.#view, heldMs: Math.max(0, heldMs - (this.#deps.clock.now - this.#viewAt)) };
   }
 
   get #turnMessage(): RoomMessage | undefined {

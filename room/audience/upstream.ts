@@ -2,7 +2,8 @@ import { type Hello, KEEP_ALIVE, KEEP_ALIVE_MS, type WireData } from "../../core
 import { type Clock, NEVER, type RoomSocket } from "../host.ts";
 import type { FromRelay } from "./messages.ts";
 
-const RETRY_MS = { first: 250, last: 4000 };
+/** The waits before each dial after a socket is lost. When they are used up, so is the relay's patience. */
+const RETRY_MS = [250, 500, 1000, 2000, 4000, 4000];
 const ANSWER_MS = 8000;
 /** The room is told the size of the audience no more often than this. */
 const REPORT_MS = 500;
@@ -17,7 +18,8 @@ export class Upstream {
   #socket: RoomSocket | undefined;
   /** When to dial if there is no socket, and otherwise when to ping it or give it up. */
   #dueAt = 0;
-  #retryMs = RETRY_MS.first;
+  /** Sockets lost since the room was last heard. */
+  #failures = 0;
   #stage: "dialling" | "open" | "pinged" = "dialling";
   #reported: number | undefined;
   #reportedAt = 0;
@@ -36,13 +38,18 @@ export class Upstream {
     return this.#stage !== "dialling";
   }
 
+  /** Whether the room has been out of reach for longer than a restart takes. */
+  get isLost(): boolean {
+    return this.#failures > RETRY_MS.length;
+  }
+
   owns(socket: RoomSocket): boolean {
     return socket === this.#socket;
   }
 
   heard(): void {
     this.#stage = "open";
-    this.#retryMs = RETRY_MS.first;
+    this.#failures = 0;
     this.#dueAt = this.#clock.now + KEEP_ALIVE_MS;
   }
 
@@ -64,8 +71,7 @@ export class Upstream {
     this.#socket = this.#reported = undefined;
     this.#stage = "dialling";
     this.#reportAt = NEVER;
-    this.#dueAt = this.#clock.now + this.#retryMs;
-    this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.last);
+    this.#dueAt = this.#clock.now + (RETRY_MS[this.#failures++] ?? 0);
   }
 
   advance(spectators: number, resume: Hello["resume"]): void {

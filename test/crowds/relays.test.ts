@@ -106,6 +106,39 @@ describe("late arrivals", () => {
     expect(client.getSnapshot().end).toEqual(statusOf(simulation).match.end);
     expect(client.state).toEqual(clientsOf(simulation)[0].state);
   });
+
+  test("are not left waiting for a match that the room put away as it slept before the rematch", () => {
+    const player = { ...PLAYER, options: { turns: 60 }, move: () => 1 };
+    const simulation = start({ game: digitsGame(), players: [player, player] });
+    const players = clientsOf(simulation);
+    simulation.runUntil(() => players.every(({ status }) => status === "ended"), 30_000);
+    const [early] = watch(simulation);
+    simulation.run(1000);
+    // Its spectator has the match already, so the new relay fetches none of the older turns.
+    simulation.audience.crash();
+    for (const client of players) client.setReady(true);
+    simulation.run(30);
+    players[0].setReady(false);
+    simulation.run(15_000);
+    expect([simulation.room.awake, early.client.status]).toEqual([false, "lobby"]);
+
+    const [late] = watch(simulation);
+    simulation.run(2000);
+    // In a turn game, `connect` waits for as long as a match is expected and has not arrived.
+    expect([late.client.status, late.session.driver.match.expected]).toEqual(["lobby", false]);
+  });
+
+  test("see as much time left as the others, while an absent player holds up the start", () => {
+    const players = [PLAYER, PLAYER, { ...PLAYER, ready: false }];
+    const simulation = new Simulation(slow, { players, room: { settings: RELAYS_ONLY } });
+    watch(simulation);
+    simulation.players[2].client.close();
+    simulation.run(8000);
+    const [late] = watch(simulation);
+    simulation.run(1000);
+    const secondsLeft = ({ client, device }) => Math.round((client.getSnapshot().startDeadline - device.now()) / 1000);
+    expect([simulation.players[0], late].map(secondsLeft)).toEqual([6, 6]);
+  });
 });
 
 describe("a spectator on a relay", () => {
@@ -123,6 +156,19 @@ describe("a spectator on a relay", () => {
     expect([statusOf(simulation).epoch, spectator.device.socketsOpened, resets]).toEqual([1, 1, []]);
     expect(censusOf(simulation)).toEqual({ 0: 0, 1: 1 });
     expectAgreement(simulation, 200);
+  });
+
+  test("shows that it is reconnecting in a long outage, through which the relay does not stay up", () => {
+    const simulation = start({ game: digitsGame() });
+    const [spectator] = watch(simulation);
+    simulation.run(1000);
+    simulation.crashRoom(30_000);
+    simulation.run(15_000);
+    expect([spectator.client.status, simulation.audience.relays.get(1).running]).toEqual(["reconnecting", false]);
+    simulation.run(30_000);
+    clientsOf(simulation)[0].play(4);
+    simulation.run(500);
+    expect([spectator.client.status, spectator.client.frame]).toEqual(["playing", 1]);
   });
 
   test("starts over if the room has lost frames that it saw", () => {
@@ -313,4 +359,13 @@ test("a rush of 300 costs the room a few messages for each relay", () => {
   expect(during(() => watch(simulation, 300, { displayRate: 5 })) - usual).toBeLessThan(150);
   expect([censusOf(simulation), simulation.audience.censuses]).toEqual([{ 0: 2, 1: 100, 2: 100, 3: 98 }, 1]);
   expect(new Set(clientsOf(simulation).map(({ status }) => status))).toEqual(new Set(["playing"]));
+});
+
+test("a rush to a room that does not exist yet is not refused as too many for the room itself", () => {
+  const settings = { maxSpectators: 4, maxAudience: 20, relayAfter: 2, relaySize: 10 };
+  const simulation = new Simulation(slow, { players: [], room: { settings } });
+  const spectators = watch(simulation, 10, { displayRate: 5 });
+  simulation.run(4000);
+  expect(spectators.map(({ client }) => client.status)).toEqual(Array(10).fill("lobby"));
+  expect(censusOf(simulation)).toEqual({ 0: 4, 1: 6 });
 });
