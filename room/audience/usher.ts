@@ -1,3 +1,4 @@
+import type { Outage } from "../../core/wire/outages.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Census } from "./messages.ts";
 
@@ -6,15 +7,18 @@ const CENSUS_MS = 1000;
 /** By then, a spectator who was sent somewhere has arrived and been counted there. */
 const SETTLE_MS = 2000;
 
-/** 0 is the room itself, and any other number is a relay's index. "unknown" means that the room did not answer. */
-export type Place = number | "full" | "unknown";
+/** Why the room did not answer. */
+export type NoAnswer = Outage | "unknown";
+
+/** 0 is the room itself, and any other number is a relay's index. */
+export type Place = number | "full" | NoAnswer;
 
 export interface UsherHost {
   settings: Pick<RoomSettings, "maxSpectators" | "maxAudience" | "relayAfter" | "relaySize">;
   now(): number;
   after(ms: number, action: () => void): void;
   /** "absent" is for a room that does not exist, or whose code is too old to have relays. */
-  takeCensus(done: (census: Census | "absent" | "unknown") => void): void;
+  takeCensus(done: (census: Census | "absent" | NoAnswer) => void): void;
 }
 
 /**
@@ -59,12 +63,12 @@ export class Usher {
     else take();
   }
 
-  #hear(census: Census | "absent" | "unknown"): void {
+  #hear(census: Census | "absent" | NoAnswer): void {
     const waiting = this.#waiting;
     this.#waiting = [];
     this.#isAsking = false;
-    if (census === "unknown") {
-      for (const { done } of waiting) done("unknown");
+    if (typeof census === "string" && census !== "absent") {
+      for (const { done } of waiting) done(census);
       return;
     }
     const counted = census === "absent" ? {} : census;

@@ -51,6 +51,15 @@ describe.each([
     expect(log.mock.calls).toEqual(Array(5).fill([expect.stringContaining(code), error]));
     expect(calls).toHaveLength(5);
   });
+
+  test("is told to a spectator, when it is the usher that meets it", async () => {
+    const log = quietLog();
+    const broken = { fetch: () => Promise.reject(error) };
+    env.Room = { getByName: (name) => (name.endsWith("/audience") ? Room.getByName(name) : broken) };
+    const caller = await call(`/rooms/watched${error.message.length}?spectate`);
+    expect([await until(() => caller.closeCode), caller.closeReason]).toEqual([CLOSE_RECONNECT, code]);
+    expect(log.mock.calls[0][0]).toContain(code);
+  });
 });
 
 test("a call that the platform says may be retried is, once", async () => {
@@ -61,6 +70,19 @@ test("a call that the platform says may be retried is, once", async () => {
   quietLog();
   const calls = failCalls(reset);
   expect([(await (await request("/rooms/retried")).json()).code, calls.length]).toEqual(["internal", 2]);
+});
+
+test("a spectator reaches a room of the first release, which answers a census with its desync report", async () => {
+  await startStory("elderly");
+  const report = () =>
+    new Response(Uint8Array.of(1, 2, 3), { headers: { "Content-Type": "application/octet-stream" } });
+  env.Room = {
+    getByName: (name) => ({
+      fetch: async (url, init) => (String(url).endsWith("/census") ? report() : Room.getByName(name).fetch(url, init)),
+    }),
+  };
+  const spectator = await greet("/rooms/elderly?spectate", { localSeats: 0 });
+  expect((await spectator.next("welcome")).seats).toEqual([]);
 });
 
 test("players in a room whose rows have run out are told so", async () => {

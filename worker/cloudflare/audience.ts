@@ -1,11 +1,13 @@
+import { RollroomError } from "../../core/errors.ts";
+import { isOutage, outageError } from "../../core/wire/outages.ts";
 import type { Census } from "../../room/audience/messages.ts";
-import { type Place, Usher } from "../../room/audience/usher.ts";
+import { type NoAnswer, type Place, Usher } from "../../room/audience/usher.ts";
 import { looksShort } from "../../room/matchmaking/short-code.ts";
 import { audienceFull } from "../../room/membership/admission.ts";
 import { callRoom, type RoomCall, roomStub } from "./call-room.ts";
 import type { RoomBindings } from "./config.ts";
 import { callerAt, chargeCreation } from "./creation-limit.ts";
-import { callObject } from "./platform-errors.ts";
+import { callObject, withOutageCode } from "./platform-errors.ts";
 import { RelayObject } from "./relay-object.ts";
 import type { ServerSettings } from "./server-settings.ts";
 
@@ -28,7 +30,7 @@ export function audienceObject(name: string, env: RoomBindings, settings: Server
     settings,
     now: () => Date.now(),
     after: (ms, action) => void setTimeout(action, ms),
-    takeCensus: (done) => void takeCensus(env, settings, room).then(done, () => done("unknown")),
+    takeCensus: (done) => void takeCensus(env, settings, room).catch(explain).then(done),
   });
   return { fetch: async () => Response.json(await new Promise<Place>((resolve) => usher.place(resolve))) };
 }
@@ -50,6 +52,7 @@ export async function seatSpectator(
   if (looksShort(room)) await chargeCreation(env, callerAt(address, user), settings, 0);
   if (place === "full") throw audienceFull();
   if (place === "unknown") throw new Error("A room did not answer its usher.");
+  if (typeof place === "string") throw outageError(place);
   const query = new URLSearchParams(user ? { user } : {});
   return ask(`${room}/${AUDIENCE}/${place}`, `https://relay/?${query}`, { headers: { Upgrade: "websocket" } });
 }
@@ -57,6 +60,16 @@ export async function seatSpectator(
 /** A room that refuses, for whatever reason, can tell each spectator why. */
 async function takeCensus(env: RoomBindings, settings: ServerSettings, room: string): Promise<Census | "absent"> {
   const answer = await callRoom(env, settings, { room, path: "/census" });
-  const body = await answer.json<Census>();
-  return answer.ok ? body : "absent";
+  // A room of the first release takes any path that it does not know for its desync report's.
+  if (answer.ok && answer.headers.get("Content-Type")?.includes("json")) return answer.json<Census>();
+  await answer.body?.cancel();
+  return "absent";
+}
+
+/** The spectators' Workers are given only a code, so the cause is logged here. */
+function explain(thrown: unknown): NoAnswer {
+  const error = withOutageCode(thrown);
+  const code = error instanceof RollroomError && isOutage(error.code) ? error.code : "unknown";
+  console.error(`Rollroom could not count a room's spectators: ${code}.`, thrown);
+  return code;
 }
