@@ -6,6 +6,7 @@ import { serverUrl, withAuth } from "../../client-sdk/server-address.ts";
 import { RollroomError } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game.ts";
 import { mintRoomCode, roomKey } from "../../core/room-code.ts";
+import { isOutage } from "../../core/wire/outages.ts";
 import type { Socket } from "../load/stopwatch.ts";
 
 /** The server that is examined, and how a player would come to it. */
@@ -26,6 +27,8 @@ export class Visit<T extends GameTypes> {
   readonly #patient: Patient;
   readonly #game: Game<T>;
   readonly #room = mintRoomCode();
+  /** It closes no client, and would otherwise pass for a socket that cannot get through. */
+  #outage: RollroomError | undefined;
 
   constructor(patient: Patient, game: Game<T>) {
     this.#patient = patient;
@@ -54,16 +57,19 @@ export class Visit<T extends GameTypes> {
       const options = { url, auth, room: this.#room, delay: 0, connectTimeout, WebSocket: CountedSocket };
       const client = await connect(this.#game, options);
       // `until` finds the error of a client that has closed.
-      client.on("error", () => {});
+      client.on("error", (error) => {
+        if (isOutage(error.code)) this.#outage = error;
+      });
       this.clients.push(client);
     }
     await this.until("the match to start", () => this.clients.every(({ status }) => status === "playing"));
   }
 
-  /** Throws a player's error if it closes first, or `unreachable` if it takes too long. */
+  /** Throws a player's error if it closes or meets an outage first, or `unreachable` if it takes too long. */
   async until(what: string, condition: () => unknown, extraMs = 0): Promise<void> {
     for (const giveUpAt = Date.now() + this.#patient.patienceMs + extraMs; ; await sleep(2)) {
       for (const client of this.clients) if (client.status === "closed") throw client.getSnapshot().error;
+      if (this.#outage) throw this.#outage;
       if (condition()) return;
       if (Date.now() > giveUpAt) throw new RollroomError("unreachable", `The doctor gave up waiting for ${what}.`);
     }

@@ -85,6 +85,16 @@ describe.concurrent("on a broken server, the doctor", () => {
     expect(names).toEqual(expect.arrayContaining(["reconnections", "late"]));
   });
 
+  test("stops at an outage that begins in the middle of a match", async () => {
+    const sockets = [];
+    const hold = (data) => {
+      const hasBegun = recordsOf(data).some(({ type }) => type === "confirm");
+      if (hasBegun) for (const socket of sockets) socket.close(CLOSE_RECONNECT, "overloaded");
+    };
+    const { names } = await examine({ hold, opened: (socket) => sockets.push(socket) });
+    expect(names).toEqual(["overloaded"]);
+  });
+
   const page = (status, body, headers) => ({ answer: (response) => response.writeHead(status, headers).end(body) });
   test.each([
     ["not_rollroom", page(200, "<!doctype html>")],
