@@ -7,7 +7,7 @@ import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
 import { auctionGame } from "../secrets/games.ts";
 import { digitsGame, tallyGame } from "../support/games.ts";
-import { clientsOf, expectAgreement, heard, NEAR, startMatch, statusOf } from "../support/netcode.ts";
+import { clientsOf, expectAgreement, heard, NEAR, rawClient, startMatch, statusOf } from "../support/netcode.ts";
 
 const WATCH = { ...NEAR, spectate: true };
 const RELAYS_ONLY = { relayAfter: 0, relaySize: 3 };
@@ -368,4 +368,6 @@ test("a rush to a room that does not exist yet is not refused as too many for th
   simulation.run(4000);
   expect(spectators.map(({ client }) => client.status)).toEqual(Array(10).fill("lobby"));
   expect(censusOf(simulation)).toEqual({ 0: 4, 1: 6 });
+  // A client of the first release asks no usher, so it would only come back to the room.
+  expect(rawClient(simulation, { localSeats: 0 }).refusal()).toBe("room_full");
 });
