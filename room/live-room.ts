@@ -11,7 +11,7 @@ import { deleteMatch, exportMatch, type MatchFileKind, type Reader } from "./mat
 import { assembleMatch, type MatchPlan } from "./match/assemble.ts";
 import type { Match } from "./match/match.ts";
 import { Advertiser } from "./matchmaking/advertiser.ts";
-import { noReferee } from "./membership/admission.ts";
+import { noReferee, requireFittingClient, requireServersVersion } from "./membership/admission.ts";
 import type { Member } from "./membership/members.ts";
 import { Membership } from "./membership/membership.ts";
 import { safeWindow } from "./membership/room-view.ts";
@@ -142,7 +142,12 @@ export class LiveRoom {
    */
   greet(peer: Peer, hello: Hello, wantsIdentity: boolean): void {
     const isFirst = this.#membership.members.untouched;
-    if (this.#isSuspended) throw noReferee(this.game);
+    if (this.#isSuspended) {
+      // The usual cause is a deploy of the next version, and a page that is told so moves on to a new room.
+      requireFittingClient(this.game, peer, hello.game);
+      requireServersVersion(this.#deps.games, hello.game);
+      throw noReferee(this.game);
+    }
     const member = this.#membership.admit(peer, hello);
     if (isFirst) this.#advertiser.enlist(hello);
     peer.socket.attach({ format: ATTACHMENT_FORMAT, user: peer.user, member: member?.id, revision: hello.revision });
@@ -199,7 +204,7 @@ export class LiveRoom {
   /** Has every part do what is due, and gives the store what they decided. */
   advance(): void {
     if (!this.#isSuspended && this.#membership.advance()) this.#startMatch();
-    if (this.#hasExpired) this.#match?.abandon();
+    if (this.#hasExpired) this.#abandonMatch();
     // A client must be shown a new match's phase before its frames, and the phase after a match right behind its end.
     this.#showChanges();
     this.#match?.advance();
@@ -260,6 +265,11 @@ export class LiveRoom {
     const member = this.#membership.members.get(peer.memberId);
     if (member) this.#expiry.noteActivity();
     return member;
+  }
+
+  /** A suspended room has not read its match, but still owes the server's hook its end. */
+  #abandonMatch(): void {
+    if (this.#membership.lobby.state.phase === "playing") (this.#match ?? this.#openMatch()).abandon();
   }
 
   #startMatch(): void {

@@ -41,7 +41,11 @@ export function requireMayCreate({ allowGames, games }: Pick<RoomHost, "allowGam
   if (hello.returning) throw badToken();
   if (!hello.create) throw roomNotFound();
   requireAllowedGame(allowGames, game.name);
-  // A refereed game must match the server's, or claiming another version would be a way round the referee.
+  requireServersVersion(games, game);
+}
+
+/** A refereed game must match the server's, or claiming another version would be a way round the referee. */
+export function requireServersVersion(games: RoomHost["games"], game: GameIdentity): void {
   const known = games.map(({ identity }) => identity).filter(({ name }) => name === game.name);
   if (known.length > 0 && known.every((identity) => describeMismatch(identity, game))) {
     const newest = known.reduce((best, identity) => (identity.version > best.version ? identity : best));

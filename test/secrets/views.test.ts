@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { connectLocal, defineGame, openReplay, remoteGame } from "../../client-sdk/index.ts";
+import { isOfOlderRoom } from "../../core/identity.ts";
 import { join } from "../../core/pieces.ts";
 import { SeededRandom } from "../../core/random.ts";
 import { secretRandom } from "../../core/secret-random.ts";
@@ -129,6 +130,23 @@ describe("the room of a secret game", () => {
     const { client } = simulation.join({ ...IDLE, token: tokens[1] });
     simulation.run(1000);
     expect(client.state.bids).toEqual([2, null]);
+  });
+
+  test("after a deploy of only a newer version, says which side is older, and tells the hooks when it expires", () => {
+    const simulation = startMatch([IDLE, IDLE], { game: auction, room: { settings: { turnIdleSeconds: 60 } } });
+    const next = auctionGame({ version: 2 });
+    simulation.room.host.games = [next];
+    simulation.crashRoom();
+    const reloaded = new SimulatedPlayer(next, IDLE, simulation.stage);
+    simulation.run(3000);
+    const [stale, fresh] = [simulation.players[0], reloaded].map(({ client }) => client.getSnapshot().error);
+    expect([stale.message, isOfOlderRoom(fresh)]).toEqual([expect.stringContaining("This page is older"), true]);
+    simulation.run(100_000);
+    const ends = simulation.room.notices.filter(({ type }) => type === "matchEnd");
+    expect([ends.map(({ notice }) => notice.reason), simulation.room.storage.contents.size]).toEqual([
+      ["abandoned"],
+      0,
+    ]);
   });
 
   test("gives no log to a client that denies the view, speaks the released protocol, or asks for one", () => {
