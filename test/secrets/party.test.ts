@@ -85,6 +85,29 @@ test("newTurn works with no referee too", () => {
   expect(ann.state.answers).toEqual([{ question: 1, moves: [null, "to the second"] }]);
 });
 
+test.each([false, true])("a sealed answer is void once its seat has been inactive (referee: %s)", (referee) => {
+  const game = quizGame({
+    turnSeconds: 20,
+    step(state, moves, ctx) {
+      if (ctx.commands.length > 0) state.revealing = !state.revealing;
+      else state.answers.push([...moves]);
+    },
+  });
+  const simulation = startMatch([IDLE, IDLE], { game, room: { referee } });
+  const [ann, bob] = clientsOf(simulation);
+  const acts = [
+    () => ann.play("first"),
+    () => bob.command("skip"),
+    () => bob.command("next"),
+    () => bob.play("second"),
+  ];
+  for (const act of acts) {
+    act();
+    simulation.run(200);
+  }
+  expect([ann.state.answers, ann.getSnapshot().turn.moved]).toEqual([[], [1]]);
+});
+
 test("a clock that depends on the state needs the referee", () => {
   const [{ client }] = new Simulation(quizGame(), { players: [IDLE], room: { referee: false } }).players;
   expect(client.getSnapshot().error.code).toBe("needs_referee");

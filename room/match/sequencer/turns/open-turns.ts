@@ -106,10 +106,11 @@ export class OpenTurns {
       const backers = turn.backers.filter((id) => id !== backer);
       return turn === existing ? { ...turn, backers: [...backers, backer], doubted: false } : { ...turn, backers };
     });
-    // A command can change who is active, and the moves already made must survive that.
-    const moves = this.state.moves.map((move) =>
-      ownSeats.includes(move.seat) && move.opened === key.opened ? { ...move, seats: key.seats } : move,
-    );
+    // A command can change who is active. A move survives that if its seat still is, and is otherwise gone for good.
+    const moves = this.state.moves.flatMap((move) => {
+      if (!ownSeats.includes(move.seat) || move.opened !== key.opened) return move;
+      return key.seats.includes(move.seat) ? { ...move, seats: key.seats } : [];
+    });
     this.#state.set({
       turns: [...turns.filter(({ backers }) => backers.length > 0), ...(opened ? [opened] : [])],
       moves,
