@@ -113,16 +113,17 @@ export class Match {
 
   /** The member is already off the roster. Returns the bots that have its seats from now on. */
   leave(member: Member): readonly Bot[] {
-    if (this.#isOver) return [];
     const { standIn, roster, scoresheet, sequencer, authority, crashes } = this.#parts;
     this.#rouseSleepers();
+    // The last leave is not logged, since few games can step with nobody at the table.
+    if (roster.all.length === 0) this.abandon();
+    if (this.#isOver) return [];
     authority.retract(member);
     crashes.retract(member);
     const standIns = standIn ? usersOf(member) : [];
     const heirs = sequencer.hasJoined(member) ? standIns : (member.displaced ?? []);
     if (heirs.length > 0) scoresheet.seat(heirs.map((heir) => ({ ...heir, bot: true })));
     sequencer.leave(member);
-    if (roster.all.length === 0) this.abandon();
     return heirs.map(({ seat, player }) => ({ seat, player }));
   }
 

@@ -62,10 +62,10 @@ export class Membership {
     this.receipts = receipts;
     this.lobby = lobby;
     this.content = content;
-    this.seating = new Seating({ game, members, bots, receipts, lobby, peers, runningMatch });
+    this.#door = new Door(row);
+    this.seating = new Seating({ game, members, bots, door: this.#door, receipts, lobby, peers, runningMatch });
     this.#deps = deps;
     this.#host = new HostRole(row, members, clock);
-    this.#door = new Door(row);
     this.#chat = new Chat({ roster: members, peers, clock, filter: filterChat });
   }
 
@@ -143,16 +143,15 @@ export class Membership {
   #admitNewcomer(peer: Peer, hello: Hello): Member {
     const { members, seating } = this;
     const isFirst = members.untouched;
+    const isAlone = members.withScreen.length === 0;
     this.#door.requireOpen(peer.user, hello.localSeats > 0);
-    if (hello.localSeats === 0 && members.withScreen.length > 0) {
+    if (hello.localSeats === 0 && !isAlone) {
       throw new RollroomError("not_allowed", "This room has a host already. A shared screen must be the first in it.");
     }
-    if (isFirst && hello.bots?.length) seating.requireBots();
+    if (isAlone && hello.bots?.length) seating.requireBots();
     const member = seating.seat(hello, peer.user);
-    if (isFirst) {
-      this.lobby.greetFirstMember(hello);
-      seating.fillWithBots(hello.bots ?? []);
-    }
+    if (isFirst) this.lobby.greetFirstMember(hello);
+    if (isAlone) seating.fillWithBots(hello.bots ?? []);
     return member;
   }
 

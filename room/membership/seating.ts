@@ -4,6 +4,7 @@ import { range } from "../../core/numbers.ts";
 import type { Hello, Problem } from "../../core/wire/messages.ts";
 import type { Peers } from "../peers/peers.ts";
 import type { Bot, Bots } from "./bots.ts";
+import type { Door } from "./door.ts";
 import type { Lobby } from "./lobby.ts";
 import type { Expel, Member, Members } from "./members.ts";
 import type { Receipts } from "./receipts.ts";
@@ -22,6 +23,7 @@ interface Dependencies {
   game: GameIdentity;
   members: Members;
   bots: Bots;
+  door: Pick<Door, "lock">;
   receipts: Pick<Receipts, "forget">;
   lobby: Pick<Lobby, "restartLoading">;
   peers: Pick<Peers, "of">;
@@ -68,6 +70,7 @@ export class Seating {
     receipts.forget(memberId);
     peers.of(memberId)?.refuse(problem);
     if (match) bots.add(match.leave(member));
+    if (members.withScreen.length === 0) this.#clearTable();
     lobby.restartLoading();
   };
 
@@ -97,6 +100,13 @@ export class Seating {
     bots.remove([seat]);
     runningMatch()?.removeBot(seat);
     lobby.restartLoading();
+  }
+
+  /** With no host left, nobody could undo the last one's lock, and the next players did not ask for these bots. */
+  #clearTable(): void {
+    const { bots, door } = this.#deps;
+    door.lock(false);
+    bots.remove(bots.all.map(({ seat }) => seat));
   }
 
   #emptySeats(): number[] {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
-import { digitsGame, tally, tallyGame } from "../support/games.ts";
+import { botTally, digitsGame, tally, tallyGame } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, rawClient, startMatch, statusOf } from "../support/netcode.ts";
 
 const WAITING = { ...NEAR, ready: false };
@@ -163,6 +163,43 @@ describe("an offline seat", () => {
     const friend = join({ ready: true });
     simulation.run(60_000);
     expect([friend.status, join({ token: clients[0].token }).seat]).toEqual(["playing", 0]);
+  });
+});
+
+describe("a table that everyone has left", () => {
+  test("is open again, and has the next player's bots and no stand-ins", () => {
+    const visit = { ...NEAR, bots: 1, displayRate: 10 };
+    const simulation = startMatch([visit], { game: botTally({ standIn: true, tickRate: 10 }) });
+    const [first] = clientsOf(simulation);
+    first.lock();
+    simulation.run(200);
+    first.close();
+    simulation.run(3_600_000);
+    const { client } = simulation.join(visit);
+    simulation.run(2000);
+    expect([codeOf(client), client.match, client.getSnapshot().seats.map(({ bot }) => bot)]).toEqual([
+      undefined,
+      2,
+      [false, true],
+    ]);
+  });
+
+  // With no seats left, the digits game's `active` throws.
+  test.each([
+    ["a secret game", { view: (state) => state }],
+    ["an open game", {}],
+  ])("does not step %s, whose spectators keep the last state through a restart", (_, traits) => {
+    const idle = { ...NEAR, move: () => undefined };
+    const game = digitsGame({ seats: { min: 1, max: 2 }, ...traits });
+    const simulation = startMatch([idle, { ...idle, spectate: true }], { game });
+    simulation.players[0].client.leave();
+    simulation.run(500);
+    simulation.crashRoom();
+    simulation.join({ ...idle, spectate: true });
+    simulation.run(3000);
+    const [, ...watchers] = clientsOf(simulation);
+    expect(watchers.map(({ status, state }) => [status, state?.seats])).toEqual(Array(2).fill(["ended", [0]]));
+    expect(simulation.room.errors).toEqual([]);
   });
 });
 
