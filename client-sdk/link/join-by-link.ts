@@ -26,7 +26,15 @@ export interface LinkedClient<T extends GameTypes = GameTypes> extends Client<T>
 }
 
 /** The room no longer holds a seat for the token. Being kicked is not among these, or a reload would undo it. */
-const LAPSED: ErrorCode[] = ["bad_token", "seat_expired", "room_expired", "closed", "desync", "too_fast"];
+const LAPSED: ErrorCode[] = [
+  "bad_token",
+  "seat_expired",
+  "match_started",
+  "room_expired",
+  "closed",
+  "desync",
+  "too_fast",
+];
 
 /** Whether only this computer can open the page. */
 export const isLocalPage = (): boolean => /(^|\.)localhost$|^127(\.\d+){3}$|^\[::1\]$/.test(location.hostname);

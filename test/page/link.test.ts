@@ -75,6 +75,18 @@ describe.skipIf(site.missing)("joinByLink", () => {
     expect(host.url()).toBe(first.link);
   });
 
+  test("lets a player whom the host started without join when the match is over", async () => {
+    const [host, guest] = [await site.open("/?room=hasty"), await site.open("/?room=hasty")];
+    const rules = { seats: { min: 1, max: 2 } };
+    for (const page of [host, guest]) await join(page, { ready: false }, rules);
+    await host.evaluate("client.start()");
+    await host.waitForFunction("client.status === 'playing'");
+    await host.evaluate("client.command('resign')");
+    await host.waitForFunction("client.status === 'ended'");
+    await guest.reload();
+    expect((await join(guest, {}, rules)).seat).toBe(1);
+  });
+
   test("leads everyone from a room of an older version to one new room, but an older page to none", async () => {
     const host = await site.open();
     const old = await join(host);
