@@ -134,6 +134,13 @@ describe.each(RELEASES)("release %s", (commit) => {
     expect([errors[0].code, client.status]).toEqual(["protocol_mismatch", "lobby"]);
   });
 
+  test.skipIf(!available)("its room, which would send the log, is no place for a secret game", () => {
+    const simulation = new released.Simulation(released.digitsGame(), { players: [] });
+    const { client } = new SimulatedPlayer(digitsGame({ view: () => null }), {}, simulation.stage);
+    simulation.run(200);
+    expect([client.status, client.getSnapshot().error?.code]).toEqual(["closed", "needs_referee"]);
+  });
+
   test.skipIf(!available).each([
     ["tallyGame", false],
     ["tallyGame", true],

@@ -1,3 +1,4 @@
+import { RollroomError } from "../../../core/errors.ts";
 import { type MatchEnd, SPECTATOR } from "../../../core/match.ts";
 import type { Hello, RoomMessage, ViewMessage } from "../../../core/wire/messages.ts";
 import type { MatchProgress } from "../driver.ts";
@@ -64,8 +65,12 @@ export class ViewSync implements MatchProgress {
   }
 
   receive(message: RoomMessage): void {
-    if (message.type === "welcome") this.#promised = message.match !== undefined;
-    else if (message.type === "view" || message.type === "live" || message.type === "ended") this.#inbox.push(message);
+    if (message.type === "view" || message.type === "live" || message.type === "ended") this.#inbox.push(message);
+    if (message.type !== "welcome") return;
+    // A room of the first release takes any game, and would never send a view.
+    if (this.#roster.revision < 2)
+      throw new RollroomError("needs_referee", "The server's Rollroom is too old for a view.");
+    this.#promised = message.match !== undefined;
   }
 
   dropped(): void {
