@@ -4,6 +4,7 @@ import { botStory, hastyStory, maze, walk, whispers } from "./games.ts";
 
 const heard: unknown[] = [];
 const starts: Record<string, number> = {};
+let answerSlow = () => {};
 
 const server = createServer({
   games: [walk, hastyStory, botStory, maze, whispers],
@@ -12,7 +13,9 @@ const server = createServer({
   onMatchEnd: (match) => heard.push({ hook: "onMatchEnd", ...match }),
   onTurn: (turn) => heard.push({ hook: "onTurn", ...turn }),
   async onMessage({ data, user }) {
-    if (data === "slow") await new Promise((resolve) => setTimeout(resolve, 100));
+    // The slow answer comes only after the last message has been seen, so the hook must not be asked one at a time.
+    if (data === "slow") await new Promise<void>((resolve) => (answerSlow = resolve));
+    if (data === "bye") answerSlow();
     if (data === "fail") throw new Error("The filter is down.");
     return data === "spam" ? false : data === "darn" ? `${user} swore` : undefined;
   },

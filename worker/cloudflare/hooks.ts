@@ -1,9 +1,9 @@
 import { MAX_CHAT_BYTES } from "../../core/limits.ts";
 import { sendable } from "../../core/payload.ts";
-import type { RoomHost, RoomNotice } from "../../room/host.ts";
+import type { ChatMessage, RoomHost, RoomNotice } from "../../room/host.ts";
 import type { ServerConfig } from "./config.ts";
 
-/** Later messages wait behind the one that `onMessage` is looking at, so it gets only this long. */
+/** Messages are sent in order, so `onMessage` may hold up the later ones for only this long. */
 const FILTER_MS = 5000;
 
 /** The part of a room's host that calls the author's hooks. */
@@ -32,21 +32,29 @@ export function hookHost<Env>(
     call.onDelivered?.();
   }
 
-  let filtered = Promise.resolve();
+  /** What is to be sent of a message, unless it is dropped. */
+  async function screen(message: ChatMessage): Promise<{ data: unknown } | undefined> {
+    try {
+      const verdict = await withinTime(config.onMessage?.(structuredClone({ ...message, room }), env));
+      if (verdict === false) return undefined;
+      return verdict === undefined || verdict === true
+        ? message
+        : { data: sendable(verdict, "message", MAX_CHAT_BYTES) };
+    } catch (error) {
+      console.error(`onMessage failed in room ${room}, so the message was dropped.`, error);
+      return undefined;
+    }
+  }
+
+  /** The hook is asked at once, or a slow one would fall ever further behind. Only the deliveries wait their turn. */
+  let delivered = Promise.resolve();
   const filterChat: RoomHost["filterChat"] = (message, deliver) => {
-    filtered = filtered.then(async () => {
-      try {
-        const verdict = await withinTime(config.onMessage?.(structuredClone({ ...message, room }), env));
-        if (verdict === false) return;
-        deliver(
-          verdict === undefined || verdict === true ? message.data : sendable(verdict, "message", MAX_CHAT_BYTES),
-        );
-        requestWake();
-      } catch (error) {
-        console.error(`onMessage failed in room ${room}, so the message was dropped.`, error);
-      }
+    delivered = Promise.all([screen(message), delivered]).then(([allowed]) => {
+      if (!allowed) return;
+      deliver(allowed.data);
+      requestWake();
     });
-    ctx.waitUntil(filtered);
+    ctx.waitUntil(delivered);
   };
 
   return {
