@@ -88,6 +88,17 @@ export function itemsOf(container: object, kind: number): unknown[] {
   return items;
 }
 
+/**
+ * The contents as hashes and diffs go by them. Compilers disagree on the order in which a class's fields are made, and
+ * on whether one with no value is made at all. So an instance's fields are sorted, and `undefined` ones are left out.
+ */
+export function comparedItemsOf(container: object, kind: number): unknown[] {
+  if (kind !== INSTANCE) return itemsOf(container, kind);
+  return Object.keys(container)
+    .sort()
+    .flatMap((key) => ((container as Fields)[key] === undefined ? [] : [key, (container as Fields)[key]]));
+}
+
 /** An empty container of any kind but a typed array. No class's constructor is run. */
 export function create(kind: number, prototype: object | null): object {
   if (kind === INSTANCE || kind === BARE_RECORD) return Object.create(prototype);

@@ -1,5 +1,5 @@
 import { constants } from "./constant.ts";
-import { ARRAY, INSTANCE, isKeyed, isObject, itemsOf, kindOf, MAP, TYPED } from "./containers.ts";
+import { ARRAY, comparedItemsOf, INSTANCE, isKeyed, isObject, kindOf, MAP, TYPED } from "./containers.ts";
 import { type Place, pathOf } from "./walk.ts";
 
 export interface StateDifference {
@@ -78,7 +78,7 @@ export function diffStates(a: unknown, b: unknown, limit = 20): StateDifference[
       if (!Object.is(value, other)) report(pair, "", value, other);
     } else if (isNew(pair, value, other)) {
       const kind = kindOf(value);
-      const [left, right] = [value, other].map((side) => itemsOf(side, kind >= TYPED ? ARRAY : kind));
+      const [left, right] = [value, other].map((side) => comparedItemsOf(side, kind >= TYPED ? ARRAY : kind));
       const byKey = isKeyed(kind) && ![left, right].some((items) => keysIn(items).some(isObject));
       if (byKey) compareByKey(pair, left, right);
       else compareInOrder(pair, kind, left, right);

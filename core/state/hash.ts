@@ -1,7 +1,17 @@
 import { refuse } from "./check.ts";
 import { type Classes, NO_CLASSES } from "./classes.ts";
 import { constants } from "./constant.ts";
-import { ARRAY, INSTANCE, isCode, isHole, isObject, itemsOf, kindOf, TYPED, type TypedArray } from "./containers.ts";
+import {
+  ARRAY,
+  comparedItemsOf,
+  INSTANCE,
+  isCode,
+  isHole,
+  isObject,
+  kindOf,
+  TYPED,
+  type TypedArray,
+} from "./containers.ts";
 import { mix, mixPrimitive, mixText, mixTypedArray, SEED_FUNCTION, SEED_REFERENCE, seedOf } from "./mix.ts";
 
 /** A container's own hash. In what is given to `hashState`, one of these stands for that container. */
@@ -19,8 +29,9 @@ export class Digest {
 const constantDigests = /* @__PURE__ */ new WeakMap<Classes, WeakMap<object, Digest>>();
 
 /**
- * A uint32 that is the same on every engine. Order counts, -0 is not 0, and all NaNs are one.
- * It goes by value, and so cannot see which objects are shared. A game's state is hashed from its tape, which can.
+ * A uint32 that is the same on every engine. Order counts, but for an instance's fields. -0 is not 0, and all
+ * NaNs are one. It goes by value, and so cannot see which objects are shared. A game's state is hashed from its tape,
+ * which can.
  */
 export function hashState(value: unknown, classes = NO_CLASSES): number {
   return mixValue(0, value, classes, value) >>> 0;
@@ -56,7 +67,8 @@ function digestOf(top: object, classes: Classes, root: unknown): Digest {
     digest.cyclic = true;
     if (kind >= TYPED) digest.hash = mixTypedArray(digest.hash, container as TypedArray, kind);
     met.set(container, digest);
-    stack.push({ container, kind, items: kind < TYPED ? itemsOf(container, kind) : [], at: 0, digest, cyclic: false });
+    const items = kind < TYPED ? comparedItemsOf(container, kind) : [];
+    stack.push({ container, kind, items, at: 0, digest, cyclic: false });
   };
 
   if (!find(top)) open(top);

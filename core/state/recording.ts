@@ -6,6 +6,10 @@ import { INSTANCE, isCode, isObject, kindOf, type TypedArray } from "./container
 /** How to copy the objects of one class that have exactly these keys, in this order. */
 export interface Shape {
   readonly keys: readonly string[];
+  /** The keys in the order of their slots. An instance's are sorted, for the reason given in `comparedItemsOf`. */
+  readonly fields: readonly string[];
+  /** For each of `keys`, its place in `fields`. */
+  readonly slots: readonly number[];
   /**
    * Saves the entries from `index` on, for as long as they were guessed to have this shape and do have it.
    * Returns the index at which it stopped.
@@ -174,8 +178,8 @@ export class Recording {
   itemsOf({ shape, start, count }: Entry, read: (at: number) => unknown): unknown[] {
     const items: unknown[] = [];
     for (let index = 0; index < count; index++) {
-      if (shape) items.push(shape.keys[index]);
-      items.push(read(start + index));
+      if (shape) items.push(shape.keys[index], read(start + shape.slots[index]));
+      else items.push(read(start + index));
     }
     return items;
   }

@@ -19,7 +19,8 @@ let treeNodes = 0;
 
 export function shapeOf({ container, prototype, className }: Entry): Shape {
   const keys = Object.keys(container);
-  if (keys.length > MAX_SHARED_KEYS) return interpret(keys);
+  const sorts = className !== undefined;
+  if (keys.length > MAX_SHARED_KEYS) return interpret(keys, sorts);
   if (treeNodes > MAX_TREE_NODES) {
     tree = {};
     treeNodes = 0;
@@ -31,7 +32,7 @@ export function shapeOf({ container, prototype, className }: Entry): Shape {
   for (const key of keys) node = branchOf(node, key);
   if (!node.shape) {
     const id = JSON.stringify([className, inherits, keys]);
-    node.shape = compiled.get(id) ?? interpret(keys, (shape) => compile(shape, id, inherits));
+    node.shape = compiled.get(id) ?? interpret(keys, sorts, (shape) => compile(shape, id, inherits));
   }
   return node.shape;
 }
@@ -59,16 +60,22 @@ function hasKeys(record: object, keys: string[]): boolean {
 }
 
 /** A shape that loops over its keys. `upgrade` is called once it has been used enough to be worth compiling. */
-function interpret(keys: string[], upgrade?: (shape: Shape) => void): Shape {
+function interpret(keys: string[], sorts: boolean, upgrade?: (shape: Shape) => void): Shape {
+  const fields = sorts ? [...keys].sort() : keys;
+  const places = sorts ? new Map(fields.map((key, slot) => [key, slot])) : undefined;
+  const slots = keys.map((key, index) => places?.get(key) ?? index);
   let uses = 0;
   const shape: Shape = {
     keys,
+    fields,
+    slots,
     save(recording, index) {
       const entry = recording.entries[index];
       const record = entry.container as Fields;
       if (!hasKeys(record, keys)) return index;
       let at = recording.reserve(entry, keys.length);
-      for (const key in record) if (at < recording.slotCount) recording.set(at++, record[key]);
+      if (sorts) for (const key of fields) recording.set(at++, record[key]);
+      else for (const key in record) if (at < recording.slotCount) recording.set(at++, record[key]);
       if (++uses === USES_BEFORE_COMPILING) upgrade?.(shape);
       return index + 1;
     },
@@ -76,17 +83,17 @@ function interpret(keys: string[], upgrade?: (shape: Shape) => void): Shape {
       const entry = recording.entries[index];
       const record = entry.container as Fields;
       if (!hasKeys(record, keys)) return index;
-      let at = entry.start;
+      let done = 0;
       for (const key in record) {
-        if (at === entry.start + entry.count) break;
-        const value = recording.get(at++);
+        if (done === entry.count) break;
+        const value = recording.get(entry.start + slots[done++]);
         if (!Object.is(record[key], value)) record[key] = value;
       }
       return index + 1;
     },
     mirror(recording, { twin, start }) {
       let at = start;
-      for (const key of keys) (twin as Fields)[key] = twinAt(recording, at++);
+      for (const key of fields) (twin as Fields)[key] = twinAt(recording, at++);
     },
   };
   return shape;

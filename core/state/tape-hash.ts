@@ -47,12 +47,13 @@ export class TapeHash {
     return this.#left === 0;
   }
 
-  #mixSlots(seed: number, { shape, start, count }: Entry): number {
+  #mixSlots(seed: number, { shape, className, start, count }: Entry): number {
     const { numbers, links, others, entries, classes, root } = this.#recording;
     let hash = seed;
     for (let at = start; at < start + count; at++) {
-      if (shape) hash = mixText(hash, shape.keys[at - start]);
       const number = numbers[at];
+      if (className !== undefined && Number.isNaN(number) && others[at] === undefined) continue;
+      if (shape) hash = mixText(hash, shape.fields[at - start]);
       const link = links[at];
       if (!Number.isNaN(number)) hash = mixNumber(hash, number);
       else if (link === NO_LINK) hash = mixValue(hash, others[at], classes, root);

@@ -1,4 +1,4 @@
-import { ARRAY, isCode, isObject, itemsOf, kindOf, MAP, SET, TYPED } from "./containers.ts";
+import { ARRAY, comparedItemsOf, isCode, isObject, kindOf, MAP, SET, TYPED } from "./containers.ts";
 
 /** A place in a state that holds an object, a function or a symbol. */
 export interface Place {
@@ -29,7 +29,7 @@ export function* walk(root: unknown, skips?: (container: object) => boolean): Ge
     if (place.first || !isObject(value)) continue;
     firsts.set(value, place);
     const kind = kindOf(value);
-    place.items = kind < TYPED ? itemsOf(value, kind) : [];
+    place.items = kind < TYPED ? comparedItemsOf(value, kind) : [];
     place.items.forEach((item, index) => {
       if (isObject(item) || isCode(item)) queue.push({ value: item, parent: place, index });
     });

@@ -13,7 +13,18 @@ import {
   StateTape,
 } from "../../core/state/index.ts";
 import { errorOf } from "./arbitrary.ts";
-import { applyEdits, building, classes, describeGraph, editing, hasCycle, objectsIn, Ship, Thing } from "./graphs.ts";
+import {
+  applyEdits,
+  building,
+  classes,
+  describeGraph,
+  editing,
+  hasCycle,
+  objectsIn,
+  portableContentsOf,
+  Ship,
+  Thing,
+} from "./graphs.ts";
 
 const GRAPH = { classes, hashesSharing: true };
 const BY_VALUE = { classes: NO_CLASSES, hashesSharing: false };
@@ -84,12 +95,12 @@ describe.each([
   });
 });
 
-test("the hash and the diff notice exactly the changes to a graph that a step could", () => {
+test("the hash and the diff notice exactly the changes to a graph that a step could, whatever compiled it", () => {
   const outcomes = new Set();
   fc.assert(
     fc.property(building, editing, (first, edits) => {
       const [before, after] = [applyEdits({}, first), applyEdits({}, [...first, ...edits])];
-      const same = describeGraph(before) === describeGraph(after);
+      const same = describeGraph(before, portableContentsOf) === describeGraph(after, portableContentsOf);
       outcomes.add(same);
       expect(hashOf(before) === hashOf(after)).toBe(same);
       expect(diffStates(before, after).length === 0).toBe(same);

@@ -46,13 +46,23 @@ export const editing = fc.array(edit, { minLength: 1, maxLength: 6 });
 const contentsOf = (object) =>
   object instanceof Map || object instanceof Set ? [...object.entries()] : Object.entries(object);
 
-/** Every object that can be reached, once each. */
-export function objectsIn(root) {
+/** Without what a compiler decides: the order of an instance's fields, and whether one with no value exists. */
+export const portableContentsOf = (object) =>
+  object instanceof Thing || object instanceof Legacy
+    ? contentsOf(object)
+        .filter(([, value]) => value !== undefined)
+        .sort(([a], [b]) => (a < b ? -1 : 1))
+    : contentsOf(object);
+
+function reach(root, contents) {
   const found = new Set([root]);
   for (const object of found)
-    for (const part of contentsOf(object).flat()) if (typeof part === "object" && part) found.add(part);
+    for (const part of contents(object).flat()) if (typeof part === "object" && part) found.add(part);
   return [...found];
 }
+
+/** Every object that can be reached, once each. */
+export const objectsIn = (root) => reach(root, contentsOf);
 
 /** Puts in leaves, new objects and references to old ones, and takes things out. */
 export function applyEdits(root, edits, plain = false) {
@@ -76,15 +86,15 @@ export function applyEdits(root, edits, plain = false) {
 }
 
 /** All that a step can observe of a graph, sharing included, written without the code under test. */
-export function describeGraph(root) {
-  const all = objectsIn(root);
+export function describeGraph(root, contents = contentsOf) {
+  const all = reach(root, contents);
   const show = (value) => {
     if (all.includes(value)) return `@${all.indexOf(value)}`;
     return Object.is(value, -0) ? "-0" : `${typeof value}:${typeof value === "function" ? value.name : value}`;
   };
   const typeOf = (object) => Object.getPrototypeOf(object)?.constructor.name;
   return all
-    .map((object) => `${typeOf(object)}{${contentsOf(object).map((pair) => pair.map(show).join("="))}}`)
+    .map((object) => `${typeOf(object)}{${contents(object).map((pair) => pair.map(show).join("="))}}`)
     .join("\n");
 }
 
