@@ -1,12 +1,27 @@
 import { RollroomError } from "../errors.ts";
+import { Sequence } from "../random.ts";
 import { warn } from "../warnings.ts";
 import { type Classes, NO_CLASSES, obstacleIn } from "./classes.ts";
 import { constants } from "./constant.ts";
-import { ARRAY, builtInKind, INSTANCE, isCode, isObject, kindOf, TYPED, type TypedArray } from "./containers.ts";
+import {
+  ARRAY,
+  builtInKind,
+  INSTANCE,
+  isCode,
+  isObject,
+  kindOf,
+  sourceOf,
+  TYPED,
+  type TypedArray,
+} from "./containers.ts";
 import { type Place, pathOf, walk } from "./walk.ts";
 
 /** Listing a typed array's properties lists every index too, which is too slow in play for a larger one. */
 const MAX_SEARCHED_LENGTH = 1 << 16;
+
+const KEPT_RANDOM =
+  " is ctx.random or a stream, which is saved already. Pass it to the method that draws, and keep only a stream's name";
+const NO_CLASS = " inherits from an object that is no listed class's prototype. List its class, or copy the fields";
 
 const badState = (place: Place, problem: string) => new RollroomError("bad_state", `${pathOf(place)}${problem}.`);
 
@@ -57,7 +72,10 @@ function checkSavable(place: Place, classes: Classes): void {
   const kind = kindOf(value);
   const prototype = Object.getPrototypeOf(value);
   if (kind === INSTANCE && classes.nameOf(prototype) === undefined) {
-    const problem = obstacleIn(prototype) ?? "which is not listed. Add it to the game's classes";
+    if (value instanceof Sequence) throw badState(place, KEPT_RANDOM);
+    const obstacle = obstacleIn(prototype);
+    if (!obstacle && !sourceOf(prototype)) throw badState(place, NO_CLASS);
+    const problem = obstacle ?? "which is not listed. Add it to the game's classes";
     throw badState(place, ` is an instance of ${prototype.constructor?.name || "a class"}, ${problem}`);
   }
   const hole = kind === ARRAY ? (value as unknown[]).findIndex((_, index) => !(index in value)) : -1;

@@ -11,10 +11,10 @@ export function obstacleIn(prototype: object | null): string | undefined {
   if (/\[native code]\s*}$/.test(source)) {
     return `whose data is hidden in the built-in ${prototype.constructor.name}. Keep the data in ordinary fields`;
   }
-  // A static member belongs to the class, so its instances can still be copied.
+  // A static member belongs to the class, so its instances can still be copied. A minifier writes it as `static#a`.
   const member = source
-    .match(/(?<=this\??\.)#[\w$]+/g)
-    ?.find((name) => !source.match(/static [\w *]*#[\w$]+/g)?.some((declared) => declared.endsWith(name)));
+    .match(/(?<=[\w$)\]?]\.)#(?!\d)[\w$]+/g)
+    ?.find((name) => !source.match(/\bstatic\b[\w *]*#[\w$]+/g)?.some((declared) => declared.endsWith(name)));
   if (member) return `whose ${member} is out of a copy's reach. Drop the #; TypeScript's private is fine`;
   return obstacleIn(Object.getPrototypeOf(prototype));
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { SeededRandom } from "../../core/random.ts";
 import { Classes, checkState, constant, encodeState, hashState, StateTape } from "../../core/state/index.ts";
 import { onWarning } from "../../core/warnings.ts";
 import { errorOf, stateMaker } from "./arbitrary.ts";
@@ -13,6 +14,12 @@ class Wallet {
   }
 }
 class Purse extends Wallet {}
+class Safe {
+  #code = 0;
+  static open(safe) {
+    return safe.#code;
+  }
+}
 class Counted {
   static #count = 0;
   static next() {
@@ -21,7 +28,7 @@ class Counted {
   }
   serial = 1;
 }
-const classes = new Classes({ Bag, Purse, Date, Counted });
+const classes = new Classes({ Bag, Purse, Date, Counted, Safe });
 const buffer = new ArrayBuffer(8);
 
 const refusal = (message) => ({ code: "bad_state", message: expect.stringContaining(message) });
@@ -37,6 +44,9 @@ const NEVER_COPIED = [
   ["state.tags.values()[1] is a symbol", { tags: new Set([1, Symbol()]) }],
   ["state.at is an instance of Date, whose data is hidden", { at: new Date(0) }],
   ["state.purse is an instance of Purse, whose #coins is out of a copy's reach. Drop the #", { purse: new Purse() }],
+  ["state.safe is an instance of Safe, whose #code is out", { safe: new Safe() }],
+  ["state.rng is ctx.random or a stream, which is saved already", { rng: new SeededRandom(1).stream("spawns") }],
+  ["state.orc inherits from an object that is no listed class's prototype", { orc: Object.create({ hp: 3 }) }],
   ["state.level.load is a function", { level: constant({ load() {} }) }],
   ["state.script is an instance of a class, which is a generator or an iterator", { script: (function* () {})() }],
   ["which is a generator or an iterator. Keep its progress", { rest: [1].values() }],

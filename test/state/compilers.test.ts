@@ -1,8 +1,10 @@
+import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 import { defineGame, int } from "../../client-sdk/index.ts";
-import { Classes, constant, diffStates, hashState, sealContent } from "../../core/state/index.ts";
+import { Classes, checkState, constant, diffStates, hashState, sealContent } from "../../core/state/index.ts";
 import { SimulatedPlayer } from "../../devtools/simulator/player.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
+import { errorOf } from "./arbitrary.ts";
 
 // Three compilations of `class Ship { trail = []; target?: Ship; constructor(public at: { x: number }) {} }`.
 const BUILDS = {
@@ -70,4 +72,14 @@ test("content and constants hash alike from any compiler, and a report lists no 
   expect(new Set(hashes).size).toBe(1);
   const [a, b] = levels.map(({ ship }) => Object.assign(Object.create(BUILDS.vite.prototype), ship));
   expect(diffStates(a, b)).toEqual([]);
+});
+
+test.each([false, true])("a static private member is no obstacle (minified: %s)", (minify) => {
+  const source = `class Counted {
+    static #count = 0;
+    static get #next() { return this.#count + 1; }
+    static peek() { return this.#next; }
+  }`;
+  const Counted = new Function(`${transformSync(source, { minify }).code}; return Counted`)();
+  expect(errorOf(() => checkState([new Counted()], new Classes({ Counted })))).toBeUndefined();
 });
