@@ -178,3 +178,13 @@ test("offline, a turn game's bot is given the content, even if the referee's loa
   await expect.poll(() => client.getSnapshot().end?.result, { timeout: 20_000 }).toBe(42);
   client.close();
 });
+
+test("content that is a whole module is refused with the cure, since bundlers differ in how they build one", async () => {
+  const level = await import("data:text/javascript,export const walls = [-7, 9]");
+  const load = (content) => prepare(gameWith(content), {});
+  await expect(load(() => level)).rejects.toMatchObject({
+    code: "bad_state",
+    message: expect.stringMatching(/^content is a module.*Give one of its exports/),
+  });
+  expect((await load(() => ({ walls: level.walls }))).content.value).toEqual({ walls: [-7, 9] });
+});
