@@ -33,12 +33,13 @@ export function tokensInUse(seats: KeptSeat[]): Promise<Set<string>> {
 
 /** Marks a seat as in use, and answers for it, until the returned function is called. */
 export function answerFor(token: string): (stillInUse: boolean) => void {
+  // Where storage is blocked no tab will ask, and Firefox refuses to make the channel.
+  if (!mark(token, true)) return () => {};
   const channel = new BroadcastChannel(CHANNEL);
   const listeners = new AbortController();
   channel.onmessage = ({ data }) => data.asked && channel.postMessage({ present: token });
   addEventListener("pageshow", () => mark(token, true), { signal: listeners.signal });
   addEventListener("pagehide", () => mark(token, false), { signal: listeners.signal });
-  mark(token, true);
   return (stillInUse) => {
     channel.close();
     listeners.abort();

@@ -105,6 +105,8 @@ describe.skipIf(site.missing)("joinByLink", () => {
         throw new DOMException("Access is denied.", "SecurityError");
       };
       for (const store of ["localStorage", "sessionStorage"]) Object.defineProperty(window, store, { get });
+      // Firefox refuses this too.
+      window.BroadcastChannel = new Proxy(BroadcastChannel, { construct: get });
     };
     const { room, link } = await join(await site.open("/", { before: block }), {
       linkBase: "https://ann.example/game",
