@@ -1,5 +1,13 @@
 import { type Bindings, type Device, namesIn } from "./controls.ts";
-import { onFocusLost, Switches } from "./switches.ts";
+import { onFocusLost, onMenuOpened, Switches } from "./switches.ts";
+
+/** The codes of every keyboard in use. Players who share one see each other's modifiers on their own keys. */
+const bound = /* @__PURE__ */ new Set<string[]>();
+
+const isBound = (modifier: string) => [...bound].flat().some((code) => code.startsWith(modifier));
+
+const isShortcut = ({ metaKey, ctrlKey, altKey }: KeyboardEvent) =>
+  metaKey || (ctrlKey && !isBound("Control")) || (altKey && !isBound("Alt"));
 
 /** Binds keys by `KeyboardEvent.code`, which names a place on the keyboard whatever its layout. */
 export function keyboard<Input>(bindings: Bindings<NoInfer<Input>>): Device<Input> {
@@ -7,16 +15,12 @@ export function keyboard<Input>(bindings: Bindings<NoInfer<Input>>): Device<Inpu
   const keys = new Switches();
   const listeners = new AbortController();
   const { signal } = listeners;
-  /** Whether the focus was last moved by a click, and not by Tab. */
-  let clicked = false;
-
-  const binds = (modifier: string) => codes.some((code) => code.startsWith(modifier));
-  const isShortcut = ({ metaKey, ctrlKey, altKey }: KeyboardEvent) =>
-    metaKey || (ctrlKey && !binds("Control")) || (altKey && !binds("Alt"));
+  /** Whether the focus was last moved by Tab. */
+  let tabbed = false;
+  bound.add(codes);
 
   function press(event: KeyboardEvent): void {
-    if (event.code === "Tab") clicked = false;
-    if (!codes.includes(event.code) || isShortcut(event) || isForField(event, clicked)) return;
+    if (!codes.includes(event.code) || isShortcut(event) || isForField(event, tabbed)) return;
     event.preventDefault();
     keys.press(event.code);
   }
@@ -27,15 +31,17 @@ export function keyboard<Input>(bindings: Bindings<NoInfer<Input>>): Device<Inpu
     else keys.release(code);
   }
 
-  function notePointer(): void {
-    clicked = true;
+  function noteFocus(event: Event): void {
+    if (event.type === "pointerdown") tabbed = false;
+    // A Tab that the game has bound moves nothing.
+    else if ((event as KeyboardEvent).code === "Tab" && !isBound("Tab")) tabbed = true;
   }
 
   window.addEventListener("keydown", press, { signal });
-  window.addEventListener("pointerdown", notePointer, { signal, capture: true });
+  for (const type of ["keydown", "pointerdown"]) window.addEventListener(type, noteFocus, { signal, capture: true });
   // In the capture phase, so that no handler on the page can swallow a release.
   window.addEventListener("keyup", release, { signal, capture: true });
-  window.addEventListener("contextmenu", () => keys.releaseAll(), { signal });
+  onMenuOpened(() => keys.releaseAll(), signal);
   onFocusLost(() => keys.releaseAll(), signal);
 
   return {
@@ -43,6 +49,7 @@ export function keyboard<Input>(bindings: Bindings<NoInfer<Input>>): Device<Inpu
     poll: () => keys.poll(),
     dispose() {
       listeners.abort();
+      bound.delete(codes);
       keys.releaseAll();
     },
   };
@@ -52,10 +59,10 @@ export function keyboard<Input>(bindings: Bindings<NoInfer<Input>>): Device<Inpu
  * Whether a key belongs to the field that has the focus. A slider or a menu keeps the focus after a click, when the
  * player has long gone back to the game, so it takes keys only from someone who reached it by keyboard.
  */
-function isForField(event: Event, clicked: boolean): boolean {
+function isForField(event: Event, tabbed: boolean): boolean {
   const [target] = event.composedPath();
   if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("select, input[type=range]")) return !clicked;
+  if (target.matches("select, input[type=range]")) return tabbed;
   // Only a field that can be typed into is read-write.
   return target.matches(":read-write");
 }

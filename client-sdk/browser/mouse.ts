@@ -1,7 +1,7 @@
 import { RollroomError } from "../../core/errors.ts";
 import { type Bindings, type Device, namesIn } from "./controls.ts";
 import type { Point } from "./smoother.ts";
-import { onFocusLost, Switches } from "./switches.ts";
+import { onFocusLost, onMenuOpened, Switches } from "./switches.ts";
 
 /** In the order of their bits in `PointerEvent.buttons`. */
 const BUTTONS = ["Left", "Right", "Middle"] as const;
@@ -64,15 +64,14 @@ export function mouse<Input>(
   for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
     window.addEventListener(type, follow, { signal, capture: true });
   }
-  const onMenu = (event: Event) =>
-    names.includes("Right") && event.composedPath().includes(element) ? event.preventDefault() : buttons.releaseAll();
-  window.addEventListener("contextmenu", onMenu, { signal });
+  element.addEventListener("contextmenu", (event) => names.includes("Right") && event.preventDefault(), { signal });
   // The middle button would start scrolling.
   element.addEventListener(
     "mousedown",
     (event) => event.button === 1 && names.includes("Middle") && event.preventDefault(),
     { signal },
   );
+  onMenuOpened(() => buttons.releaseAll(), signal);
   onFocusLost(() => buttons.releaseAll(), signal);
 
   return {

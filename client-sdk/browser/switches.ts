@@ -40,3 +40,10 @@ export function onFocusLost(listener: () => void, signal: AbortSignal): void {
   window.addEventListener("blur", listener, { signal });
   document.addEventListener("visibilitychange", () => document.hidden && listener(), { signal });
 }
+
+/** Nor is a page told of a release while the browser's menu is open. */
+export function onMenuOpened(listener: () => void, signal: AbortSignal): void {
+  // Whether it opens is known only when every listener has had its chance to prevent that.
+  const check = (event: Event) => setTimeout(() => event.defaultPrevented || listener());
+  window.addEventListener("contextmenu", check, { signal, capture: true });
+}

@@ -60,6 +60,23 @@ describe.skipIf(missing)("a mouse", () => {
     expect(await read()).toEqual({ fire: false, bomb: false });
   });
 
+  test.for([
+    ["is bound", `bomb: "Right"`, "", true],
+    ["has its menu turned off by the page", "", "oncontextmenu = () => false", true],
+    ["opens the menu", "", "", false],
+  ])("keeps keys and buttons held unless a menu opens, when the right button %s", async ([, right, setup, held]) => {
+    const keys = `keyboard({ move: { minus: "KeyA", plus: "KeyD" } })`;
+    const { page, read } = await openWith(`${keys}, mouse(view, { fire: "Left", ${right} })`);
+    await page.evaluate(`${setup}; 0`);
+    await page.keyboard.down("KeyD");
+    await page.mouse.move(50, 50);
+    await page.mouse.down();
+    expect(await read()).toMatchObject({ move: 1, fire: true });
+    await page.mouse.down({ button: "right" });
+    await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+    expect(await read()).toMatchObject({ move: Number(held), fire: held });
+  });
+
   test("aims from a point that moves, and gives way to a pad's stick until it is moved again", async () => {
     const { page, read } = await openWith(
       `mouse(view, { aim: { from: () => window.ship } }), gamepad({ aim: ${RIGHT_STICK} })`,

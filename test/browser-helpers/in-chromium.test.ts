@@ -83,6 +83,24 @@ describe.skipIf(missing)("a keyboard", () => {
     expect([await read(), await page.inputValue("input")]).toEqual([{}, "49"]);
   });
 
+  test("works when a slider was clicked before the keys were bound, and after a Tab that the game took", async () => {
+    const page = await open("<input type=range>");
+    await page.click("input");
+    await page.evaluate(`window.keys = keyboard({ move: "KeyD", scores: "Tab" })`);
+    const counts = async (key) => {
+      await page.keyboard.press(key);
+      return page.evaluate((key) => keys.poll()(key), key);
+    };
+    expect([await counts("KeyD"), await counts("Tab"), await counts("KeyD")]).toEqual([1, 1, 1]);
+  });
+
+  test("takes one player's keys while another holds a modifier that they have bound", async () => {
+    const page = await open();
+    await page.evaluate(`window.players = [keyboard({ fire: "ControlLeft" }), keyboard({ fire: "ArrowUp" })]`);
+    await page.keyboard.press("Control+ArrowUp");
+    expect(await page.evaluate("players[1].poll()('ArrowUp')")).toBe(1);
+  });
+
   test("is shared by two players", async () => {
     const page = await open();
     await page.evaluate("window.players = couchControls()");
