@@ -4,8 +4,8 @@ import type { Sumo } from "./rules.ts";
 const MAX_LENGTH = 14;
 
 export function nameOf(client: Client<Sumo>, seat: number): string {
-  const name = client.players[seat]?.name;
   if (seat === client.seat) return "You";
   if (!client.state?.people[seat]) return `Bot ${seat + 1}`;
+  const name = client.players[seat]?.name;
   return (typeof name === "string" && [...name.trim()].slice(0, MAX_LENGTH).join("")) || `Player ${seat + 1}`;
 }

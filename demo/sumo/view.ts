@@ -2,13 +2,15 @@ import { type Client, createSmoother, createViews, lerp, type RenderInfo } from 
 import type { Floor } from "./floor.ts";
 import { nameOf } from "./names.ts";
 import type { Sumo } from "./rules.ts";
-import { paintLabel, paintWrestler, type Role } from "./sprites.ts";
+import { disc, drawWrestler, paintLabel, type Role, wrestlerSheet } from "./sprites.ts";
 import { FALL_FRAMES, REST_FRAMES, type Wrestler } from "./wrestler.ts";
 
 const SPARK_MS = 280;
 /** The camera closes in as the floor shrinks, but no further than this. */
 const CLOSEST_RADIUS = 38;
 const MAX_PIXEL_RATIO = 2;
+const HALF_EDGE = 0.45;
+const SHOVE_STRETCH = 1.18;
 
 /** Draws the floor and the wrestlers. Gives the function for `client.run`. */
 export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
@@ -16,22 +18,24 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
   const smoother = createSmoother({ snap: 20 });
   const sparks = new Map<number, { x: number; y: number; speed: number; at: number }>();
   let pixelRatio = 1;
+  let middle = { x: 0, y: 0 };
   let zoom = 1;
   let shownRadius = 0;
 
   const roleOf = (seat: number): Role => (seat === client.seat ? "you" : client.state?.people[seat] ? "person" : "bot");
-  const keyOf = ({ id }: Wrestler) => `${id} ${nameOf(client, id)}`;
+  const keyOf = ({ id }: Wrestler) => (roleOf(id) === "bot" ? id : `${id} ${nameOf(client, id)}`);
   const sprites = createViews({
     // A seat gets a new sprite when a person takes it over.
     key: keyOf,
     create({ id }: Wrestler) {
       const role = roleOf(id);
       const label = role !== "bot" && paintLabel(nameOf(client, id), role === "you" ? "#ffcf5c" : "#fff");
-      return { body: paintWrestler(id, role), label, x: 0, y: 0 };
+      return { sheet: wrestlerSheet(id, role), label, x: 0, y: 0 };
     },
     update(sprite, wrestler, before) {
       const { x, y } = smoother.place(wrestler.id, before, wrestler);
-      Object.assign(sprite, { x, y });
+      sprite.x = x;
+      sprite.y = y;
     },
   });
   const spriteOf = (wrestler: Wrestler) => sprites.get(keyOf(wrestler)) as NonNullable<ReturnType<typeof sprites.get>>;
@@ -48,36 +52,42 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
   new ResizeObserver(() => {
     pixelRatio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
     Object.assign(canvas, { width: canvas.clientWidth * pixelRatio, height: canvas.clientHeight * pixelRatio });
+    middle = { x: canvas.width / 2, y: canvas.height / 2 };
   }).observe(canvas);
 
-  /** Puts the origin at a point of the floor, turned by an angle. */
-  function at(x: number, y: number, angle = 0): void {
-    const [cos, sin] = [zoom * Math.cos(angle), zoom * Math.sin(angle)];
-    pen.setTransform(cos, sin, -sin, cos, canvas.width / 2 + x * zoom, canvas.height / 2 + y * zoom);
+  /** Puts the origin at a point of the floor. */
+  function at(x: number, y: number): void {
+    pen.setTransform(zoom, 0, 0, zoom, middle.x + x * zoom, middle.y + y * zoom);
   }
 
-  function ring(radius: number, lineWidth: number, strokeStyle: string, share = 1): void {
-    Object.assign(pen, { lineWidth, strokeStyle }).beginPath();
+  function ring(radius: number, width: number, colour: string, share = 1): void {
+    pen.lineWidth = width;
+    pen.strokeStyle = colour;
+    pen.beginPath();
     pen.arc(0, 0, radius, -Math.PI / 2, (2 * share - 0.5) * Math.PI);
     pen.stroke();
   }
 
+  /** Its rings are opaque discs, one on another, which are cheaper to paint than wide or translucent lines. */
   function drawFloor({ radius, safeRadius, isWarning, age }: Floor): void {
-    at(0, 0);
-    Object.assign(pen, { fillStyle: "#4a3590" }).beginPath();
-    pen.arc(0, 0, radius, 0, 2 * Math.PI);
-    pen.fill();
     const glow = isWarning ? 0.6 + 0.2 * Math.sin(age / 5) : 0.12;
-    if (radius > safeRadius) ring((radius + safeRadius) / 2, radius - safeRadius, `rgb(255 84 104 / ${glow})`);
-    ring(radius, 0.9, "#fff6e3");
+    const inner = Math.max(0, radius - HALF_EDGE);
+    at(0, 0);
+    disc(pen, 0, 0, radius + HALF_EDGE, "#fff6e3");
+    disc(pen, 0, 0, inner, `rgb(${lerp(74, 255, glow) | 0} ${lerp(53, 84, glow) | 0} ${lerp(144, 104, glow) | 0})`);
+    disc(pen, 0, 0, Math.min(inner, safeRadius), "rgb(74 53 144)");
   }
 
   function drawBody(wrestler: Wrestler): void {
-    const { body, x, y } = spriteOf(wrestler);
+    const { sheet, x, y } = spriteOf(wrestler);
     const size = wrestler.radius * (1 - wrestler.fallen / FALL_FRAMES);
-    const stretch = wrestler.isShoving ? 1.18 : 1;
-    at(x, y, wrestler.heading + wrestler.fallen / 4);
-    pen.drawImage(body, -size * stretch, -size / stretch, 2 * size * stretch, (2 * size) / stretch);
+    const heading = wrestler.heading + wrestler.fallen / 4;
+    at(x, y);
+    if (wrestler.isShoving) {
+      pen.rotate(heading);
+      pen.scale(SHOVE_STRETCH, 1 / SHOVE_STRETCH);
+    }
+    drawWrestler(pen, sheet, wrestler.isShoving ? 0 : heading, size);
   }
 
   function drawLabel(wrestler: Wrestler): void {
@@ -103,8 +113,9 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
     const visible = wrestlers.filter(({ fallen }) => fallen < FALL_FRAMES);
     const standing = visible.filter(({ fallen }) => fallen === 0);
     const wanted = Math.max(floor.radius, CLOSEST_RADIUS) + 6;
-    shownRadius = lerp(shownRadius || wanted, wanted, 0.05);
-    zoom = Math.min(canvas.width, canvas.height) / 2 / shownRadius;
+    // It glides in, but cuts to the whole floor of a new round.
+    shownRadius = Math.max(wanted, lerp(shownRadius, wanted, 0.05));
+    zoom = Math.min(middle.x, middle.y) / shownRadius;
     smoother.begin(frame);
     sprites.sync(visible, frame.previous.wrestlers);
 

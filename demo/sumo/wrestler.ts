@@ -78,7 +78,9 @@ export class Wrestler {
 
   /** Pushes the two apart if they overlap, and gives the speed at which they met. */
   collide(other: Wrestler): number {
-    const [dx, dy, span] = [other.x - this.x, other.y - this.y, this.radius + other.radius];
+    const dx = other.x - this.x;
+    const dy = other.y - this.y;
+    const span = this.radius + other.radius;
     if (dx * dx + dy * dy >= span * span) return 0;
     const distance = Math.sqrt(dx * dx + dy * dy);
     const [nx, ny] = distance > 0 ? [dx / distance, dy / distance] : [1, 0];
