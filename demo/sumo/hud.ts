@@ -1,17 +1,18 @@
 import type { Client } from "rollroom";
 import { h, setText } from "../site/dom.ts";
+import { createLeaderboard } from "./leaderboard.ts";
 import { nameOf } from "./names.ts";
 import { POINTS_PER_PUSH, ROUNDS, type Sumo } from "./rules.ts";
 
 const NEWS_MS = 2500;
-const LEADERS = 3;
 
 /** The words over the floor: the round, the leaders, the countdown, and what has just become of this player. */
 export function createHud(client: Client<Sumo>) {
-  const [progress, leaders] = [h("b"), h("p", "leaders")];
+  const progress = h("b");
+  const leaders = createLeaderboard(client);
   const banner = h("h1", { "aria-live": "polite" });
   const hint = h("p", { className: "hint", role: "status" });
-  const element = h("div", "hud", h("div", "standings", progress, leaders), banner, hint);
+  const element = h("div", "hud", h("div", "standings", progress, leaders.element), banner, hint);
   const controls = matchMedia("(pointer: coarse)").matches ? "Drag to move." : "Arrows move, Space shoves.";
   let news = { text: "", until: 0 };
 
@@ -23,21 +24,18 @@ export function createHud(client: Client<Sumo>) {
     else if (by === client.seat) tell(`You pushed ${nameOf(client, seat)} off: +${POINTS_PER_PUSH}`);
   });
 
-  function describeLeaders(scores: readonly number[]): string {
-    const ranked = [...scores.keys()].sort((a, b) => scores[b] - scores[a]);
-    const shown = ranked.filter((seat, rank) => scores[seat] > 0 && (rank < LEADERS || seat === client.seat));
-    return shown.map((seat) => `${ranked.indexOf(seat) + 1}. ${nameOf(client, seat)}  ${scores[seat]}`).join("\n");
-  }
-
   function update({ round, countdown, cheer, wrestlers, scores }: Sumo["state"]): void {
+    const isOver = client.getSnapshot().end !== undefined;
+    element.classList.toggle("over", isOver);
+    leaders.update(scores, isOver);
     const standing = wrestlers.filter(({ fallen }) => fallen === 0);
     const winner = `${nameOf(client, standing[0].id)} won the round!`;
     const isOut = cheer === 0 && wrestlers[client.seat]?.fallen > 0;
     const waiting = round < ROUNDS ? "You are out until the next round." : "You are out.";
     const advice = countdown > 0 && client.seat >= 0 ? `Stay on the floor! ${controls}` : isOut ? waiting : "";
-    setText(progress, `Round ${round}/${ROUNDS} · ${standing.length} left`);
-    setText(leaders, describeLeaders(scores));
-    setText(banner, countdown > 0 ? `${Math.ceil(countdown / 60)}` : cheer > 0 ? winner : "");
+    setText(progress, isOver ? "Final scores" : `Round ${round}/${ROUNDS} · ${standing.length} left`);
+    setText(banner, countdown > 0 ? `${Math.ceil(countdown / 60)}` : cheer > 0 && !isOver ? winner : "");
+    banner.classList.toggle("cheer", cheer > 0);
     setText(hint, performance.now() < news.until ? news.text : advice);
   }
 

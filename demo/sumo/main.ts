@@ -8,7 +8,12 @@ const client = await mountLobby(main, sumo, {
   // Bots take every seat that is left, and give way to whoever comes later.
   bots: SEATS - 1,
   quickMatch: { botsAfter: 1000, backfill: true },
-  texts: { title: "Sumo for 32", quickMatch: "Play now", create: "Play with friends" },
+  texts: {
+    title: "Sumo for 32",
+    quickMatch: "Play now",
+    create: "Play with friends",
+    invite: "A friend takes a bot's seat",
+  },
 });
 showArena(main, client);
 // For the curious: try `client.stats` in the console.
