@@ -50,7 +50,8 @@ export const sumo = defineGame({
 
   step(state, inputs, ctx) {
     const { wrestlers, floor, scores, people } = state;
-    for (const [seat, status] of ctx.seats.entries()) {
+    for (let seat = 0; seat < SEATS; seat++) {
+      const status = ctx.seats[seat];
       const isPerson = status === "away" || (status === "playing" && !ctx.bots.includes(seat));
       if (isPerson && !people[seat]) welcome(state, seat);
       people[seat] = isPerson;
@@ -68,7 +69,8 @@ export const sumo = defineGame({
     }
 
     floor.age += standing.some(({ id }) => people[id]) ? 1 : HURRY;
-    for (const [index, one] of standing.entries()) {
+    for (let index = 0; index < standing.length; index++) {
+      const one = standing[index];
       one.steer(inputs[one.id]);
       for (let next = index + 1; next < standing.length; next++) {
         const other = standing[next];
@@ -82,7 +84,8 @@ export const sumo = defineGame({
       }
     }
     for (const wrestler of wrestlers) wrestler.move();
-    const falling = standing.filter(({ reach }) => reach > floor.radius).sort((a, b) => b.reach - a.reach);
+    const edge = floor.radius;
+    const falling = standing.filter(({ reach }) => reach > edge).sort((a, b) => b.reach - a.reach);
     // If the last few go together, the one nearest the middle has won.
     for (const wrestler of falling.slice(0, standing.length - 1)) {
       const { id, pusher } = wrestler;

@@ -2,7 +2,7 @@ import { type Client, createSmoother, createViews, lerp, type RenderInfo } from 
 import type { Floor } from "./floor.ts";
 import { nameOf } from "./names.ts";
 import type { Sumo } from "./rules.ts";
-import { disc, drawWrestler, paintLabel, type Role, wrestlerSheet } from "./sprites.ts";
+import { colourOf, disc, type Poses, paintLabel, paintPoses, type Role } from "./sprites.ts";
 import { FALL_FRAMES, REST_FRAMES, type Wrestler } from "./wrestler.ts";
 
 const SPARK_MS = 280;
@@ -10,19 +10,22 @@ const SPARK_MS = 280;
 const CLOSEST_RADIUS = 38;
 const MAX_PIXEL_RATIO = 2;
 const HALF_EDGE = 0.45;
-const SHOVE_STRETCH = 1.18;
+const MAX_SPRITE_SIZE = 128;
 
 /** Draws the floor and the wrestlers. Gives the function for `client.run`. */
 export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
   const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
   const smoother = createSmoother({ snap: 20 });
   const sparks = new Map<number, { x: number; y: number; speed: number; at: number }>();
+  const posesByColour = new Map<string, Poses>();
   let pixelRatio = 1;
-  let middle = { x: 0, y: 0 };
+  let spriteSize = 0;
   let zoom = 1;
   let shownRadius = 0;
+  let mySeat = -1;
+  let people: readonly boolean[] = [];
 
-  const roleOf = (seat: number): Role => (seat === client.seat ? "you" : client.state?.people[seat] ? "person" : "bot");
+  const roleOf = (seat: number): Role => (seat === mySeat ? "you" : people[seat] ? "person" : "bot");
   const keyOf = ({ id }: Wrestler) => (roleOf(id) === "bot" ? id : `${id} ${nameOf(client, id)}`);
   const sprites = createViews({
     // A seat gets a new sprite when a person takes it over.
@@ -30,7 +33,10 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
     create({ id }: Wrestler) {
       const role = roleOf(id);
       const label = role !== "bot" && paintLabel(nameOf(client, id), role === "you" ? "#ffcf5c" : "#fff");
-      return { sheet: wrestlerSheet(id, role), label, x: 0, y: 0 };
+      const colour = colourOf(id, role);
+      const poses = posesByColour.get(colour) ?? paintPoses(colour, role, spriteSize);
+      posesByColour.set(colour, poses);
+      return { poses, label, x: 0, y: 0 };
     },
     update(sprite, wrestler, before) {
       const { x, y } = smoother.place(wrestler.id, before, wrestler);
@@ -52,19 +58,19 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
   new ResizeObserver(() => {
     pixelRatio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
     Object.assign(canvas, { width: canvas.clientWidth * pixelRatio, height: canvas.clientHeight * pixelRatio });
-    middle = { x: canvas.width / 2, y: canvas.height / 2 };
+    // Sprites are about as large as the closest view shows them, since a larger picture is slower to copy.
+    const size = Math.min(16 * Math.ceil(Math.min(canvas.width, canvas.height) / 140), MAX_SPRITE_SIZE);
+    if (size === spriteSize) return;
+    spriteSize = size;
+    posesByColour.clear();
+    sprites.clear();
   }).observe(canvas);
 
-  /** Puts the origin at a point of the floor. */
-  function at(x: number, y: number): void {
-    pen.setTransform(zoom, 0, 0, zoom, middle.x + x * zoom, middle.y + y * zoom);
-  }
-
-  function ring(radius: number, width: number, colour: string, share = 1): void {
+  function ring(x: number, y: number, radius: number, width: number, colour: string, share = 1): void {
     pen.lineWidth = width;
     pen.strokeStyle = colour;
     pen.beginPath();
-    pen.arc(0, 0, radius, -Math.PI / 2, (2 * share - 0.5) * Math.PI);
+    pen.arc(x, y, radius, -Math.PI / 2, (2 * share - 0.5) * Math.PI);
     pen.stroke();
   }
 
@@ -72,55 +78,54 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
   function drawFloor({ radius, safeRadius, isWarning, age }: Floor): void {
     const glow = isWarning ? 0.6 + 0.2 * Math.sin(age / 5) : 0.12;
     const inner = Math.max(0, radius - HALF_EDGE);
-    at(0, 0);
     disc(pen, 0, 0, radius + HALF_EDGE, "#fff6e3");
     disc(pen, 0, 0, inner, `rgb(${lerp(74, 255, glow) | 0} ${lerp(53, 84, glow) | 0} ${lerp(144, 104, glow) | 0})`);
     disc(pen, 0, 0, Math.min(inner, safeRadius), "rgb(74 53 144)");
   }
 
   function drawBody(wrestler: Wrestler): void {
-    const { sheet, x, y } = spriteOf(wrestler);
-    const size = wrestler.radius * (1 - wrestler.fallen / FALL_FRAMES);
-    const heading = wrestler.heading + wrestler.fallen / 4;
-    at(x, y);
-    if (wrestler.isShoving) {
-      pen.rotate(heading);
-      pen.scale(SHOVE_STRETCH, 1 / SHOVE_STRETCH);
-    }
-    drawWrestler(pen, sheet, wrestler.isShoving ? 0 : heading, size);
+    const { poses, x, y } = spriteOf(wrestler);
+    const { radius, fallen, heading, isShoving } = wrestler;
+    const drawPose = isShoving ? poses.shove : poses.rest;
+    drawPose(pen, x, y, radius * (1 - fallen / FALL_FRAMES), heading + fallen / 4);
   }
 
   function drawLabel(wrestler: Wrestler): void {
     const { label, x, y } = spriteOf(wrestler);
     if (!label) return;
-    at(x, y);
     // The ring fills as the shove comes back.
-    if (wrestler.id === client.seat) ring(wrestler.radius + 1.6, 1.1, "#ffcf5c", 1 - wrestler.rest / REST_FRAMES);
+    if (wrestler.id === mySeat) ring(x, y, wrestler.radius + 1.6, 1.1, "#ffcf5c", 1 - wrestler.rest / REST_FRAMES);
     const [width, height] = [label.width, label.height].map((pixels) => (pixels * pixelRatio) / zoom / 2);
-    pen.drawImage(label, -width / 2, -wrestler.radius - 2 - height, width, height);
+    pen.drawImage(label, x - width / 2, y - wrestler.radius - 2 - height, width, height);
   }
 
   function drawSparks(): void {
     for (const [id, spark] of sparks) {
       const progress = Math.max(0, performance.now() - spark.at) / SPARK_MS;
-      at(spark.x, spark.y);
       if (progress >= 1) sparks.delete(id);
-      else ring(2 + 6 * progress * spark.speed, 1.4 * (1 - progress), "#fff6e3");
+      else ring(spark.x, spark.y, 2 + 6 * progress * spark.speed, 1.4 * (1 - progress), "#fff6e3");
     }
   }
 
-  return ({ floor, wrestlers }: Sumo["state"], frame: RenderInfo<Sumo["state"]>): void => {
+  return (state: Sumo["state"], frame: RenderInfo<Sumo["state"]>): void => {
+    // The canvas has no size until the page has been laid out.
+    if (spriteSize === 0) return;
+    const { floor, wrestlers } = state;
+    const { width, height } = canvas;
+    mySeat = client.seat;
+    people = state.people;
     const visible = wrestlers.filter(({ fallen }) => fallen < FALL_FRAMES);
     const standing = visible.filter(({ fallen }) => fallen === 0);
     const wanted = Math.max(floor.radius, CLOSEST_RADIUS) + 6;
     // It glides in, but cuts to the whole floor of a new round.
     shownRadius = Math.max(wanted, lerp(shownRadius, wanted, 0.05));
-    zoom = Math.min(middle.x, middle.y) / shownRadius;
+    zoom = Math.min(width, height) / 2 / shownRadius;
     smoother.begin(frame);
     sprites.sync(visible, frame.previous.wrestlers);
 
     pen.resetTransform();
-    pen.clearRect(0, 0, canvas.width, canvas.height);
+    pen.clearRect(0, 0, width, height);
+    pen.setTransform(zoom, 0, 0, zoom, width / 2, height / 2);
     for (const wrestler of visible) if (wrestler.fallen > 0) drawBody(wrestler);
     drawFloor(floor);
     for (const wrestler of standing) drawBody(wrestler);
