@@ -16,10 +16,11 @@ const BLAME_FRAMES = 120;
 
 /** An ordinary class, with ordinary `Math`: the game lists it in `classes`, and sets `exactMath`. */
 export class Wrestler {
-  id: number;
-  x: number;
-  y: number;
-  heading: number;
+  id = 0;
+  // These start as numbers, so that the engine stores them as such and allocates nothing when they change.
+  x = 0;
+  y = 0;
+  heading = 0;
   vx = 0;
   vy = 0;
   /** It grows with each rival that it pushes off. */
