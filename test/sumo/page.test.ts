@@ -27,4 +27,32 @@ describe.skipIf(demo.missing)("sumo", () => {
     await second.waitForFunction((frame) => client.confirmedFrame > frame + 30, frame);
     await photograph(second, "sumo-out");
   });
+
+  test("a match ends on its final scores, and a rematch brings the floor back", { timeout: 300_000 }, async () => {
+    const page = await demo.open("/sumo/", { ...PHONE, fps: 15 });
+    await press(page, "Play with friends");
+    await press(page, "Ready");
+    await sees(page, "Round 1/3");
+    // Once the only person has walked off, the floor hurries.
+    await page.keyboard.down("ArrowLeft");
+    for (const heading of ["Round 2/3", "Round 3/3", "Final scores"]) await sees(page, heading);
+    await page.keyboard.up("ArrowLeft");
+    await photograph(page, "sumo-end");
+
+    const { winner } = await page.evaluate("client.getSnapshot().end.result");
+    const scores = await page.evaluate("client.state.scores");
+    const cellsOf = (row) => page.locator(`.leaders ${row} td`).allTextContents();
+    expect(await cellsOf("tr:first-child")).toEqual(["1.", `Bot ${winner + 1}`, `${scores[winner]}`]);
+    const place = 1 + scores.filter((score) => score > scores[0]).length;
+    expect(await cellsOf(".you")).toEqual([`${place}.`, "You", `${scores[0]}`]);
+    expect([await page.getByText("won the round").count(), await page.getByText("Shove").isVisible()]).toEqual([
+      0,
+      false,
+    ]);
+
+    await press(page, "Rematch");
+    await sees(page, "Round 1/3");
+    await sees(page, "Shove");
+    await page.getByRole("img", { name: "The floor" }).waitFor();
+  });
 });
