@@ -10,7 +10,10 @@ export const each = (pages, action) => Promise.all(pages.map(action));
 export async function gather(demo, names, options = {}) {
   const pages = [];
   for (const name of names) {
-    const link = pages.length > 0 ? await pages[0].getByLabel("Link to this room").inputValue() : "/?play=host";
+    const link =
+      pages.length > 0
+        ? await pages[0].getByRole("textbox", { name: "Link to this room" }).inputValue()
+        : "/?play=host";
     const page = await demo.open(link, options);
     await page.getByLabel("Name").fill(name);
     pages.push(page);
