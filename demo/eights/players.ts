@@ -1,5 +1,6 @@
 import type { ClientSnapshot } from "rollroom";
 import { fill, h } from "../site/dom.ts";
+import { givenName } from "../site/given-name.ts";
 import { pointsIn } from "./cards.ts";
 import { back, face } from "./faces.ts";
 import type { Eights } from "./rules.ts";
@@ -10,8 +11,7 @@ const MOST_BACKS = 5;
 
 export function nameOf({ seats }: Snapshot, seat: number): string {
   const { local, bot, player } = seats.find((taken) => taken.seat === seat) ?? {};
-  const name = typeof player?.name === "string" && player.name.trim();
-  return local ? "You" : name || `${bot ? "Bot" : "Player"} ${seat + 1}`;
+  return local ? "You" : givenName(player) || `${bot ? "Bot" : "Player"} ${seat + 1}`;
 }
 
 /** Everyone at the table in the order of play, each with a score and the backs of their cards. */

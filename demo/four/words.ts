@@ -1,4 +1,5 @@
 import type { ClientSnapshot, RollroomError, Types } from "rollroom";
+import { givenName } from "../site/given-name.ts";
 import { COLOURS } from "./board.ts";
 import { CLOCKS, type four } from "./rules.ts";
 
@@ -8,8 +9,7 @@ type Snapshot = ClientSnapshot<Four>;
 /** The name that the lobby asked for, or else the seat's colour. */
 export function nameOf({ seats }: Snapshot, seat: number): string {
   const view = seats.find((taken) => taken.seat === seat);
-  const name = view?.bot ? "The bot" : view?.player?.name;
-  return (typeof name === "string" && name) || COLOURS[seat];
+  return view?.bot ? "The bot" : givenName(view?.player) || COLOURS[seat];
 }
 
 /** A headline for the board, and a line to go under it. */
