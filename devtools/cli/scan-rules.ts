@@ -40,9 +40,11 @@ export function hazardsOf(node: AnyNode): (string | undefined)[] {
   }
 }
 
-/** With `exactMath`, `Math` is safe in the rules, but not in code that runs at import, when it is still the engine's. */
+/** With `exactMath`, `Math` is safe in the rules. At import, and while the game loads, it is still the engine's. */
 export function underExactMath(hazard: string | undefined, ancestors: readonly AnyNode[]): string | undefined {
   if (!hazard?.startsWith("Math.")) return hazard;
+  const loader = ancestors.map((node, index) => loaderName(node, ancestors[index - 1])).find(Boolean);
+  if (loader) return `${hazard} exactMath does not reach ${loader}.`;
   // A function that is called where it stands, or is handed straight to a call such as `map`, is taken to run there.
   const runsLater = ancestors.some((node, index) =>
     node.type === "PropertyDefinition"
@@ -50,6 +52,13 @@ export function underExactMath(hazard: string | undefined, ancestors: readonly A
       : node.type.includes("Function") && ancestors[index - 1].type !== "CallExpression",
   );
   return runsLater ? undefined : `${hazard} exactMath does not reach code that runs at import.`;
+}
+
+/** "content" or "setup", if the node is that property of a game's definition. */
+function loaderName(node: AnyNode, parent: AnyNode | undefined): string | undefined {
+  if (parent?.type !== "ObjectExpression") return undefined;
+  const [own, ...all] = [node, ...parent.properties].map((it) => it.type === "Property" && keyOf(it.key, it.computed));
+  return (own === "content" || own === "setup") && all.includes("step") ? own : undefined;
 }
 
 function memberHazard(owner: string | undefined, key = ""): string | undefined {

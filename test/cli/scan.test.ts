@@ -46,6 +46,9 @@ test.for([
   ["function step(s) { s.at = Date.now(); }", /ctx\.frame/],
   ["const { sin } = Math", /runs at import/],
   ["const TABLE = Array.from({ length: 9 }, (_, i) => Math.sin(i))", /runs at import/],
+  ["defineGame({ content: () => hills.map((x) => Math.sin(x)), step() {} })", /does not reach content/],
+  ["defineGame({ async setup() { lean = Math.tan(0.1); }, step })", /does not reach setup/],
+  ["const chest = { content: () => Math.random() }", undefined],
   ["class Ship { static LEAN = Math.tan(0.1) }", /runs at import/],
 ])("with exactMath, %s gives %s", async ([source, message]) => {
   const findings = await scanSource("game.ts", source, true);
