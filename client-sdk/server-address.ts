@@ -43,7 +43,8 @@ export function withScheme(pasted: string): string {
     .replace(/^[\s<\p{QMark}]+|[>\p{QMark}]\s*$/gu, "")
     .trim();
   if (/^(localhost|[\d.]{7,}|\[[\da-f:]+\])(:\d+)?(\/|$)/i.test(address)) return `http://${address}`;
-  return /^[^/:.][^/:]*\.\p{L}[^/:.]+\.?(:\d+)?(\/|$)/u.test(address) ? `https://${address}` : address;
+  // "play.html" looks like a host too, but is a page beside this one.
+  return /^[^/:.][^/:]*\.(?!html?\b)\p{L}[^/:.]+\.?(:\d+)?(\/|$)/u.test(address) ? `https://${address}` : address;
 }
 
 export async function withAuth(address: URL, auth: ServerOptions["auth"]): Promise<string> {

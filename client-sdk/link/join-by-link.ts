@@ -55,7 +55,8 @@ export async function joinByLink<T extends GameTypes>(
     const attempt = { ...options, signal };
     return (room && (await returnToSeat(game, room, attempt))) || takeNewSeat(game, room, attempt);
   });
-  if (options.room === undefined) showInAddress(room ?? client.room);
+  // `null` is what `searchParams.get` gives for a room that is not there.
+  if ((options.room ?? undefined) === undefined) showInAddress(room ?? client.room);
   // After a move to a newer room, the address still has the old code.
   if (room !== undefined) remember(seatKey(game, room, options), client);
   return keepSeat(game, client, options);

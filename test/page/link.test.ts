@@ -47,6 +47,13 @@ describe.skipIf(site.missing)("joinByLink", () => {
     expect(await join(again)).toEqual(first);
   });
 
+  test("takes a room of null, as from searchParams.get, for none, and a linkBase that is a file beside the page", async () => {
+    const page = await site.open();
+    const { room, link } = await join(page, { room: null, linkBase: "play.html" });
+    const { url } = site.server;
+    expect([page.url(), link]).toEqual([`${url}/?room=${room}`, `${url}/play.html?room=${room}`]);
+  });
+
   test("makes a second player of a tab that was opened with a copy of the first one's storage", async () => {
     const host = await site.open();
     await join(host);
