@@ -17,7 +17,8 @@ const MAX_SHOWN_OBJECTS = 500;
 
 // The two ways in which equal states can have different hashes.
 const HASH_HOOK_DIFFERS = "the saved bytes are the same, but snapshot.hash is not";
-const CONSTANT_CHANGED = "a Map, a Set or a typed array inside a constant() has been changed";
+const CONSTANT_CHANGED =
+  "an instance, a Map, a Set or a typed array inside a constant() has been changed, or inside ctx.content";
 
 /** Like JSON, but with what JSON hides: -0, NaN, undefined, classes, and the contents of Maps and Sets. */
 export function showValue(root: unknown): string {

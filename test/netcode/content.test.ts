@@ -188,3 +188,19 @@ test("content that is a whole module is refused with the cure, since bundlers di
   });
   expect((await load(() => ({ walls: level.walls }))).content.value).toEqual({ walls: [-7, 9] });
 });
+
+test("the sync test names an instance of the content that the rules move", async () => {
+  class Foe {
+    x = 0;
+  }
+  const lair = defineGame({
+    ...game.rules,
+    classes: { Foe },
+    content: () => [new Foe()],
+    init: (ctx) => ({ foes: [...ctx.content] }),
+    step: ({ foes }) => void foes[0].x++,
+  });
+  await expect(syncTest(lair, { frames: 2 })).rejects.toThrow(
+    /an instance, .* has been changed, or inside ctx\.content/,
+  );
+});
