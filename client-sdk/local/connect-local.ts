@@ -6,7 +6,7 @@ import { SeededRandom } from "../../core/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
 import type { RoomSocket } from "../../room/host.ts";
 import { RoomLogic } from "../../room/room.ts";
-import type { Client, PlayOptions } from "../client.ts";
+import type { Client, ClientSnapshot, PlayOptions } from "../client.ts";
 import type { SessionOptions } from "../session/options.ts";
 import { Session } from "../session/session.ts";
 import { SessionClient } from "../session/session-client.ts";
@@ -103,10 +103,12 @@ export async function connectLocal<T extends GameTypes>(
     }
 
     resume() {
-      const time = clock();
-      pausedFor += time - (pausedAt ?? time);
+      if (pausedAt === undefined) return;
+      pausedFor += clock() - pausedAt;
       pausedAt = undefined;
+      session.events.changed();
       deliver();
+      session.events.deliver();
     }
 
     replay() {
@@ -127,5 +129,21 @@ export async function connectLocal<T extends GameTypes>(
   session.opened();
   await seated;
   if (session.error) throw session.error;
-  return new Local(session) as unknown as LocalClient<T>;
+  const client = new Local(session);
+  const getSnapshot = onPageClock(client.getSnapshot, () => pausedFor);
+  return Object.assign(client, { getSnapshot }) as unknown as LocalClient<T>;
+}
+
+/** The session's clock leaves out the pauses, but the page counts down to a turn's deadline on one that does not. */
+function onPageClock(getSnapshot: () => ClientSnapshot, pausedFor: () => number): () => ClientSnapshot {
+  let last: ClientSnapshot | undefined;
+  let shown: ClientSnapshot;
+  return () => {
+    const snapshot = getSnapshot();
+    if (snapshot === last) return shown;
+    const { turn } = snapshot;
+    last = snapshot;
+    shown = turn?.deadline ? { ...snapshot, turn: { ...turn, deadline: turn.deadline + pausedFor() } } : snapshot;
+    return shown;
+  };
 }

@@ -130,8 +130,12 @@ test("a turn game is played hot-seat, with its clock", async () => {
   client.pause();
   await vi.advanceTimersByTimeAsync(60_000);
   expect(client.state.turns).toHaveLength(2);
+  const secondsLeft = () => (client.getSnapshot().turn.deadline - Date.now()) / 1000;
   client.resume();
+  expect(secondsLeft()).toBe(30);
   await vi.advanceTimersByTimeAsync(31_000);
+  expect(secondsLeft()).toBe(29);
+  expect(client.getSnapshot()).toBe(client.getSnapshot());
   expect(client.state.turns.map(({ moves, timedOut }) => [moves[0], moves[1], timedOut])).toEqual([
     [1, undefined, []],
     [undefined, 2, []],
