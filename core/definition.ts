@@ -183,7 +183,7 @@ export interface TurnDefinition<State, Move, Options, Player, Command, Result, E
   botSeconds?: number;
   /** With `standIn`, how long a player may be offline before the bot plays for them. 15 by default. */
   standInSeconds?: number;
-  /** How long an offline player who is not ready may hold up a start. By default `turnSeconds`, or else a day. */
+  /** How long an offline player who is not ready may hold up a start. By default a fixed `turnSeconds`, or a day. */
   lobbySeconds?: number;
   /** The seats that move next. Several move at the same time, unseen by each other. */
   active(state: NoInfer<State>): readonly number[];

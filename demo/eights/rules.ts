@@ -32,6 +32,7 @@ export const eights = defineTurnGame({
   version: 1,
   seats: { min: 2, max: 6 },
   standIn: true,
+  lobbySeconds: 15,
   move: json<Move>(),
   options: json<{ target?: number }>(),
   player: json<{ name?: string }>(),
