@@ -64,6 +64,9 @@ export async function playTicks(
     const isThrough = () =>
       clients.every(({ status, confirmedFrame }) => status === "playing" && confirmedFrame >= frames);
     await visit.until("the match's last frames", isThrough, 1000 * seconds);
+    // A player learns of its filled frames with its pace, which one that has only just come back has yet to be sent.
+    stopwatch.paced.clear();
+    await visit.until("the room's count of filled frames", () => stopwatch.paced.size === clients.length);
     const clockRate = rateOf((await Promise.all(clock)).flat());
     const roundTrip = percentile(stopwatch.samples, 0.5);
     const writes = [...stopwatch.durable].filter((frame) => frame > 0);

@@ -12,6 +12,8 @@ export class Stopwatch {
   readonly inputs: number[] = [];
   /** Each frame up to which the room has said that its log is stored. */
   readonly durable = new Set<number>();
+  /** The seats that the room has sent advice on their pace. */
+  readonly paced = new Set<number>();
   /** By seat, then by input. */
   readonly #sentAt: number[][] = [];
 
@@ -29,6 +31,7 @@ export class Stopwatch {
       const now = performance.now();
       for (const record of downlink.decode(bytes)) {
         if (record.type === "durable") this.durable.add(record.frame);
+        if (record.type === "pace") this.paced.add(ownSeat());
         if (record.type !== "inputs" || record.seat === ownSeat()) continue;
         for (const input of record.runs.filter((_, index) => index % 2 === 1)) {
           const sentAt = this.#sentAt[record.seat]?.[input];

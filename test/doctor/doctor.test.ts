@@ -77,11 +77,19 @@ describe("the doctor", () => {
 });
 
 describe.concurrent("on a broken server, the doctor", () => {
-  test("finds a socket that is cut, and the frames that it costs", async () => {
+  test("finds a socket that is cut, and the frames that it costs, though it is back only after the last", async () => {
     const sockets = [];
-    const hold = (data) => void (recordsOf(data).some(({ type }) => type === "durable") && sockets[0].terminate());
-    const opened = (socket) => sockets.push(socket) === 3 && socket.terminate();
-    const { names } = await examine({ hold, opened }, "--seconds 3");
+    let confirmed = 0;
+    let backAt;
+    const hold = (data) => {
+      confirmed = Math.max(confirmed, recordsOf(data).findLast(({ type }) => type === "confirm")?.frame ?? 0);
+      if (confirmed < 30 || backAt) return;
+      // This is further than a seat sends ahead, so the room gets there only by playing for it.
+      backAt = confirmed + 60;
+      sockets[0].terminate();
+    };
+    const opened = (socket) => (confirmed < backAt ? socket.terminate() : sockets.push(socket));
+    const { names } = await examine({ hold, opened });
     expect(names).toEqual(expect.arrayContaining(["reconnections", "late"]));
   });
 
