@@ -18,8 +18,14 @@ const workerd = cloudflareTest({
   },
 });
 
-/** These play the demo's games in a browser, in real time. `npm run check:demo` runs them, so that `npm test` stays short. */
-const DEMO_PAGES = ["test/browser/{fight,firefox,lab,site}.test.ts", "test/{four,eights,sumo}/page.test.ts"];
+/** These drive pages in a browser, in real time. `npm run check:browser` runs them, so that `npm test` stays short. */
+const PAGES = [
+  "test/browser/*.test.ts",
+  "test/{four,eights,sumo}/page.test.ts",
+  "test/brawler/view.test.ts",
+  "test/page/{lobby,link,embedded}.test.ts",
+  "test/browser-helpers/{aim,in-chromium}.test.ts",
+];
 
 export default defineConfig({
   resolve: { alias: sourceAlias },
@@ -36,12 +42,12 @@ export default defineConfig({
           name: "node",
           globalSetup: "test/support/run-folder.ts",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/workerd/**", "test/state/**", ...DEMO_PAGES],
+          exclude: ["test/workerd/**", "test/state/**", ...PAGES],
           // Loading and warming up the library again for each file would take a third of the run.
           isolate: false,
         },
       },
-      { extends: true, test: { name: "demo", globalSetup: "test/support/run-folder.ts", include: DEMO_PAGES } },
+      { extends: true, test: { name: "browser", globalSetup: "test/support/run-folder.ts", include: PAGES } },
       // These replace globals and reload modules.
       { extends: true, test: { name: "state", include: ["test/state/*.test.ts"] } },
       { extends: true, plugins: [workerd], test: { name: "workerd", include: ["test/workerd/*.test.ts"] } },
