@@ -149,7 +149,8 @@ describe.skipIf(!executablePath)("in a browser", () => {
     if (hasClient) {
       const isOnline = (await first.evaluate("client.room")) !== "local";
       const tabs = isOnline ? [first, await open(first.url())] : [first];
-      for (const tab of hasLobby ? tabs : []) await press(tab, "Ready");
+      const asksReady = hasLobby || sample.code.includes("toggleReady(");
+      for (const tab of asksReady ? tabs : []) await press(tab, "Ready");
       for (const tab of tabs) await reaches(tab, "window.client?.status", "playing");
       await first.reload();
       await reaches(first, "window.client?.status", "playing");
