@@ -32,6 +32,8 @@ export default defineConfig({
   test: {
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // For a busy machine. Nothing waits this long unless it is broken.
+    expect: { poll: { timeout: 60_000 } },
     maxConcurrency: 16,
     // Many tests wait on real time, so even two cores have room for three.
     maxWorkers: Math.max(3, availableParallelism() - 1),

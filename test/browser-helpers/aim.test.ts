@@ -9,7 +9,6 @@ const { open, missing } = usePages(
    export const game = defineGame({ name: "aim", version: 1, seats: { min: 1, max: 1 }, input, init() {}, step() {} });`,
 );
 
-const PATIENT = { timeout: 20_000 };
 const CANVAS = "<body style='margin:0'><canvas width=800 height=400 style='display:block;width:400px'></canvas>";
 const STICK = "{ left: 'left', right: 'right', up: 'up', down: 'down' }";
 const RIGHT_STICK = "{ left: 'RightStickLeft', right: 'RightStickRight', up: 'RightStickUp', down: 'RightStickDown' }";
@@ -139,6 +138,6 @@ describe.skipIf(missing).each([
     const y = height - 80;
     await fingers("touchStart", { id: 0, x: 80, y }, { id: 1, x: width - 80, y });
     await fingers("touchMove", { id: 0, x: 20, y }, { id: 1, x: width - 80, y: y + 60 });
-    await expect.poll(read, PATIENT).toEqual({ move: -1, aim: Math.PI / 2, fire: false, bomb: false });
+    await expect.poll(read).toEqual({ move: -1, aim: Math.PI / 2, fire: false, bomb: false });
   });
 });

@@ -7,7 +7,6 @@ const { open, missing } = usePages(
    export * from "./demo/brawler/controls.ts";`,
 );
 
-const PATIENT = { timeout: 20_000 };
 const active = (input) => Object.fromEntries(Object.entries(input).filter(([, value]) => value));
 
 async function openSolo(html?, options?) {
@@ -41,7 +40,7 @@ describe.skipIf(missing)("a keyboard", () => {
       expect(await read()).toEqual({ heavy: true, x: -1 });
     }
     await page.click("iframe");
-    await expect.poll(read, PATIENT).toEqual({});
+    await expect.poll(read).toEqual({});
   });
 
   test("goes neutral when the tab is hidden, and when disposed of", async () => {
@@ -169,13 +168,13 @@ describe.skipIf(missing)("touch controls", () => {
     const thumb = { id: 1, x: heavy.x + 30, y: heavy.y + 30 };
     await fingers("touchStart", { id: 0, x: 70, y: 500 }, thumb);
     await fingers("touchMove", { id: 0, x: 130, y: 500 }, thumb);
-    await expect.poll(read, PATIENT).toEqual({ x: 1, heavy: true });
+    await expect.poll(read).toEqual({ x: 1, heavy: true });
     await fingers("touchCancel");
-    await expect.poll(read, PATIENT).toEqual({});
+    await expect.poll(read).toEqual({});
 
     await fingers("touchStart", { id: 0, x: 70, y: 500 }, thumb);
     await fingers("touchMove", { id: 0, x: 70, y: 440 }, thumb);
-    await expect.poll(read, PATIENT).toEqual({ y: -1, heavy: true });
+    await expect.poll(read).toEqual({ y: -1, heavy: true });
     await hideTab(page);
     expect(await read()).toEqual({});
   });
@@ -203,10 +202,10 @@ test.skipIf(missing)("the overlay follows a client's stats in words and graphs",
       const canvas = document.querySelectorAll("canvas")[2];
       return canvas.getContext("2d").getImageData(0, 10, canvas.width, 1).data.some(Boolean);
     });
-  await expect.poll(text, PATIENT).toMatch(/42 ±3 ms.*-1\.5 f.*0 f.*0\.75 ms.*good, delay 2/);
+  await expect.poll(text).toMatch(/42 ±3 ms.*-1\.5 f.*0 f.*0\.75 ms.*good, delay 2/);
   expect(await rollbackBarIsTall()).toBe(false);
   await page.evaluate("client.stats = { ...client.stats, rollbacks: 1, rollbackDepth: 8 }");
-  await expect.poll(rollbackBarIsTall, PATIENT).toBe(true);
+  await expect.poll(rollbackBarIsTall).toBe(true);
   await page.evaluate("overlay.dispose()");
   expect(await page.locator("canvas").count()).toBe(0);
 });

@@ -44,7 +44,7 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     const pages = await gather(demo, ["Ember", "Slate"], { via: await demo.proxy(50) });
     const [red, blue] = pages;
     await red.getByLabel("Lives").selectOption("1");
-    await expect.poll(() => blue.getByLabel("Lives").inputValue(), { timeout: 30_000 }).toBe("1");
+    await expect.poll(() => blue.getByLabel("Lives").inputValue()).toBe("1");
     expect(await blue.getByLabel("Lives").isDisabled()).toBe(true);
     await sees(blue, /Your input delay: [1-9]/);
     await each(pages, (page) => page.evaluate("window.desyncs = []; client.on('desync', (d) => desyncs.push(d)); 0"));
@@ -124,7 +124,7 @@ describe.skipIf(demo.missing)("the brawler online", () => {
 
     const banners = await recordBanners(red);
     via.cut();
-    await expect.poll(banners, { timeout: 30_000 }).toContain("Connection lost. Reconnecting…");
+    await expect.poll(banners).toContain("Connection lost. Reconnecting…");
     await jumpIsSeen(red, reopened);
 
     await red.evaluate("client.lock()");

@@ -59,6 +59,6 @@ test.each(["revoked", "garbled", "moved"])("a %s key fails, with the token in no
   const response = await fetch(`${withKey(id)}/ice-servers?auth=member`);
   expect(await response.json()).toEqual({ code: "internal", message: expect.not.stringContaining("secret") });
   expect(asked).toHaveLength(1);
-  await expect.poll(() => server.log, { timeout: 30_000 }).toContain(`status ${ANSWERS[id][0]}`);
+  await expect.poll(() => server.log).toContain(`status ${ANSWERS[id][0]}`);
   expect(server.log).not.toContain("secret-token");
 });

@@ -173,7 +173,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await vi.waitUntil(() => friend.status === "playing", { timeout: 30_000 });
     if (friend.state.toMove === 0) await friend.play({ column: 0 });
     await drop(page, 7);
-    await expect.poll(() => friend.state.board[6], { timeout: 30_000 }).toEqual([1]);
+    await expect.poll(() => friend.state.board[6]).toEqual([1]);
   });
 
   test("a player who gives up their seat loses", async () => {

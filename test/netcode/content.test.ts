@@ -175,7 +175,7 @@ test("offline, a turn game's bot is given the content, even if the referee's loa
     step: (_state, moves, ctx) => ctx.end(moves[1]),
   });
   const client = await connectLocal(quiz, { bots: 1 });
-  await expect.poll(() => client.getSnapshot().end?.result, { timeout: 20_000 }).toBe(42);
+  await expect.poll(() => client.getSnapshot().end?.result).toBe(42);
   client.close();
 });
 

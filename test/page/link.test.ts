@@ -9,7 +9,6 @@ const site = useSite(
    export { createRoot } from "react-dom/client";
    export { digitsGame } from "./test/support/games.ts";`,
 );
-const PATIENT = { timeout: 30_000 };
 
 const join = (page, options = {}, rules = {}) =>
   page.evaluate(
@@ -139,7 +138,7 @@ describe.skipIf(site.missing)("useRoom", () => {
     window.render = (options) =>
       root.render(React.createElement(React.StrictMode, null, options && React.createElement(Table, options)));
   }
-  const shows = (page, text) => expect.poll(() => page.textContent("main"), PATIENT).toBe(text);
+  const shows = (page, text) => expect.poll(() => page.textContent("main")).toBe(text);
 
   test("takes one seat under StrictMode, follows the game, and has the same seat when mounted again", async () => {
     const page = await site.open("/?room=strict");
@@ -155,7 +154,7 @@ describe.skipIf(site.missing)("useRoom", () => {
     expect(sockets).toHaveLength(1);
 
     await page.evaluate("render(null)");
-    await expect.poll(() => sockets[0].isClosed(), PATIENT).toBe(true);
+    await expect.poll(() => sockets[0].isClosed()).toBe(true);
     await page.evaluate("render({})");
     await shows(page, "strict true online,online 1");
   });

@@ -9,7 +9,6 @@ const site = useSite(
    export { tallyGame } from "./test/support/games.ts";`,
   { settings: { fillSeconds: 0 } },
 );
-const PATIENT = { timeout: 30_000 };
 const HOSTILE = "<img src=x onerror=f()>";
 
 /** Mounts the lobby round a tick game that seat 1 wins when anyone sends a command. */
@@ -38,7 +37,7 @@ async function enter(address, name, options = {}, { rules, ...device } = {}) {
 }
 const linkOf = (page) => page.getByRole("textbox", { name: "Link to this room" }).inputValue();
 const seatsOf = (page) => page.getByRole("listitem").locator(".grow").allInnerTexts();
-const shows = (page, ...seats) => expect.poll(() => seatsOf(page), PATIENT).toEqual(seats);
+const shows = (page, ...seats) => expect.poll(() => seatsOf(page)).toEqual(seats);
 
 describe.skipIf(site.missing)("the lobby", () => {
   test("takes two players from a pasted link, through options, chat and a match, to a rematch", async () => {
@@ -229,7 +228,7 @@ describe.skipIf(site.missing)("the lobby", () => {
       window.hide = showLobby(document.body, game, client, { playerChoices, onLeave: () => hide() });
     });
     await page.getByLabel("Hat").selectOption("A crown");
-    await expect.poll(() => page.evaluate("client.players[0]"), PATIENT).toEqual({ name: "Ann", hat: "crown" });
+    await expect.poll(() => page.evaluate("client.players[0]")).toEqual({ name: "Ann", hat: "crown" });
     await press(page, "Leave");
     expect([await page.evaluate("client.status"), await page.getByRole("dialog").count()]).toEqual(["closed", 0]);
   });

@@ -7,7 +7,6 @@ import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { startServer } from "../support/server.ts";
 import { findTool } from "../support/tools.ts";
 
-const PATIENT = { timeout: 60_000 };
 const executablePath = findTool("chromium", "the porting guide");
 
 test("the guide shows every line that the port changes, and counts them", () => {
@@ -55,7 +54,7 @@ describe.skipIf(!executablePath)("the shooter, drawn by PixiJS", () => {
     const page = await browser.newPage({ viewport: { width: 660, height: 420 } });
     page.on("pageerror", (error) => errors.push(error.message));
     await page.goto(`${server.url}/${path}`);
-    await page.getByText(":").waitFor(PATIENT);
+    await page.getByText(":").waitFor({ timeout: 60_000 });
     return page;
   }
 
@@ -63,8 +62,8 @@ describe.skipIf(!executablePath)("the shooter, drawn by PixiJS", () => {
     const page = await open("before");
     const bullets = () => page.evaluate("app.stage.children[0].children.filter(({ width }) => width === 6).length");
     await page.keyboard.down("Space");
-    await expect.poll(bullets, PATIENT).toBeGreaterThan(2);
-    await expect.poll(() => page.textContent("p"), PATIENT).not.toBe("0 : 0");
+    await expect.poll(bullets).toBeGreaterThan(2);
+    await expect.poll(() => page.textContent("p")).not.toBe("0 : 0");
     await page.close();
   });
 
@@ -88,7 +87,7 @@ describe.skipIf(!executablePath)("the shooter, drawn by PixiJS", () => {
       await pages[1].keyboard.press("Space", { delay: 100 });
       return pages[0].evaluate("Math.min(client.stats.rollbacks / 5, client.confirmedFrame / 200, seen.remoteBullets)");
     };
-    await expect.poll(tapAndCount, PATIENT).toBeGreaterThan(1);
+    await expect.poll(tapAndCount).toBeGreaterThan(1);
     expect(await pages[0].evaluate("seen")).toMatchObject({ wrong: 0, desyncs: 0 });
   });
 });

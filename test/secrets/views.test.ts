@@ -45,10 +45,10 @@ describe("a client of a secret game", () => {
 
   test("with several seats has a view for each", async () => {
     const client = await connectLocal(auction, { localSeats: 2 });
-    await vi.waitUntil(() => client.getSnapshot().turn);
+    await expect.poll(() => client.getSnapshot().turn).toBeTruthy();
     await client.play(5, 0);
     await client.play(6, 1);
-    await vi.waitUntil(() => client.state.round === 1);
+    await expect.poll(() => client.state.round).toBe(1);
     expect(client.views.map(({ bids }) => bids)).toEqual([[5], [6]]);
     client.close();
   });

@@ -234,9 +234,9 @@ describe("offline", () => {
 
   test("a turn game's bot answers by itself", async () => {
     const client = await connectLocal(botDigits({ botSeconds: 0 }), { bots: 1 });
-    await vi.waitUntil(() => client.status === "playing");
+    await expect.poll(() => client.status).toBe("playing");
     await client.play(1);
-    await vi.waitUntil(() => client.frame === 2);
+    await expect.poll(() => client.frame).toBe(2);
     expect(movesOf(client)).toEqual([1, 7]);
     client.close();
   });
