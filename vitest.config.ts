@@ -25,7 +25,11 @@ const PAGES = [
   "test/brawler/view.test.ts",
   "test/page/{lobby,link,embedded}.test.ts",
   "test/browser-helpers/{aim,in-chromium}.test.ts",
+  "test/porting/shooter.test.ts",
 ];
+
+/** These start the compiled command line, or other JavaScript engines. `npm run check:tools` runs them. */
+const TOOLS = ["test/engines/*.test.ts", "test/cli/{check,desync-tools}.test.ts"];
 
 export default defineConfig({
   resolve: { alias: sourceAlias },
@@ -44,12 +48,13 @@ export default defineConfig({
           name: "node",
           globalSetup: "test/support/run-folder.ts",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/workerd/**", "test/state/**", ...PAGES],
+          exclude: ["test/workerd/**", "test/state/**", ...PAGES, ...TOOLS],
           // Loading and warming up the library again for each file would take a third of the run.
           isolate: false,
         },
       },
       { extends: true, test: { name: "browser", globalSetup: "test/support/run-folder.ts", include: PAGES } },
+      { extends: true, test: { name: "tools", include: TOOLS } },
       // These replace globals and reload modules.
       { extends: true, test: { name: "state", include: ["test/state/*.test.ts"] } },
       { extends: true, plugins: [workerd], test: { name: "workerd", include: ["test/workerd/*.test.ts"] } },
