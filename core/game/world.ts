@@ -3,6 +3,7 @@ import { botSeats, type LogEvent, type MatchHeader, STATUS_AFTER, type Table, ty
 import { withExactMath } from "../math/exact-math.ts";
 import { range } from "../numbers.ts";
 import { constant, sharesObjects } from "../state/index.ts";
+import { eventsKeepingDataOf, hasPlayersData, rosterKeepingDataOf, runWithoutBadData, sendersIn } from "./blame.ts";
 import { contentFor } from "./content.ts";
 import type { EmitOptions, SeatStatus, TurnContext } from "./definition.ts";
 import type { Game } from "./game.ts";
@@ -17,7 +18,7 @@ import { WorldSave } from "./world-save.ts";
 export interface StepObserver {
   emit?(type: string, data: unknown, options: EmitOptions | undefined): void;
   trace?(label: string, value: unknown): void;
-  /** The step threw on what this seat sent, so the frame was run without it. */
+  /** The rules threw on what this seat sent, so the frame was run without it. */
   dropped?(seat: number, error: RollroomError): void;
 }
 
@@ -45,6 +46,9 @@ export class World {
   didStep = false;
 
   readonly #context: Mutable<TurnContext>;
+  readonly #firstRandomWords: Int32Array;
+  /** What `init` threw on the data of each seat that it was then run without. The observer is told on frame 0. */
+  readonly #blamedByInit: ReadonlyMap<number, unknown> | undefined;
   #beforeTrial: WorldSave | undefined;
   readonly #noProfiles: readonly undefined[];
   #botSeats: { table: Table; seats: readonly number[] } | undefined;
@@ -55,22 +59,15 @@ export class World {
    * is `resumed` runs no `init`, and has no state until one is loaded into it.
    */
   constructor(game: Game, header: MatchHeader, generator?: RandomGenerator, resumed = false) {
-    const { rules, identity, layout } = game;
-    const sitting = range(header.game.seats.max).map((seat) => header.roster.find((entry) => entry.seat === seat));
+    const { rules, layout } = game;
+    const seats = range(header.game.seats.max);
     this.game = game;
     this.header = header;
     this.random = new SeededRandom(generator ?? header.seed);
-    this.table = constant({
-      seats: sitting.map((entry): SeatStatus => (entry ? "playing" : "empty")),
-      players: sitting.map((entry) => entry && this.#readPlayer(entry.player)),
-      turnOpened: 0,
-      ...(identity.bots && { bots: header.roster.filter(({ bot }) => bot).map(({ seat }) => seat) }),
-      ...(header.roster.some(({ profile }) => profile !== undefined) && {
-        profiles: sitting.map((entry) => viaJson(entry?.profile, "profile")),
-      }),
-    });
-    this.#noProfiles = constant(sitting.map(() => undefined));
-    this.#unpacked = sitting.map(() => ({ packed: NEUTRAL, input: layout.unpack(NEUTRAL) }));
+    this.#firstRandomWords = this.random.words.slice();
+    this.table = this.#firstTable(header.roster);
+    this.#noProfiles = constant(seats.map(() => undefined));
+    this.#unpacked = seats.map(() => ({ packed: NEUTRAL, input: layout.unpack(NEUTRAL) }));
     this.#context = {
       seats: this.table.seats,
       players: this.table.players,
@@ -92,7 +89,12 @@ export class World {
       trace: (label, value) => this.observer.trace?.(label, value),
       end: (result?) => this.#end(result),
     };
-    if (!resumed) this.state = rules.init(this.#context);
+    // A turn game's room tries the start itself, since it has the views to try as well.
+    if (!resumed && isTurnGame(game.identity)) this.#init(header.roster);
+    else if (!resumed) {
+      const init = (kept: readonly number[]) => this.#init(rosterKeepingDataOf(kept, header.roster));
+      this.#blamedByInit = runWithoutBadData(sendersIn(header.roster), init, () => {});
+    }
     // In a match that 0.1 stored, a plain state that began as a tree is hashed by value even if it shares objects later.
     this.hashesSharing =
       header.hashesSharing ?? (!rules.snapshot && (rules.classes !== undefined || sharesObjects(this.state)));
@@ -123,9 +125,11 @@ export class World {
   /** Applies one frame: every seat's packed input, and its events. After the end, frames are only counted. */
   apply(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {
     if (!this.table.outcome) {
-      // A turn game's room undoes such a frame, and never logs it.
-      const mayThrowOnData = events.length > 0 && !isTurnGame(this.game.identity) && events.some(hasPlayersData);
-      if (mayThrowOnData) this.#runWarily(inputs, events);
+      const carriesData =
+        (events.length > 0 && events.some(hasPlayersData)) ||
+        (this.frame === 0 && sendersIn(this.header.roster).length > 0);
+      // A turn game's room undoes a frame that throws, and never logs it.
+      if (carriesData && !isTurnGame(this.game.identity)) this.#runWarily(inputs, events);
       else this.#run(inputs, events);
     }
     this.frame++;
@@ -142,6 +146,37 @@ export class World {
     if (this.game.rules.snapshot && this.state !== undefined) this.replaceState(undefined);
   }
 
+  #firstTable(roster: MatchHeader["roster"]): Table {
+    const sitting = range(this.header.game.seats.max).map((seat) => roster.find((entry) => entry.seat === seat));
+    return constant({
+      seats: sitting.map((entry): SeatStatus => (entry ? "playing" : "empty")),
+      players: sitting.map((entry) => entry && this.#readPlayer(entry.player)),
+      turnOpened: 0,
+      ...(this.game.identity.bots && { bots: roster.filter(({ bot }) => bot).map(({ seat }) => seat) }),
+      ...(roster.some(({ profile }) => profile !== undefined) && {
+        profiles: sitting.map((entry) => viaJson(entry?.profile, "profile")),
+      }),
+    });
+  }
+
+  /** Begins the match, or begins it again. */
+  #init(roster: MatchHeader["roster"]): void {
+    this.table = this.#firstTable(roster);
+    this.random.words.set(this.#firstRandomWords);
+    this.random.streams.clear();
+    this.ids.clear();
+    this.#showTable();
+    this.replaceState(this.game.rules.init(this.#context));
+  }
+
+  #showTable(): void {
+    const context = this.#context;
+    context.seats = this.table.seats;
+    context.players = this.table.players;
+    context.profiles = this.profiles;
+    context.bots = this.bots;
+  }
+
   #run(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {
     const context = this.#context;
     context.joined = context.left = context.commands = context.timedOut = NONE;
@@ -150,58 +185,52 @@ export class World {
     this.random.freshEntropy = undefined;
     for (let index = 0; index < events.length; index++) this.#applyEvent(events[index]);
     context.frame = this.frame;
-    context.seats = this.table.seats;
-    context.players = this.table.players;
-    context.profiles = this.profiles;
-    context.bots = this.bots;
+    this.#showTable();
     // Each rule swaps `Math` for itself, which costs more than most bots do. So a frame with bots swaps it once for all.
     if (this.game.rules.exactMath && context.bots.length > 0) this.#stepExactly(inputs, events);
     else this.#step(inputs, events);
   }
 
-  /**
-   * Runs a frame that carries what players sent. If the step throws, the frame is run without what the seats that are to
-   * blame sent. That depends only on the log and the rules, so every reader does the same.
-   */
+  /** Runs a frame that carries what players sent, as frame 0 does the data of those who begin the match. */
   #runWarily(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {
-    this.#beforeTrial ??= new WorldSave(this);
-    const save = this.#beforeTrial.capture(false);
     const { observer } = this;
-    /** Returns the frame's effects, which are held back until the frame is known to stand. */
-    const attempt = (tried: readonly LogEvent[]) => {
-      const effects: Parameters<NonNullable<StepObserver["emit"]>>[] = [];
-      const emit: StepObserver["emit"] = (type, data, options) =>
-        effects.push([type, copyFromRules(data, "effect's data"), options]);
-      this.observer = { ...observer, emit };
-      try {
-        this.#run(inputs, tried);
-        return { effects };
-      } catch (error) {
-        save.restore();
-        return { error };
-      } finally {
-        this.observer = observer;
-      }
+    const isFirst = this.frame === 0;
+    const starters = isFirst ? sendersIn(this.header.roster).filter((seat) => !this.#blamedByInit?.has(seat)) : [];
+    const senders = new Set([...starters, ...events.filter(hasPlayersData).map((event) => event.seat)]);
+    // `init` may have copied a player's data into the state, so frame 0 is undone by running `init` again.
+    const save = isFirst ? undefined : this.#saveBeforeTrial();
+    let isUndone = false;
+    /** These are held back until the frame is known to stand. */
+    let effects: Parameters<NonNullable<StepObserver["emit"]>>[] = [];
+    const run = (kept: readonly number[]) => {
+      if (isUndone && isFirst) this.#init(rosterKeepingDataOf(kept, this.header.roster));
+      this.#run(inputs, eventsKeepingDataOf(kept, events));
     };
-    const { effects } = attempt(events);
-    for (const effect of effects ?? []) observer.emit?.(...effect);
-    if (effects) return;
-
-    const kept: number[] = [];
-    const blamed = new Map<number, unknown>();
-    for (const seat of new Set(events.filter(hasPlayersData).map((event) => event.seat))) {
-      const trial = attempt(keepingDataOf([...kept, seat], events));
-      if (trial.effects) save.restore();
-      if (trial.effects) kept.push(seat);
-      else blamed.set(seat, trial.error);
+    const undo = () => {
+      isUndone = true;
+      effects = [];
+      save?.restore();
+    };
+    let blamed: [seat: number, cause: unknown][];
+    this.observer = {
+      ...observer,
+      emit: (type, data, options) => effects.push([type, copyFromRules(data, "effect's data"), options]),
+    };
+    try {
+      blamed = [...((isFirst && this.#blamedByInit) || []), ...runWithoutBadData([...senders], run, undo)];
+    } finally {
+      this.observer = observer;
     }
-    this.#run(inputs, keepingDataOf(kept, events));
+    for (const effect of effects) observer.emit?.(...effect);
     for (const [seat, cause] of blamed) {
-      observer.dropped?.(
-        seat,
-        gameError(`Frame ${this.frame} was run without what seat ${seat} sent, on which the game threw`, cause),
-      );
+      const message = `Frame ${this.frame} was run without what seat ${seat} sent, on which the game threw`;
+      observer.dropped?.(seat, gameError(message, cause));
     }
+  }
+
+  #saveBeforeTrial(): WorldSave {
+    this.#beforeTrial ??= new WorldSave(this);
+    return this.#beforeTrial.capture(false);
   }
 
   #step(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {
@@ -311,15 +340,4 @@ export class World {
     const checked = checkedResult(this.game.rules.result, result);
     this.table = { ...this.table, outcome: { frame: this.frame + 1, result: checked } };
   }
-}
-
-const hasPlayersData = (event: LogEvent): event is Extract<LogEvent, { seat: number }> =>
-  event.type === "command" || ("player" in event && event.player !== undefined);
-
-/** Any other seat's commands are left out, and it joins with no player data. */
-function keepingDataOf(seats: number[], events: readonly LogEvent[]): LogEvent[] {
-  return events.flatMap((event) => {
-    if (!hasPlayersData(event) || seats.includes(event.seat)) return event;
-    return event.type === "command" ? [] : ({ ...event, player: undefined } as LogEvent);
-  });
 }

@@ -8,7 +8,10 @@ export type Fault = { at: number; ms: number } & (
   | { type: "hide" | "freeze" | "cut" | "vanish"; player: number }
   /** The player's `user` comes on a second device, and leaves the first one open. It takes no time. */
   | { type: "secondDevice"; player: number }
-  /** The player's page sends commands, chat and its next moves in every wrong shape, past its own checks. */
+  /**
+   * The player's page sends commands, chat, options and its next moves in every wrong shape, past its own checks. It has
+   * begun the match with player data of a wrong shape too.
+   */
   | { type: "hostile"; player: number }
   | { type: "restart" }
   | { type: "refuse" }
@@ -28,7 +31,17 @@ export interface Departure {
   at: number;
 }
 
-const HOSTILE_PAYLOADS: unknown[] = [undefined, null, -1, 1e300, "__proto__", [], {}, { length: 1e9, toString: null }];
+const HOSTILE_PAYLOADS: unknown[] = [
+  undefined,
+  null,
+  -1,
+  1e300,
+  "__proto__",
+  [],
+  {},
+  { name: 7 },
+  { length: 1e9, toString: null },
+];
 
 /** `players` has a gap for each that has not arrived yet. Nothing happens to one that is not there in time. */
 export function scheduleFault(
@@ -73,11 +86,22 @@ export function scheduleFault(
   });
 }
 
+/** Call it before the match begins. */
+export function sendHostilePlayerData(players: (SimulatedPlayer | undefined)[], faults: Fault[]): void {
+  for (const fault of faults) {
+    const player = fault.type === "hostile" ? players[fault.player] : undefined;
+    const data = HOSTILE_PAYLOADS[Math.floor(fault.at) % HOSTILE_PAYLOADS.length];
+    if (player?.client.localSeats.length) player.session.link.request({ type: "player", index: 0, data });
+  }
+}
+
 function sendHostilePayloads({ session, client, hostileMoves }: SimulatedPlayer): void {
   hostileMoves.push(...HOSTILE_PAYLOADS.filter((data) => data !== undefined));
   for (const data of HOSTILE_PAYLOADS) {
     session.link.request({ type: "say", data });
     if (client.seat < 0) continue;
+    session.link.request({ type: "options", data });
+    session.link.request({ type: "player", index: 0, data });
     session.commands.add({ type: "command", id: session.commands.nextId(), seat: client.seat, data }, () => {});
   }
 }

@@ -5,7 +5,7 @@ import { prepare } from "../../core/game/content.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
 import type { MatchEnd } from "../../core/log/match.ts";
 import type { RoomStatus } from "../../room/status.ts";
-import { type Departure, type Fault, scheduleDeparture, scheduleFault } from "./faults.ts";
+import { type Departure, type Fault, scheduleDeparture, scheduleFault, sendHostilePlayerData } from "./faults.ts";
 import { requireKnownConditions } from "./known-conditions.ts";
 import type { SimulatedPlayer } from "./player.ts";
 import { type Disagreement, Simulation, type SimulationOptions } from "./simulation.ts";
@@ -103,6 +103,7 @@ export async function simulate<T extends GameTypes>(
   for (const [index, { joinAt }] of options.players.entries()) {
     if (joinAt === undefined) watch(waiting.shift() as SimulatedPlayer<T>, index);
   }
+  sendHostilePlayerData(arrived, faults);
   // A player who arrives after the end waits in the lobby for a match that never comes.
   const isTooLate = (client: Client<T>, order: number) => order >= starters.length && client.status === "lobby";
   const running = () =>

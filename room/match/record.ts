@@ -133,7 +133,7 @@ export class MatchRecord {
   }
 
   /** For what is known only once the rules have run. */
-  completeHeader(more: Pick<MatchHeader, "initialHash" | "hashesSharing">): void {
+  completeHeader(more: Partial<Pick<MatchHeader, "roster" | "initialHash" | "hashesSharing">>): void {
     this.#state.set({ header: { ...this.header, ...more } });
   }
 

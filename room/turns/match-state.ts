@@ -1,4 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
+import { rosterKeepingDataOf, runWithoutBadData, sendersIn } from "../../core/game/blame.ts";
 import type { Game } from "../../core/game/game.ts";
 import { copyFromRules, parsePayload, sendable } from "../../core/game/payload.ts";
 import { Position } from "../../core/game/position.ts";
@@ -91,12 +92,21 @@ export class MatchState {
     return (this.#world as World).bots;
   }
 
-  /** Runs `init`. */
-  start(): void {
-    this.#use(worldOf(this.#game, this.#deps.record.header));
-    const evaluated = this.#evaluate();
+  /** Runs `init`. If the rules throw on some players' data, the match begins without it, and this returns what they threw. */
+  start(): Map<number, unknown> {
+    const { record } = this.#deps;
+    const { header } = record;
+    let { roster } = header;
+    const begin = (kept: readonly number[]) => {
+      roster = rosterKeepingDataOf(kept, header.roster);
+      this.#use(worldOf(this.#game, { ...header, roster }));
+      this.#evaluated = this.#evaluate();
+    };
+    const blamed = runWithoutBadData(sendersIn(header.roster), begin, () => this.#discard());
+    const evaluated = this.#evaluated as Evaluated;
     this.#keep(evaluated);
-    this.#deps.record.completeHeader({ initialHash: evaluated.hash });
+    record.completeHeader({ roster, initialHash: evaluated.hash });
+    return blamed;
   }
 
   /**
@@ -171,6 +181,11 @@ export class MatchState {
 
   dispose(): void {
     this.#world?.dispose();
+  }
+
+  #discard(): void {
+    this.dispose();
+    this.#world = this.#evaluated = undefined;
   }
 
   #use(world: World): World {

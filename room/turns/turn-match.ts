@@ -1,4 +1,4 @@
-import { RollroomError, runningGame } from "../../core/errors.ts";
+import { gameError, RollroomError, runningGame } from "../../core/errors.ts";
 import type { Game } from "../../core/game/game.ts";
 import { blameMoves } from "../../core/game/turn-rules.ts";
 import { MAX_TURN_FRAMES } from "../../core/limits.ts";
@@ -32,6 +32,10 @@ const MAX_FAULTS_LOGGED = 5;
 const UNDONE: Problem = {
   code: "game_error",
   message: "The game failed on that, so it was undone. The server's log says why.",
+};
+const BEGUN_WITHOUT: Problem = {
+  code: "game_error",
+  message: "The game failed on this player's data, so the match began without it. The server's log says why.",
 };
 
 /** The rules that a turn match goes on with. */
@@ -80,7 +84,7 @@ export class TurnMatch implements Match {
     this.#standIns = new StandIns(row, game.identity.standIn ? 1000 * standInSeconds : NEVER, roster, clock);
 
     try {
-      if (record.isNew) state.start();
+      if (record.isNew) this.#reportBadData(state.start());
       else state.resume(rulesForOldLog);
     } catch (error) {
       state.dispose();
@@ -261,7 +265,7 @@ export class TurnMatch implements Match {
    * Those players are told and get a new clock, but for the one in `answeredSeat`, whose `play` has yet to be answered.
    */
   #playTurn(answeredSeat?: number): number[] {
-    const { roster, peers, settings } = this.#deps;
+    const { settings } = this.#deps;
     const { opened, seats } = this.#open.turn;
     const made = this.#open.moves.filter(({ timedOut }) => !timedOut).toSorted((a, b) => a.seat - b.seat);
     const turn: TurnEvent = { type: "turn", opened, seats, moves: made.map(({ seat, data }) => ({ seat, data })) };
@@ -284,12 +288,23 @@ export class TurnMatch implements Match {
     const surprised = blamed.filter((seat) => seat !== answeredSeat && !bots.includes(seat));
     this.#open.drop(blamed);
     for (const seat of blamed) if (bots.includes(seat)) this.#open.seal({ seat, timedOut: true });
-    for (const member of roster.all) {
-      if (member.seats.some((seat) => surprised.includes(seat)))
-        peers.of(member.id)?.tell({ type: "refused", problem: UNDONE });
-    }
+    this.#tell(surprised, UNDONE);
     if (surprised.length > 0) this.restartClock();
     return blamed;
+  }
+
+  #reportBadData(blamed: ReadonlyMap<number, unknown>): void {
+    for (const [seat, cause] of blamed) {
+      this.#logFault(gameError(`The match began without the data of seat ${seat}, on which the game threw`, cause));
+    }
+    this.#tell([...blamed.keys()], BEGUN_WITHOUT);
+  }
+
+  #tell(seats: readonly number[], problem: Problem): void {
+    const { roster, peers } = this.#deps;
+    for (const member of roster.all) {
+      if (member.seats.some((seat) => seats.includes(seat))) peers.of(member.id)?.tell({ type: "refused", problem });
+    }
   }
 
   /** For what one player asked for. */

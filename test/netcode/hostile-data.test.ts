@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { syncTest } from "../../devtools/index.ts";
-import { tallyGame, tallyStep } from "../support/games.ts";
+import { simulate, syncTest } from "../../devtools/index.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
+import { digitsGame, tally, tallyGame, tallyStep } from "../support/games.ts";
 import { clientsOf, expectAgreement, heard, NEAR, startMatch, statusOf } from "../support/netcode.ts";
 
 /** It changes the state, draws a number and emits an effect before it reads what players sent. */
@@ -52,8 +53,89 @@ describe.each([false, true])("with a referee: %s", (referee) => {
     expect([errors.map(({ code }) => code), simulation.room.errors.length]).toEqual([["game_error"], 1]);
     expectAgreement(simulation, 100);
   });
+
+  const namesIn = (ctx) => ctx.players.map((player) => player?.name);
+  const trimmed = (names) => names.map((name) => name?.trim());
+  test.each([
+    ["init", (ctx) => trimmed(namesIn(ctx)), (names) => names],
+    ["frame 0, from what init kept", namesIn, trimmed],
+  ])("a starting player whose data throws in %s begins without it", (_, read, use) => {
+    const game = tallyGame({
+      init: (ctx) => ({ ...tally.rules.init(ctx), id: ctx.id("thing"), names: read(ctx) }),
+      step(state, inputs, ctx) {
+        tallyStep(state, inputs, ctx);
+        if (ctx.frame === 0) ctx.emit("began");
+        state.names = use(state.names);
+      },
+    });
+    function play(hostile) {
+      const players = [{ name: " Uma " }, hostile, { name: "Wes" }].map((player) => ({
+        ...NEAR,
+        player,
+        input: () => ({}),
+      }));
+      const simulation = new Simulation(game, { players, room: { referee } });
+      simulation.room.host.entropy = () => 5;
+      const [errors, effects] = ["error", "effect"].map((name) =>
+        clientsOf(simulation).map((client) => heard(client, name)),
+      );
+      simulation.runUntil(() => clientsOf(simulation)[0].frame === 30, 10_000);
+      const state = structuredClone(clientsOf(simulation)[0].state);
+      simulation.run(2000);
+      simulation.join({ ...NEAR, spectate: true });
+      simulation.run(1000);
+      expectAgreement(simulation, 100);
+      return { state, errors, effects, logged: simulation.room.errors };
+    }
+    const { state, errors, effects, logged } = play({ name: 7 });
+    expect(state.names).toEqual(["Uma", undefined, "Wes", undefined]);
+    // The runs that threw have drawn no number, and taken no id.
+    expect(state).toEqual(play(undefined).state);
+    expect(errors).toMatchObject([[], [{ code: "game_error" }], []]);
+    expect(effects.map(({ length }) => length)).toEqual([1, 1, 1]);
+    expect(logged).toMatchObject([{ message: expect.stringMatching(/seat 1.*trim/) }]);
+  });
+});
+
+test.each([
+  ["init", { init: (ctx) => ({ names: ctx.players.map((player) => player?.name.trim()) }) }],
+  ["view", { view: ({ names }) => ({ names: names.map((name) => name?.trim()) }) }],
+])("a turn game whose %s throws on a player's data begins without it", (_, rules) => {
+  const game = digitsGame({
+    seats: { min: 2, max: 2 },
+    init: (ctx) => ({ names: ctx.players.map((player) => player?.name) }),
+    active: () => [0, 1],
+    step() {},
+    ...rules,
+  });
+  const players = [{ name: " Uma " }, { name: 7 }].map((player) => ({ ...NEAR, player, move: () => 1 }));
+  const simulation = new Simulation(game, { players });
+  const errors = clientsOf(simulation).map((client) => heard(client, "error"));
+  simulation.run(3000);
+  expect(clientsOf(simulation)[0].state.names[0]).toBe("Uma");
+  expect(errors).toMatchObject([[], [{ code: "game_error" }]]);
+  expect(simulation.room.errors).toMatchObject([{ message: expect.stringMatching(/seat 1.*trim/) }]);
+  expectAgreement(simulation, 5);
+});
+
+test("a simulated hostile player begins with data of the wrong shape, which ends no match", async () => {
+  const seen = new Set();
+  const game = tallyGame({
+    init(ctx) {
+      for (const player of ctx.players) seen.add(JSON.stringify(player));
+      return { ...tally.rules.init(ctx), names: ctx.players.map((player) => player?.name.trim()) };
+    },
+  });
+  const faults = [{ type: "hostile", player: 1, at: 7, ms: 0 }];
+  const report = await simulate(game, { frames: 60, players: [NEAR, NEAR], faults });
+  expect([report.agreed, seen.has('{"name":7}')]).toEqual([true, true]);
 });
 
 test("the sync test still fails on a command of the author's own that throws", async () => {
   await expect(syncTest(trusting, { frames: 5, command: () => null })).rejects.toThrow(/On frame 0.*null/);
+});
+
+test("and on player data of the author's own that init throws on", async () => {
+  const game = tallyGame({ init: (ctx) => ({ ...tally.rules.init(ctx), name: ctx.players[0]?.name.trim() }) });
+  await expect(syncTest(game, { frames: 5, players: [{ name: 7 }, {}] })).rejects.toThrow(/trim/);
 });
