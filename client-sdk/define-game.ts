@@ -2,6 +2,7 @@ import { RollroomError } from "../core/errors.ts";
 import { defineGame as defineTickRules, defineTurnGame as defineTurnRules, type Game } from "../core/game/game.ts";
 import { remoteIdentity } from "../core/game/identity.ts";
 import { decodeImage } from "../core/game/world-save.ts";
+import { Instances } from "../core/state/index.ts";
 import { TickDriver } from "./session/ticks/tick-driver.ts";
 import { TurnDriver } from "./session/turns/turn-driver.ts";
 
@@ -18,7 +19,6 @@ export const defineGame: typeof defineTickRules = (definition) => ({
 export const defineTurnGame: typeof defineTurnRules = (definition) => {
   const game = defineTurnRules(definition);
   function readState(world: Uint8Array): unknown {
-    const { snapshot } = game.rules;
     let state: unknown;
     try {
       ({ state } = decodeImage(world, game));
@@ -26,9 +26,10 @@ export const defineTurnGame: typeof defineTurnRules = (definition) => {
       const message = "The server's rules have a class that this page does not. Reload the page.";
       throw new RollroomError("game_mismatch", message, { cause, outdated: "page" });
     }
-    return snapshot ? snapshot.load(state as Uint8Array) : state;
+    return new Instances(game.classes).open(state);
   }
-  return { ...game, Driver: TurnDriver, readState };
+  const freeState = (state: unknown) => new Instances(game.classes).close(state);
+  return { ...game, Driver: TurnDriver, readState, freeState };
 };
 
 /**

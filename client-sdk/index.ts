@@ -20,7 +20,7 @@ export { json, type Payload } from "../core/game/payload.ts";
 export type { Random } from "../core/game/random.ts";
 export type { EndReason, MatchEnd, MatchPlayer } from "../core/log/match.ts";
 export { math } from "../core/math/namespace.ts";
-export { constant } from "../core/state/index.ts";
+export { constant, type OpaqueHooks, opaque } from "../core/state/index.ts";
 export type { ListedRoom, Party } from "../core/wire/matchmaking.ts";
 export type { Desync } from "../core/wire/messages.ts";
 export * from "./browser/index.ts";

@@ -2,7 +2,7 @@ import type { SavePolicy } from "../../core/game/definition.ts";
 import type { World } from "../../core/game/world.ts";
 import type { MatchLog } from "../../core/log/log.ts";
 import type { LogEvent } from "../../core/log/match.ts";
-import { checkState, StateSave } from "../../core/state/index.ts";
+import { checkState } from "../../core/state/index.ts";
 import type { Effects } from "../effects.ts";
 import type { EngineStats } from "../stats.ts";
 import { type Advisers, Guesses, type Hints, MAX_UNSETTLED } from "./guesses.ts";
@@ -69,26 +69,23 @@ export class Engine {
   readonly #taps: readonly EngineTap[];
   /** During a rollback, the first frame that is still a guess: the likeliest start of the next one. */
   #frontier = 0;
-  /** A save of its own, since a page might change what it is given. */
-  readonly #previous: StateSave;
   #previousFrame = NaN;
 
   constructor(world: World, log: MatchLog, options: EngineOptions) {
-    const hooks = world.game.rules.snapshot;
+    const { classes } = world.game;
     // A snapshot is of a state that the others are playing on, so it is too late to be strict.
-    if (!hooks && world.frame === 0) checkState(world.state, world.game.classes);
+    if (world.frame === 0) checkState(world.state, classes);
     this.world = world;
     this.log = log;
     this.settled = world.frame;
     this.saves = new Saves(world);
     this.guesses = new Guesses(world, options.hints ?? (() => undefined), options.advisers ?? (() => undefined));
     this.meter = new Meter(options.now, options.stats.time);
-    this.#previous = new StateSave(world.game.classes);
     this.#options = options;
     this.#taps = options.taps ?? [];
     this.#forced = options.forceRollback ?? 0;
     const { size } = this.saves.take();
-    this.#policy = options.save ?? (size <= SMALL_STATE && !hooks ? "every" : "sparse");
+    this.#policy = options.save ?? (size <= SMALL_STATE && !classes.hasOpaque ? "every" : "sparse");
     world.observer = {
       emit: (type, data, emitOptions) => options.effects.emitted(world.frame, type, data, emitOptions),
     };
@@ -97,7 +94,7 @@ export class Engine {
 
   /** The state one frame ago, or the state itself where that was not kept. */
   get previous(): unknown {
-    return this.#previousFrame === this.world.frame - 1 ? this.#previous.copy : this.world.state;
+    return this.#previousFrame === this.world.frame - 1 ? this.world.previous.copy : this.world.state;
   }
 
   /** The earliest frame that a rollback may go back to. */
@@ -167,9 +164,9 @@ export class Engine {
   /** `last` is the frame count at which this update is expected to stop. The caller ends the last lap. */
   #step(last: number): void {
     const { world, guesses, meter } = this;
-    if (this.keepsPrevious && world.frame + 1 >= last && !world.game.rules.snapshot) {
+    if (this.keepsPrevious && world.frame + 1 >= last && !world.game.classes.root) {
       meter.lap("step");
-      this.#previous.capture(world.state);
+      world.previous.capture(world.state);
       this.#previousFrame = world.frame;
       meter.lap("save");
     }

@@ -90,4 +90,6 @@ export interface DrivenGame extends Game {
   readonly Driver: DriverClass;
   /** In a turn game with no `view`: the state in a world that the room has sent. */
   readState?(world: Uint8Array): unknown;
+  /** Frees the opaque values of such a state. */
+  freeState?(state: unknown): void;
 }

@@ -219,7 +219,7 @@ function build<T extends GameTypes>(
   const min = requireInteger("bad_game", "seats.min", seats?.min, 1, MAX_SEATS);
   const max = requireInteger("bad_game", "seats.max", seats.max, min, MAX_SEATS);
   const layout = new InputLayout(fields);
-  const classes = new Classes(rules.classes);
+  const classes = new Classes(rules.classes, rules.snapshot);
   const chat = definition.spectatorChat && { spectatorChat: true };
   return {
     identity: { name, version, seats: { min, max }, dropIn, ...traits, input: layout.shape, ...bots, ...chat },

@@ -7,7 +7,6 @@ import type { Random } from "./random.ts";
 import { isPromise, notSynchronous } from "./step-contract.ts";
 import { activeSeats, judgeMove, type Verdict } from "./turn-rules.ts";
 import type { World } from "./world.ts";
-import { copyState } from "./world-save.ts";
 
 /** A world's copy for its positions. The first save makes the copy, and the second puts it right after each call. */
 interface Scratch {
@@ -90,7 +89,7 @@ export class Position {
   seenBy(seat: number): unknown {
     const { game, state } = this.#world;
     if (game.rules.view) return JSON.parse(this.viewText(seat));
-    return game.rules.snapshot ? state : copyState(this.#world);
+    return game.classes.root ? state : new StateSave(game.classes).capture(state).copy;
   }
 
   /** Whether a newcomer may take this seat now. It is empty, or a bot's, and `wasBots` if a bot has ever held it. */
@@ -138,7 +137,8 @@ export class Position {
     const { game, state } = this.#world;
     const known = scratches.get(this.#world);
     if (known?.position === this) return known;
-    const { copier = new StateSave(game.classes), restorer = new StateSave(game.classes) } = known ?? {};
+    const { copier = new StateSave(game.classes), restorer = new StateSave(game.classes, { isLazy: true }) } =
+      known ?? {};
     scratches.delete(this.#world);
     try {
       restorer.capture(copier.capture(state).copy);
@@ -153,25 +153,16 @@ export class Position {
   }
 
   #ask<T>(question: (state: unknown) => T): T {
-    const { game, state } = this.#world;
-    const hooks = game.rules.snapshot;
-    if (!hooks) {
-      const { copier, restorer } = this.#scratch;
-      try {
-        return question(copier.copy);
-      } finally {
-        // If the rule has frozen a part of the copy, that is of no more use.
-        if (restorer.restore() !== copier.copy) scratches.delete(this.#world);
-      }
-    }
-    const saved = new Uint8Array(hooks.save(state));
-    const copy = hooks.load(saved.slice());
+    const { copier, restorer } = this.#scratch;
+    const copy = copier.readable;
     try {
       return question(copy);
     } finally {
-      // An engine that has room for only one state loads in place.
-      if (copy === state) hooks.load(saved);
-      else hooks.dispose?.(copy);
+      // An engine that has room for only one state has loaded the copy into the live one.
+      if (copy === this.#world.state) copier.restore();
+      copier.release();
+      // If the rule has frozen a part of the copy, that is of no more use.
+      if (restorer.restore() !== copier.copy) scratches.delete(this.#world);
     }
   }
 }

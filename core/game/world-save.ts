@@ -1,6 +1,6 @@
 import { RollroomError } from "../errors.ts";
 import type { Table } from "../log/match.ts";
-import { constant, decodeState, encodeState, hashSave, hashState, StateSave } from "../state/index.ts";
+import { constant, decodeState, encodeState, hashSave, hashState, type Instances, StateSave } from "../state/index.ts";
 import type { Game } from "./game.ts";
 import type { SeededRandom } from "./random.ts";
 
@@ -14,10 +14,10 @@ interface World {
   readonly ids: Map<string, number>;
   readonly hashesSharing: boolean;
   readonly atCheckpoint: boolean;
-  readonly state: unknown;
+  readonly instances: Instances;
+  state: unknown;
   frame: number;
   table: Table;
-  replaceState(state: unknown): void;
 }
 
 /** A whole world as plain data: what is hashed, what a late joiner is sent, and what a desync report shows. */
@@ -44,25 +44,22 @@ export class WorldSave {
   #ownHash: number | undefined;
   #hashing: Generator<number, unknown> | undefined;
   #digest: IteratorReturnResult<unknown> | undefined;
-  /** With snapshot hooks, what they saved. */
-  #bytes: Uint8Array | undefined;
 
   constructor(world: World) {
     this.#world = world;
     this.#random = world.random.words.slice();
-    this.#state = new StateSave(world.game.classes);
+    this.#state = new StateSave(world.game.classes, { instances: world.instances });
     this.#scopes = [world.ids, world.random.streams];
   }
 
   /** Roughly how many values a save copies. */
   get size(): number {
-    return this.#bytes ? this.#bytes.length / 8 : this.#state.size;
+    return this.#state.size;
   }
 
   /** Saves the world. If the save may be `hashed` later, the game's own `snapshot.hash` has to run now. */
   capture(hashed = this.#world.atCheckpoint): this {
     const world = this.#world;
-    const hooks = world.game.rules.snapshot;
     this.frame = world.frame;
     this.table = world.table;
     this.atCheckpoint = world.atCheckpoint;
@@ -70,23 +67,21 @@ export class WorldSave {
     this.#random.set(world.random.words);
     const hasScopes = world.ids.size + world.random.streams.size > 0;
     this.#savedScopes = hasScopes ? (this.#savedScopes ?? new StateSave()).capture(this.#scopes) : undefined;
-    if (hooks) {
-      this.#bytes = savedBytes(world);
-      this.#ownHash = hashed ? hooks.hash?.(world.state) : undefined;
-    } else this.#state.capture(world.state);
+    world.instances.keepOnly(this.#state.capture(world.state).opaques, true);
+    this.#ownHash = hashed ? world.game.rules.snapshot?.hash?.(world.state) : undefined;
     return this;
   }
 
   restore(): void {
     const world = this.#world;
-    const hooks = world.game.rules.snapshot;
     world.frame = this.frame;
     world.table = this.table;
     world.random.words.set(this.#random);
     if (this.#savedScopes) this.#savedScopes.restore();
     else for (const scopes of this.#scopes) if (scopes.size > 0) scopes.clear();
-    // A copy, since the new state may be a view of it, and this save may be needed again.
-    world.replaceState(hooks ? hooks.load(new Uint8Array(this.#bytes as Uint8Array)) : this.#state.restore());
+    world.instances.find(world.state);
+    world.state = this.#state.restore();
+    world.instances.keepOnly(this.#state.opaques);
   }
 
   /** Hashes a `share` of the state ahead of `hash`, and at least `values` values. Returns true once all is hashed. */
@@ -103,24 +98,18 @@ export class WorldSave {
   /** Only saves made at a checkpoint can be compared with other clients'. */
   hash(): number {
     this.hashPart(1, Infinity);
-    return hashState(this.#image(this.#ownHash ?? this.#bytes ?? this.#digest?.value), this.#world.game.classes);
+    return hashState(this.#image(this.#ownHash ?? this.#digest?.value), this.#world.game.classes);
   }
 
   encode(): Uint8Array {
-    return encodeState(this.#image(this.#bytes ?? this.#state.copy), this.#world.game.classes);
+    const { classes, copy, opaques } = this.#state;
+    return encodeState(this.#image(classes.root ? opaques[0].bytes : copy), classes);
   }
 
   #image(state: unknown): WorldImage {
     const scopes = this.#savedScopes?.copy as Scopes | undefined;
     return { frame: this.frame, random: this.#random, table: this.table, state, ...(scopes && { scopes }) };
   }
-}
-
-function savedBytes({ game, state }: World): Uint8Array {
-  const bytes = game.rules.snapshot?.save(state);
-  // Not `instanceof`, which is false for another realm's.
-  if (bytes?.[Symbol.toStringTag] === "Uint8Array") return bytes;
-  throw new RollroomError("game_error", "snapshot.save must return a Uint8Array.");
 }
 
 const scratchSaves = /* @__PURE__ */ new WeakMap<World, WorldSave>();
@@ -135,9 +124,6 @@ function captureNow(world: World, hashed: boolean): WorldSave {
 export const hashWorld = (world: World): number => captureNow(world, true).hash();
 
 export const encodeWorld = (world: World): Uint8Array => captureNow(world, false).encode();
-
-/** A copy of the state that shares only constants with it. Not for a game with snapshot hooks. */
-export const copyState = ({ game, state }: World): unknown => new StateSave(game.classes).capture(state).copy;
 
 const isMapOf = (map: unknown, isItem: (item: Int32Array) => boolean) =>
   map instanceof Map && [...map.values()].every(isItem);
@@ -159,9 +145,8 @@ export function decodeImage(bytes: Uint8Array, game?: Game): WorldImage {
 /** Makes the world the one that `WorldSave.encode` wrote. */
 export function loadWorld(world: World, bytes: Uint8Array): void {
   const { frame, random, table, state, scopes } = decodeImage(bytes, world.game);
-  const hooks = world.game.rules.snapshot;
   world.random.words.set(random);
-  world.replaceState(hooks ? hooks.load(state as Uint8Array) : state);
+  world.state = world.instances.open(state, world.state);
   world.frame = frame;
   world.table = constant(table);
   refill(world.ids, scopes?.[0]);

@@ -2,7 +2,7 @@ import { gameError, type RollroomError } from "../errors.ts";
 import { botSeats, type LogEvent, type MatchHeader, STATUS_AFTER, type Table, type TurnEvent } from "../log/match.ts";
 import { withExactMath } from "../math/exact-math.ts";
 import { range } from "../numbers.ts";
-import { constant, sharesObjects } from "../state/index.ts";
+import { constant, Instances, StateSave, sharesObjects } from "../state/index.ts";
 import { eventsKeepingDataOf, hasPlayersData, rosterKeepingDataOf, runWithoutBadData, sendersIn } from "./blame.ts";
 import { contentFor } from "./content.ts";
 import type { EmitOptions, SeatStatus, TurnContext } from "./definition.ts";
@@ -36,6 +36,9 @@ export class World {
   readonly ids = new Map<string, number>();
   /** Whether two references to one object hash differently from two equal objects. */
   readonly hashesSharing: boolean;
+  readonly instances: Instances;
+  /** Where an engine keeps the state of a frame ago. It is a save of its own, since a page might change it. */
+  readonly previous: StateSave;
   readonly contract = new StepContract();
   /** Frames applied so far. */
   frame = 0;
@@ -63,6 +66,8 @@ export class World {
     const seats = range(header.game.seats.max);
     this.game = game;
     this.header = header;
+    this.instances = new Instances(game.classes);
+    this.previous = new StateSave(game.classes, { instances: this.instances, isLazy: true });
     this.random = new SeededRandom(generator ?? header.seed);
     this.#firstRandomWords = this.random.words.slice();
     this.table = this.#firstTable(header.roster);
@@ -135,15 +140,18 @@ export class World {
     this.frame++;
   }
 
-  /** Swaps in another state, and frees the old one if the game's engine owns memory. */
+  /** Swaps in another state, and frees the opaque values that only the old one had. */
   replaceState(state: unknown): void {
-    if (state !== this.state && this.state !== undefined) this.game.rules.snapshot?.dispose?.(this.state);
+    this.instances.find(this.state);
+    this.instances.keepOnly(this.instances.find(state));
     this.state = state;
   }
 
-  /** A plain state needs no freeing, and stays readable. */
+  /** Frees the opaque values. The rest of the state stays readable. */
   dispose(): void {
-    if (this.game.rules.snapshot && this.state !== undefined) this.replaceState(undefined);
+    this.previous.release();
+    this.instances.close(this.state);
+    if (this.game.classes.root) this.state = undefined;
   }
 
   #firstTable(roster: MatchHeader["roster"]): Table {

@@ -29,8 +29,9 @@ const badState = (place: Place, problem: string) => new RollroomError("bad_state
  * It only warns of a property on a typed array: a copy loses that too, but the rules may never read it.
  */
 export function checkState(state: unknown, classes = NO_CLASSES, maxSearchedLength = MAX_SEARCHED_LENGTH): void {
+  if (classes.root) return;
   const buffers = new Map<unknown, Place>();
-  for (const place of walk(state)) {
+  for (const place of walk(state, (value) => classes.opaqueTypeOf(value))) {
     checkSavable(place, classes);
     const { value } = place;
     if (place.first || !isObject(value)) continue;
@@ -57,7 +58,7 @@ export function checkState(state: unknown, classes = NO_CLASSES, maxSearchedLeng
 
 /** Saves and hashes keep no paths. When one meets a value that it cannot handle, this finds the path and throws. */
 export function refuse(state: unknown, classes: Classes): never {
-  for (const place of walk(state)) checkSavable(place, classes);
+  for (const place of walk(state, (value) => classes.opaqueTypeOf(value))) checkSavable(place, classes);
   throw new RollroomError("bad_state", "The state changed while it was being read. Keep getters out of it.");
 }
 

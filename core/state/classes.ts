@@ -1,5 +1,9 @@
 import { RollroomError } from "../errors.ts";
+import type { SnapshotHooks } from "../game/definition.ts";
 import { builtInKind, RECORD, sourceOf } from "./containers.ts";
+import { listedHooks, type OpaqueType } from "./opaque.ts";
+
+const USE_OPAQUE = "List the class that owns it as opaque(Class, { save, load })";
 
 /** Why no instance with this prototype can be saved, with the cure. Undefined if nothing stands in the way. */
 export function obstacleIn(prototype: object | null): string | undefined {
@@ -7,6 +11,14 @@ export function obstacleIn(prototype: object | null): string | undefined {
   const source = sourceOf(prototype);
   if (!source && Object.hasOwn(prototype, "next") && Symbol.iterator in prototype) {
     return "which is a generator or an iterator. Keep its progress in ordinary fields";
+  }
+  const tag = Object.getOwnPropertyDescriptor(prototype, Symbol.toStringTag)?.value;
+  if (`${tag}`.startsWith("WebAssembly.")) {
+    return "which belongs to WebAssembly. Keep the module in the state with wasmClass, from rollroom/wasm";
+  }
+  // These are what wasm-bindgen and Emscripten give an object whose data is in their memory.
+  if (["__destroy_into_raw", "__destroy__", "isAliasOf", "takeSnapshot"].some((method) => method in prototype)) {
+    return `whose data is in an engine's own memory. ${USE_OPAQUE}`;
   }
   if (/\[native code]\s*}$/.test(source)) {
     return `whose data is hidden in the built-in ${prototype.constructor.name}. Keep the data in ordinary fields`;
@@ -21,18 +33,48 @@ export function obstacleIn(prototype: object | null): string | undefined {
 
 /** A game's `classes`: the names under which its classes and functions are hashed and sent. */
 export class Classes {
+  /** With `snapshot` hooks, the whole state is one opaque value. */
+  readonly root: OpaqueType | undefined;
+  readonly hasOpaque: boolean;
+  /** Whether any opaque value has to be freed. */
+  readonly disposes: boolean;
+  readonly #opaque = new Map<unknown, OpaqueType>();
   readonly #names = new Map<unknown, string>();
   readonly #values = new Map<unknown, { prototype?: object }>();
 
-  constructor(listed: object = {}) {
+  constructor(listed: object = {}, snapshot?: SnapshotHooks<unknown>) {
     for (const [name, value] of Object.entries(listed)) {
       if (typeof value !== "function") {
         throw new RollroomError("bad_game", `classes.${name} must be a class or a function, not ${typeof value}.`);
       }
       this.#values.set(name, value);
       this.#names.set(value, name);
-      if (value.prototype && !obstacleIn(value.prototype)) this.#names.set(value.prototype, name);
+      const { prototype } = value;
+      const hooks = listedHooks.get(value);
+      if (hooks) this.#opaque.set(prototype, { name, prototype, hooks });
+      else if (prototype && !obstacleIn(prototype)) this.#names.set(prototype, name);
     }
+    this.root = snapshot && {
+      prototype: Object.prototype,
+      hooks: {
+        save: (state) => snapshot.save(state),
+        // A copy, since this hook may keep the bytes that it is given.
+        load: (bytes) => snapshot.load(new Uint8Array(bytes)),
+        dispose: snapshot.dispose?.bind(snapshot),
+      },
+    };
+    const types = this.root ? [this.root] : [...this.#opaque.values()];
+    this.hasOpaque = types.length > 0;
+    this.disposes = types.some(({ hooks }) => hooks.dispose);
+  }
+
+  /** Undefined unless the value is an instance of an opaque class, or a stand-in for one. */
+  opaqueTypeOf(value: object): OpaqueType | undefined {
+    return this.hasOpaque ? this.#opaque.get(Object.getPrototypeOf(value)) : undefined;
+  }
+
+  opaqueTypeNamed(name: unknown): OpaqueType | undefined {
+    return this.#opaque.get(this.named(name)?.prototype);
   }
 
   /** The name of a listed function, or of the prototype of a listed class whose instances can be saved. */

@@ -19,6 +19,7 @@ import {
   TYPED_ARRAYS,
   typedArrayOf,
 } from "./containers.ts";
+import { bytesOfOpaque, SavedValue } from "./opaque.ts";
 
 // The layout of an encoded state. Rooms and replays store these bytes, so it can only be added to.
 // A value begins with one varint, `argument * TAGS + tag`. The comments say what the argument is.
@@ -39,6 +40,8 @@ const ANCESTOR = 5;
 const FUNCTION = 6;
 /** The kind that is written for an instance. Its class's name comes before the count, as a string. */
 const INSTANCE_KIND = 16;
+/** The same for an opaque value, whose count is of the bytes that it saved. */
+const OPAQUE_KIND = 17;
 
 const float = /* @__PURE__ */ new Float64Array(1);
 const floatBytes = /* @__PURE__ */ bytesOf(float);
@@ -70,6 +73,14 @@ export function encodeState(state: unknown, classes = NO_CLASSES): Uint8Array<Ar
     writer.raw(floatBytes);
   };
   const open = (container: object) => {
+    const type = classes.opaqueTypeOf(container);
+    if (type) {
+      head(CONTAINER, 2 * OPAQUE_KIND + Number(constants.has(container)));
+      writeString(type.name as string);
+      writer.bytes(bytesOfOpaque(type, container));
+      containers.set(container, completed++);
+      return;
+    }
     const kind = kindOf(container);
     const items = kind < TYPED ? itemsOf(container, kind) : [];
     head(CONTAINER, 2 * (kind === INSTANCE ? INSTANCE_KIND : kind) + Number(constants.has(container)));
@@ -125,7 +136,7 @@ function expect(condition: unknown): asserts condition {
 
 /**
  * Safe on untrusted bytes: it throws only `bad_message`, makes instances only of the listed classes, and runs none of
- * their code. What it returns can be saved and hashed in time that is in proportion to the bytes.
+ * their code: an opaque value comes as a stand-in. What it returns can be saved and hashed in time that is in proportion to the bytes.
  */
 export function decodeState(bytes: Uint8Array, classes = NO_CLASSES): unknown {
   const reader = new ByteReader(bytes);
@@ -147,14 +158,24 @@ export function decodeState(bytes: Uint8Array, classes = NO_CLASSES): unknown {
     expect(repeatedText < MAX_REPEATED_TEXT + SHORT_TEXT * bytes.length);
     return strings[argument];
   };
-  const readListed = () => {
+  const readName = () => {
     const head = reader.uint();
-    const listed = classes.named(readString(head % TAGS, Math.floor(head / TAGS)));
+    return readString(head % TAGS, Math.floor(head / TAGS));
+  };
+  const readListed = () => {
+    const listed = classes.named(readName());
     expect(listed);
     return listed;
   };
   /** Returns the container empty. The loop below fills it. */
   const open = (written: number): object => {
+    if (written === OPAQUE_KIND) {
+      const type = classes.opaqueTypeNamed(readName());
+      expect(type);
+      const { standIn } = new SavedValue(type, new Uint8Array(reader.raw(reader.count())));
+      completed.push(standIn);
+      return standIn;
+    }
     const kind = written === INSTANCE_KIND ? INSTANCE : written;
     const prototype = kind === INSTANCE ? readListed().prototype : null;
     const count = reader.count();

@@ -3,6 +3,7 @@ import { refuse } from "./check.ts";
 import { type Classes, NO_CLASSES } from "./classes.ts";
 import { constant, constants } from "./constant.ts";
 import { ARRAY, comparedItemsOf, INSTANCE, isCode, isHole, isObject, kindOf, TYPED } from "./containers.ts";
+import { bytesOfOpaque, type OpaqueType } from "./opaque.ts";
 import { pathOf, walk } from "./walk.ts";
 
 // The steps that a hash is made of. Replays store hashes, so no change here may alter a result.
@@ -11,6 +12,7 @@ const SEED_STRING = 102;
 const SEED_OTHER = 103;
 const SEED_FUNCTION = 104;
 export const SEED_REFERENCE = 105;
+const SEED_OPAQUE = 106;
 /** Every NaN is hashed as this word, which is a NaN both as a float and as the high half of a double. */
 const NAN_WORD = 0x7ff80000;
 const FLOAT32 = TYPED;
@@ -59,6 +61,9 @@ export const mixNumber = (hash: number, value: number): number => mixBits(hash ^
 export const seedOf = (kind: number, className: string | undefined): number =>
   className === undefined ? mix(1, kind) : mixText(mix(1, kind), className);
 
+export const hashOpaque = ({ name }: OpaqueType, bytes: Uint8Array): number =>
+  mixTypedArray(seedOf(SEED_OPAQUE, name), bytes, SEED_OPAQUE);
+
 /** The hash of one container. `hashState` accepts a digest in place of a container that is hashed already. */
 export class Digest {
   hash: number;
@@ -105,6 +110,8 @@ function digestOf(top: object, classes: Classes, root: unknown): Digest {
   const find = (container: object) =>
     container instanceof Digest ? container : (kept.get(container) ?? met.get(container));
   const open = (container: object) => {
+    const type = classes.opaqueTypeOf(container);
+    if (type) return void met.set(container, new Digest(hashOpaque(type, bytesOfOpaque(type, container))));
     const kind = kindOf(container);
     const name =
       kind === INSTANCE ? (classes.nameOf(Object.getPrototypeOf(container)) ?? refuse(root, classes)) : undefined;

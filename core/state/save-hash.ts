@@ -1,5 +1,5 @@
 import { ARRAY, type Fields, INSTANCE, isObject, itemsOf, TYPED } from "./containers.ts";
-import { Digest, mix, mixText, mixTypedArray, mixValue, SEED_REFERENCE, seedOf } from "./hash.ts";
+import { Digest, hashOpaque, mix, mixText, mixTypedArray, mixValue, SEED_REFERENCE, seedOf } from "./hash.ts";
 import type { Shape } from "./pool.ts";
 import type { StateSave } from "./save.ts";
 
@@ -12,7 +12,7 @@ const VALUES_PER_PAUSE = 200;
 /** One container of the save. */
 interface Node {
   twin: object;
-  shape: Shape;
+  shape: Pick<Shape, "kind" | "prototype">;
   values: unknown[];
   /** The keys of its values, if it has fields. */
   keys: readonly string[];
@@ -24,6 +24,12 @@ interface Node {
   hash: number;
 }
 
+const OPAQUE = { kind: INSTANCE, prototype: null };
+
+function nodeOf(twin: object, shape: Node["shape"], keys: readonly string[]): Node {
+  return { twin, shape, keys, values: [], rank: 0, parent: undefined, index: 0, references: 0, hash: 0 };
+}
+
 /**
  * Hashes a save, and yields how many values it has just dealt with, so that the work can be spread. It makes
  * three passes. It returns what stands for the state in `hashState`, and must finish before the save is used again.
@@ -32,7 +38,9 @@ interface Node {
  * and each other reference to it is hashed as its rank. Without `hashesSharing`, it hashes like two equal objects
  * instead, unless the state has a cycle.
  */
-export function* hashSave({ pools, copy, classes }: StateSave, hashesSharing = true): Generator<number, unknown> {
+export function* hashSave(save: StateSave, hashesSharing = true): Generator<number, unknown> {
+  const { pools, opaques, copy, classes } = save;
+  if (classes.root) return opaques[0].bytes;
   const nodes = new Map<unknown, Node>();
   let work = 0;
   const takeWork = () => {
@@ -46,9 +54,13 @@ export function* hashSave({ pools, copy, classes }: StateSave, hashesSharing = t
     for (let index = 0; index < count; index++) {
       const twin = twins[index];
       const keys = hasOwnKeys ? inHashOrder(Object.keys(twin), shape) : shapeKeys;
-      nodes.set(twin, { twin, shape, keys, values: [], rank: 0, parent: undefined, index: 0, references: 0, hash: 0 });
+      nodes.set(twin, nodeOf(twin, shape, keys));
       if (++work >= VALUES_PER_PAUSE) yield takeWork();
     }
+  }
+  for (const { standIn, type, bytes = new Uint8Array() } of opaques) {
+    nodes.set(standIn, { ...nodeOf(standIn, OPAQUE, []), hash: hashOpaque(type, bytes) });
+    yield bytes.length / BYTES_PER_VALUE;
   }
   const root = nodes.get(copy);
   if (!root) return copy;
@@ -71,6 +83,7 @@ export function* hashSave({ pools, copy, classes }: StateSave, hashesSharing = t
 
   const byValue = hashesSharing ? undefined : parentsFirst(root, nodes);
   for (const node of (byValue ?? queue).reverse()) {
+    if (node.shape === OPAQUE) continue;
     const { kind, prototype } = node.shape;
     const isInstance = kind === INSTANCE;
     const hasKeys = kind < ARRAY;

@@ -2,10 +2,18 @@ import { refuse } from "./check.ts";
 import { type Classes, NO_CLASSES } from "./classes.ts";
 import { constants, hasUnfrozenConstants } from "./constant.ts";
 import { INSTANCE, isCode } from "./containers.ts";
+import { Holder, type OpaqueType, SavedValue } from "./opaque.ts";
 import { type Owner, Pool, type Shape } from "./pool.ts";
 import { shapeOf } from "./shape.ts";
 
 const MAX_ALTERNATIVES = 6;
+
+interface SaveOptions {
+  /** Those of the live state, which all its saves share. */
+  instances?: { holderOf(instance: unknown, type: OpaqueType): Holder };
+  /** Saves an opaque value only once its stand-in has been read. Until then, the stand-in shows the live value. */
+  isLazy?: boolean;
+}
 
 /**
  * One save of a state: a whole copy of it, in objects that the next save writes over. Restoring writes each value back
@@ -16,7 +24,10 @@ const MAX_ALTERNATIVES = 6;
  */
 export class StateSave implements Owner {
   readonly classes: Classes;
-  /** The copy. It shares only constants and functions with the state, and must not be changed before a `restore`. */
+  /**
+   * The copy, with a stand-in for each opaque value. It shares only constants and functions with the state, and must not
+   * be changed before a `restore`.
+   */
   copy: unknown;
   /** Roughly how many values it holds. */
   size = 0;
@@ -24,13 +35,22 @@ export class StateSave implements Owner {
   readonly unfinished: Pool[] = [];
   readonly unmarked = new Map<object, object>();
   expectsConstants = false;
+  readonly opaques: SavedValue[] = [];
+  #opaqueCount = 0;
   #state: unknown;
+  readonly #options: SaveOptions;
   readonly #poolsByShape = new WeakMap<Shape, Pool>();
   /** It holds nothing, and only refers to the root. */
   readonly #top = new Pool(this, shapeOf([]));
 
-  constructor(classes = NO_CLASSES) {
+  constructor(classes = NO_CLASSES, options: SaveOptions = {}) {
     this.classes = classes;
+    this.#options = options;
+  }
+
+  /** The copy as the game's own code is given it. With `snapshot` hooks that is a loaded state, which may be anything. */
+  get readable(): unknown {
+    return this.classes.root ? this.opaques[0].instance : this.copy;
   }
 
   capture(state: unknown): this {
@@ -38,10 +58,11 @@ export class StateSave implements Owner {
     for (const pool of lastPools) pool.count = pool.finished = pool.linkAt = 0;
     this.pools = [];
     this.#state = state;
-    this.size = this.#top.linkAt = 0;
+    this.size = this.#top.linkAt = this.#opaqueCount = 0;
     this.expectsConstants ||= hasUnfrozenConstants;
     try {
-      this.copy = this.#top.toTwin(state, 0);
+      const { root } = this.classes;
+      this.copy = root ? this.#saveOpaque(state, root) : this.#top.toTwin(state, 0);
       for (const pool of this.unfinished) {
         pool.shape.finish(pool);
         pool.finished = pool.count;
@@ -53,6 +74,7 @@ export class StateSave implements Owner {
         pool.shape.release?.(pool);
       }
       this.unmarked.clear();
+      while (this.opaques.length > this.#opaqueCount) this.opaques.pop()?.release();
     }
     for (const pool of lastPools)
       if (pool.count === 0) pool.originals.length = pool.twins.length = pool.links.length = 0;
@@ -61,6 +83,7 @@ export class StateSave implements Owner {
 
   /** Puts the saved state back, and returns its root. */
   restore(): unknown {
+    if (this.opaques.length > 0) this.#loadOpaques();
     try {
       for (const pool of this.pools) {
         pool.linkAt = 0;
@@ -71,6 +94,11 @@ export class StateSave implements Owner {
       // An object was changed and then frozen, so it cannot be put back.
       return new StateSave(this.classes).capture(this.copy).copy;
     }
+  }
+
+  /** Frees the instances that the copy's stand-ins have loaded. */
+  release(): void {
+    for (const saved of this.opaques) saved.release();
   }
 
   isConstant(container: object): boolean {
@@ -89,6 +117,8 @@ export class StateSave implements Owner {
 
   claim(container: object, { guesses, alternatives: first }: Pool, site: number): object {
     if (this.isConstant(container)) return container;
+    const type = this.classes.opaqueTypeOf(container);
+    if (type) return this.unmarked.get(container) ?? this.#saveOpaque(container, type);
     const alternatives = guesses[site]?.alternatives ?? first;
     for (const pool of alternatives) {
       const twin = pool.shape.claim(pool, container);
@@ -103,5 +133,34 @@ export class StateSave implements Owner {
     if (alternatives.unshift(pool) > MAX_ALTERNATIVES) alternatives.pop();
     guesses[site] = pool;
     return shape.claim(pool, container) ?? this.refuse();
+  }
+
+  #saveOpaque(value: unknown, type: OpaqueType): object {
+    const { instances, isLazy } = this.#options;
+    const index = this.#opaqueCount++;
+    if (this.opaques[index]?.type !== type) {
+      this.opaques[index]?.release();
+      this.opaques[index] = new SavedValue(type);
+    }
+    const saved = this.opaques[index];
+    saved.capture(value, instances?.holderOf(value, type) ?? new Holder(type, value), !isLazy || saved.wasRead);
+    this.size += (saved.bytes?.length ?? 0) / 8;
+    this.unmarked.set(value as object, saved.standIn);
+    return saved.standIn;
+  }
+
+  /** A value that is not loaded in place is another instance, to which the restored objects must refer instead. */
+  #loadOpaques(): void {
+    const successors = new Map<unknown, unknown>();
+    for (const saved of this.opaques) {
+      const instance = saved.bytes ? saved.holder?.load(saved.bytes) : saved.original;
+      if (instance !== saved.original) successors.set(saved.original, instance);
+      saved.original = instance;
+    }
+    if (successors.size === 0) return;
+    this.#state = successors.get(this.#state) ?? this.#state;
+    for (const { links } of this.pools) {
+      for (let at = 0; at < links.length; at++) links[at] = (successors.get(links[at]) as object) ?? links[at];
+    }
   }
 }

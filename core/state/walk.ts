@@ -18,7 +18,7 @@ const MAX_PATH_STEPS = 24;
  * Every place of a state, nearest to the root first. It goes into each object once, after yielding it.
  * This is the slow walk, for checks and messages: saves and hashes have their own.
  */
-export function* walk(root: unknown, skips?: (container: object) => boolean): Generator<Place> {
+export function* walk(root: unknown, skips?: (container: object) => unknown): Generator<Place> {
   const firsts = new Map<unknown, Place>();
   const queue: Place[] = [{ value: root }];
   for (const place of queue) {

@@ -1,7 +1,7 @@
 import type { EngineTap } from "../../client-sdk/engine/engine.ts";
 import { MAX_UNSETTLED } from "../../client-sdk/engine/guesses.ts";
 import type { World } from "../../core/game/world.ts";
-import { copyState } from "../../core/game/world-save.ts";
+import { StateSave } from "../../core/state/index.ts";
 
 export interface Rollback {
   /** The first frame that was simulated wrongly, and how many frames had been simulated. */
@@ -32,7 +32,7 @@ export class RollbackCamera implements EngineTap {
   film: Film | undefined;
   readonly #inputs: number[][] = [];
   #armed = false;
-  #world: World | undefined;
+  readonly #saves: StateSave[] = [];
   #shots: Shot[] = [];
   #filming: Film | undefined;
   #deepest = 0;
@@ -57,8 +57,7 @@ export class RollbackCamera implements EngineTap {
     return deepest;
   }
 
-  began(world: World): void {
-    this.#world = world;
+  began(): void {
     this.#filming = undefined;
   }
 
@@ -91,12 +90,13 @@ export class RollbackCamera implements EngineTap {
 
   #shoot(world: World): void {
     const { frame, state, game } = world;
-    const hooks = game.rules.snapshot;
-    this.#shots.push({ frame, state: hooks ? hooks.load(hooks.save(state)) : copyState(world) });
+    const save = new StateSave(game.classes).capture(state);
+    this.#saves.push(save);
+    this.#shots.push({ frame, state: save.readable });
   }
 
   #free(): void {
-    for (const { state } of this.#shots) this.#world?.game.rules.snapshot?.dispose?.(state);
+    for (const save of this.#saves.splice(0)) save.release();
     this.#shots = [];
   }
 }

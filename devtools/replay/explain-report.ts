@@ -41,8 +41,8 @@ export function explainReport(game: Game, file: MatchFile, desync: NonNullable<M
 
 /** Equal states can differ in their bytes: one that came from a snapshot shares fewer of its constants. */
 function hashOf(game: Game, { header }: MatchFile, encoded: Uint8Array): number {
-  // Snapshot hooks are not asked to load bytes that may be damaged.
-  if (game.rules.snapshot) return hashState(decodeImage(encoded));
+  // Hooks are not asked to load bytes that may be damaged.
+  if (game.classes.hasOpaque) return hashState(decodeImage(encoded, game), game.classes);
   const world = createWorld(game, header, encoded);
   const hash = hashWorld(world);
   world.dispose();

@@ -2,6 +2,7 @@ import type { Game } from "../../core/game/game.ts";
 import type { World } from "../../core/game/world.ts";
 import { decodeImage } from "../../core/game/world-save.ts";
 import { INSTANCE, isObject, kindOf } from "../../core/state/containers.ts";
+import { savedValues } from "../../core/state/opaque.ts";
 import { diffStates, type StateDifference } from "./diff.ts";
 
 /** A call to `ctx.trace`. The value is kept as text, since the step goes on to change it. */
@@ -28,6 +29,7 @@ export function showValue(root: unknown): string {
     if (typeof value === "string") return JSON.stringify(value);
     if (typeof value === "function") return value.name;
     if (!isObject(value)) return Object.is(value, -0) ? "-0" : String(value);
+    if (savedValues.has(value)) return `an opaque ${savedValues.get(value)?.type.name}`;
     if (ancestors.includes(value)) return "(cycle)";
     if (++shown > MAX_SHOWN_OBJECTS) return "...";
     ancestors.push(value);

@@ -9,6 +9,7 @@ import {
   MAP,
   TYPED,
 } from "../../core/state/containers.ts";
+import { savedValues } from "../../core/state/opaque.ts";
 import { type Place, pathOf } from "../../core/state/walk.ts";
 
 /** One place where two states differ. */
@@ -89,8 +90,10 @@ export function diffStates(a: unknown, b: unknown, limit = 20): StateDifference[
     if (!isObject(value) || !isObject(other) || !areAlike(value, other)) {
       if (!Object.is(value, other)) report(pair, "", value, other);
     } else if (isNew(pair, value, other)) {
-      const kind = kindOf(value);
-      const [left, right] = [value, other].map((side) => comparedItemsOf(side, kind >= TYPED ? ARRAY : kind));
+      const sides = [value, other].map((side) => savedValues.get(side)?.bytes ?? side);
+      const kind = kindOf(sides[0]);
+      pair.value = sides[0];
+      const [left, right] = sides.map((side) => comparedItemsOf(side, kind >= TYPED ? ARRAY : kind));
       const byKey = isKeyed(kind) && ![left, right].some((items) => keysIn(items).some(isObject));
       if (byKey) compareByKey(pair, left, right);
       else compareInOrder(pair, kind, left, right);

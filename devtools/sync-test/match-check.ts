@@ -25,6 +25,7 @@ interface Expectation {
 const OUTSIDE = "Keep all that the rules change in the state: look for a variable or an object outside it.";
 const IN_PACKAGE = "If the package only times itself with it, name the call in the allow option (--allow).";
 const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The state's path counts saved bytes.";
+const UNSAVED_OPAQUE = "Check that the save and load hooks keep everything. An index into such a value counts bytes.";
 const SAME_CONSTANT = "A joiner's constants are copies, so compare their fields, and never the objects with ===.";
 const SHARED = "An object that the state shares with the module outlives the match: put a copy of it in the state.";
 const READ_ONLY = "mayPredict must only read the state.";
@@ -78,7 +79,7 @@ export class MatchCheck {
   start(header: MatchHeader): void {
     this.#create(header);
     this.#expect([]);
-    if (!this.#game.rules.snapshot) this.#firstStateHash = this.#stateHash;
+    if (!this.#game.classes.root) this.#firstStateHash = this.#stateHash;
     this.#create(header);
     this.#create(header);
     for (const world of this.#worlds.slice(1)) this.#compare(world, [], this.#latest, "a second call");
@@ -204,7 +205,7 @@ export class MatchCheck {
 
   #expect(fenceposts: Fencepost[], played?: PlayedFrame): Expectation {
     const world = this.straight;
-    if (!this.#game.rules.snapshot) this.#checkState(world);
+    if (!this.#game.classes.root) this.#checkState(world);
     const expected = this.#guard(() => ({ hash: hashWorld(world), encoded: encodeWorld(world), fenceposts }));
     if (this.#keptBytes < MAX_KEPT_BYTES) this.#kept.push({ played, expected });
     this.#keptBytes += expected.encoded.length;
@@ -216,8 +217,9 @@ export class MatchCheck {
     // Searching a large typed array for properties is slow, so that is done ever more rarely.
     const maxSearchedLength = frame & (frame - 1) ? SHORT_ARRAY : Infinity;
     this.#guard(() => checkState(state, this.#game.classes, maxSearchedLength));
-    this.#guard(() => this.#stateWatch.checkFills(state));
-    for (const problem of this.#stateWatch.findNaNs(state)) warn(this.#failure("bad_state", problem));
+    this.#guard(() => this.#stateWatch.checkFills(state, this.#game.classes));
+    for (const problem of this.#stateWatch.findNaNs(state, this.#game.classes))
+      warn(this.#failure("bad_state", problem));
   }
 
   /** `hint` is a cause that only this way of getting there can reveal. */
@@ -228,7 +230,8 @@ export class MatchCheck {
       ...describeFields(this.#game, expected.encoded, encodeWorld(world)),
       ...(fencepost ? [fencepost] : []),
     ];
-    const cure = [OUTSIDE, this.#game.rules.snapshot ? UNSAVED : hint].join(" ").trimEnd();
+    const { root, hasOpaque } = this.#game.classes;
+    const cure = [OUTSIDE, ...(root ? [UNSAVED] : [hint, hasOpaque && UNSAVED_OPAQUE])].filter(Boolean).join(" ");
     throw this.#failure("nondeterministic", `${how} gave another result:\n  ${lines.join("\n  ")}\n${cure}`);
   }
 

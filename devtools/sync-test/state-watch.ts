@@ -1,4 +1,5 @@
 import { RollroomError } from "../../core/errors.ts";
+import type { Classes } from "../../core/state/classes.ts";
 import { constants } from "../../core/state/constant.ts";
 import { ARRAY, isObject, kindOf, TYPED } from "../../core/state/containers.ts";
 import { type Place, pathOf, walk } from "../../core/state/walk.ts";
@@ -15,9 +16,9 @@ export class StateWatch {
   readonly #nanPlaces = new Set<string>();
 
   /** Throws for an array that was filled with one new object. */
-  checkFills(state: unknown): void {
+  checkFills(state: unknown, classes: Classes): void {
     const references = new Map<unknown, Place[]>();
-    for (const place of walk(state, isConstant)) {
+    for (const place of walkOwn(state, classes)) {
       const places = references.get(place.value) ?? [];
       references.set(place.value, places);
       places.push(place);
@@ -38,10 +39,10 @@ export class StateWatch {
   }
 
   /** Describes each NaN that is in a new kind of place: one for `state.bullets[3].x` stands for every bullet's. */
-  findNaNs(state: unknown): string[] {
+  findNaNs(state: unknown, classes: Classes): string[] {
     const found: string[] = [];
     if (this.#nanPlaces.size >= MAX_NAN_PLACES) return found;
-    for (const parent of [...walk(state, isConstant)]) {
+    for (const parent of [...walkOwn(state, classes)]) {
       const kind = parent.items && kindOf(parent.value as object);
       if (kind === undefined) continue;
       const items = (kind < TYPED ? parent.items : parent.value) as unknown[];
@@ -58,4 +59,6 @@ export class StateWatch {
   }
 }
 
-const isConstant = (container: object) => constants.has(container);
+/** The places whose contents the rules set. */
+const walkOwn = (state: unknown, classes: Classes) =>
+  walk(state, (container) => constants.has(container) || classes.opaqueTypeOf(container));

@@ -2,6 +2,7 @@ import RAPIER from "@dimforge/rapier2d-deterministic-compat";
 import { expect, test } from "vitest";
 import { button, defineGame, int } from "../../client-sdk/index.ts";
 import { setUp } from "../../core/game/game.ts";
+import { Classes, checkState } from "../../core/state/index.ts";
 import { clientsOf, expectAgreement, heard, startMatch } from "../support/netcode.ts";
 
 const SEATS = 3;
@@ -42,6 +43,13 @@ function pitGame() {
   });
   return { game, worlds };
 }
+
+test("the error for a Rapier world in an ordinary state leads to opaque, listed or not", async () => {
+  await RAPIER.init();
+  for (const listed of [{}, { World: RAPIER.World }]) {
+    expect(() => checkState({ world: buildPit() }, new Classes(listed))).toThrow(/^state\.world .*opaque\(/);
+  }
+});
 
 function buildPit() {
   const { ColliderDesc, RigidBodyDesc } = RAPIER;

@@ -207,7 +207,7 @@ export function checkedRender(render: Render, getWorld: () => World | undefined)
   let calls = 0;
   return (state, info) => {
     const world = Number.isInteger(Math.log2(++calls)) ? getWorld() : undefined;
-    if (!world || world.game.rules.snapshot) return render(state, info);
+    if (!world) return render(state, info);
     const { frame } = world;
     const before = hashWorld(world);
     render(state, info);

@@ -167,11 +167,11 @@ export class TurnDriver implements Driver, MatchProgress {
     this.#events.changed();
   }
 
-  /** Frees the states of a game with snapshot hooks, but for those that are `kept`. */
+  /** Frees the opaque values of these states, but for those that are `kept`. */
   #dispose(states: unknown[], kept: unknown[]): void {
-    const { snapshot, view } = this.#game.rules;
+    const { view } = this.#game.rules;
     for (const state of new Set(states))
-      if (!view && state !== undefined && !kept.includes(state)) snapshot?.dispose?.(state);
+      if (!view && state !== undefined && !kept.includes(state)) this.#game.freeState?.(state);
   }
 
   #showTurn({ opened, seats, moved, seconds, remaining }: TurnView, at: number): void {
