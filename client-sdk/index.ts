@@ -43,7 +43,14 @@ export { defineGame, defineTurnGame, remoteGame } from "./define-game.ts";
 export { type DirectOptions, direct, fetchIceServers, type SeatAtServer } from "./direct/direct.ts";
 export type { Effect } from "./effects.ts";
 export { type Hybrid, type HybridOptions, hybrid } from "./hybrid/hybrid.ts";
-export { joinByLink, keepSeat, type LinkedClient, type LinkOptions, type SecondTab } from "./link/join-by-link.ts";
+export {
+  joinByLink,
+  keepSeat,
+  type LinkedClient,
+  type LinkOptions,
+  rememberedToken,
+  type SecondTab,
+} from "./link/join-by-link.ts";
 export { type ListRoomsOptions, listRooms } from "./list-rooms.ts";
 export { connectLocal, type LocalClient, type LocalOptions } from "./local/connect-local.ts";
 export type { PredictedSeat, PredictionStats, Predictor, SeatPredictor } from "./predictor.ts";

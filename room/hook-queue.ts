@@ -1,4 +1,5 @@
 import { payloadBytes } from "../core/game/payload.ts";
+import { MAX_SEATS } from "../core/limits.ts";
 import { type Clock, type HookNotice, NEVER, type RoomHost, type RoomNotice } from "./host.ts";
 import type { Row, Stored } from "./storage/row.ts";
 
@@ -19,7 +20,7 @@ interface Pending {
 }
 
 interface State {
-  /** With the count, it makes ids that a later room with the same code does not repeat. */
+  /** The time of the room's creation. With the count, it makes ids that a later room with the same code does not repeat. */
   hookPrefix: string;
   hookCount: number;
   hooks: readonly Pending[];
@@ -44,6 +45,11 @@ export class HookQueue {
     let soonest = NEVER;
     for (const { dueAt } of this.#pending) soonest = Math.min(soonest, dueAt);
     return soonest;
+  }
+
+  /** When the room was made. */
+  get createdAt(): number {
+    return Number.parseInt(this.#state.value.hookPrefix, 36);
   }
 
   get isEmpty(): boolean {
@@ -90,18 +96,22 @@ export class HookQueue {
     this.#state.set({ hooks: this.#pending.filter(({ call }) => call.id !== id) });
   }
 
-  /** An old turn matters less than any result, so turns are dropped first. */
+  /** An old turn or join matters less than any result, so those are dropped first. */
   #trimmed(queue: Pending[]): Pending[] {
-    const countTurns = () => queue.filter(({ call }) => call.type === "turn").length;
-    while (countTurns() > MAX_TURNS || (queue.length > 1 && payloadBytes(queue) > MAX_BYTES)) {
-      const oldestTurn = queue.findIndex(({ call }) => call.type === "turn");
-      this.#reportLost(queue.splice(Math.max(0, oldestTurn), 1)[0], "too many calls are waiting");
-    }
+    const ofType = (type: HookNotice["type"]) => queue.filter(({ call }) => call.type === type);
+    const drop = (pending: Pending) => {
+      queue.splice(queue.indexOf(pending), 1);
+      this.#reportLost(pending, "too many calls are waiting");
+    };
+    for (const old of [...ofType("turn").slice(0, -MAX_TURNS), ...ofType("join").slice(0, -MAX_SEATS)]) drop(old);
+    while (queue.length > 1 && payloadBytes(queue) > MAX_BYTES)
+      drop(ofType("turn")[0] ?? ofType("join")[0] ?? queue[0]);
     return queue;
   }
 
   #reportLost({ call }: Pending, reason: string): void {
-    const error = new Error(`The ${call.type} hook of match ${call.notice.match} is given up, because ${reason}.`);
+    const which = call.type === "join" ? "A join hook" : `The ${call.type} hook of match ${call.notice.match}`;
+    const error = new Error(`${which} is given up, because ${reason}.`);
     this.#deps.notify({ type: "error", error });
   }
 }

@@ -51,6 +51,8 @@ export interface Visitor {
   /** These two are what `authorize` returned. */
   user?: string;
   profile?: unknown;
+  /** The hashes of the users whom `authorize` said that this one avoids. */
+  avoidedUsers?: number[];
   /** Set if quick match made this room. */
   matched?: {
     /** How many seats it has sent here. The room waits a moment for them all. */
@@ -92,6 +94,8 @@ export interface SeatedUser<Player = unknown> extends MatchPlayer<Player> {
   /** These two are what `authorize` returned for this player. */
   user?: string;
   profile?: unknown;
+  /** When they left, in milliseconds since 1970. */
+  leftAt?: number;
 }
 
 /** Who brought the players together. No page can claim the last two. */
@@ -103,9 +107,22 @@ interface AboutMatch {
   match: number;
 }
 
+export interface JoinNotice extends Pick<AboutMatch, "game"> {
+  /** What `authorize` returned. */
+  user: string;
+  /** Who made the room. */
+  madeBy: MadeBy;
+  /** Whether a match is running. */
+  playing: boolean;
+  /** In milliseconds since 1970. */
+  joinedAt: number;
+}
+
 export interface MatchStartNotice<Options = unknown, Player = unknown> extends AboutMatch {
   /** Who made the room. In quick match's room it is "players" if anyone who began the match came by a link. */
   madeBy: MadeBy;
+  /** In milliseconds since 1970. It is unknown for a match that an earlier release of Rollroom began. */
+  startedAt?: number;
   /** The match's options, as they were given. */
   options: Partial<Options> | undefined;
   /** Who has each seat. */
@@ -119,9 +136,11 @@ export interface MatchEndNotice<Result = unknown, Player = unknown, Options = un
   players: SeatedUser<Player>[];
   /** The message of the error behind a "game_error". */
   error?: string;
+  /** The first error that the game threw on a player's page, even if the others played on. It is that page's word. */
+  crash?: string;
   /** How many desyncs there were to repair. */
   desyncs: number;
-  /** From the start to the end. It is unknown for a match that an earlier release of Rollroom began. */
+  /** From the start to the end. It is unknown if `startedAt` is. */
   durationMs?: number;
   /** By seat. */
   telemetry: SeatTelemetry[];
@@ -145,6 +164,7 @@ export interface ChatMessage<Data = unknown> extends Pick<AboutMatch, "game"> {
 }
 
 export type HookNotice =
+  | { type: "join"; notice: JoinNotice }
   | { type: "matchStart"; notice: MatchStartNotice }
   | { type: "matchEnd"; notice: MatchEndNotice }
   | { type: "turn"; notice: TurnNotice };

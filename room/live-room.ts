@@ -106,6 +106,11 @@ export class LiveRoom {
       rules: isTurnGame(game) ? this.#turnRules?.game : tickRulesFor(games, game),
       logError: this.#logError,
       currentMatch: () => this.#match,
+      onJoin: (user) => {
+        const { madeBy, phase } = lobby.value;
+        const notice = { game: { name, version }, user, madeBy, playing: phase === "playing", joinedAt: clock.now };
+        if (deps.hooks?.includes("join")) this.#hooks.add({ type: "join", notice });
+      },
       filterChat: (message, deliver) =>
         filterChat ? filterChat({ ...message, game: { name, version } }, deliver) : deliver(message.data),
     });
@@ -315,10 +320,14 @@ export class LiveRoom {
     const { game, epoch, closed } = this.#state.value;
     const { phase, members, bots } = this.#membership.view;
     const { name, version, seats } = game;
+    const match = (this.#match?.record ?? (this.#lacksRules ? this.#readRecord() : undefined))?.status;
+    // In a secret game, whose turn it is may be a secret too.
+    if (match && !match.end && reader === "server" && this.#match instanceof TurnMatch) match.turn = this.#match.turn;
     return {
       game: { name, version, seats },
       phase,
       closed: closed || undefined,
+      createdAt: this.#hooks.createdAt,
       epoch,
       members: members.map((member) => ({
         ...member,
@@ -327,7 +336,7 @@ export class LiveRoom {
       })),
       bots,
       spectators: this.#deps.peers.spectatorCount,
-      match: (this.#match?.record ?? (this.#lacksRules ? this.#readRecord() : undefined))?.status,
+      match,
     };
   }
 

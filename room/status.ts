@@ -10,6 +10,8 @@ export interface SeatTelemetry {
   pausedMs: number;
   filledFrames: number;
   desyncs: number;
+  /** The round trip to the room, in milliseconds. It is absent until the client's first report. */
+  rtt?: number;
 }
 
 /** What anyone who knows a room's code may read of it. */
@@ -18,6 +20,8 @@ export interface RoomStatus {
   phase: Phase;
   /** Set once the server has closed it. */
   closed?: boolean;
+  /** In milliseconds since 1970. It tells this room from an earlier one that had its code. */
+  createdAt: number;
   epoch: number;
   /** Each has its `user` only in what `server.room` gives. */
   members: (MemberView & { user?: string })[];
@@ -32,5 +36,7 @@ export interface RoomStatus {
     /** The frame of the desync whose report is kept. */
     desyncFrame?: number;
     seats: SeatTelemetry[];
+    /** A turn game's seats that are to move, and when their time runs out. Only `server.room` gives it. */
+    turn?: { seats: number[]; deadline?: number };
   };
 }

@@ -13,6 +13,7 @@ const AMBIENT_HEADER = /^(cookie$|authorization$|cf-access-)/;
 export const userId = v.pipe(v.string(), v.minLength(1), v.maxLength(MAX_USER_LENGTH));
 const authorized = v.object({
   user: userId,
+  guest: v.optional(v.boolean()),
   profile: v.optional(v.unknown()),
   rating: v.optional(v.pipe(v.number(), v.finite())),
   avoid: v.optional(v.pipe(v.array(userId), v.maxLength(MAX_AVOIDED_USERS))),

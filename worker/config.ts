@@ -1,6 +1,6 @@
 import { RollroomError } from "../core/errors.ts";
 import type { Game, Types } from "../core/game/game.ts";
-import type { ChatMessage, MatchEndNotice, MatchStartNotice, TurnNotice } from "../room/host.ts";
+import type { ChatMessage, JoinNotice, MatchEndNotice, MatchStartNotice, TurnNotice } from "../room/host.ts";
 import type { ServerSettings } from "./settings.ts";
 
 /** A key to Cloudflare's TURN service. It never leaves the server. */
@@ -28,7 +28,8 @@ export interface RoomBindings {
 /** What a request is for, with the room or the game that it names. */
 export type Purpose =
   | { action: "connect" | "status" | "replay" | "desync" | "ice-servers"; room: string; game?: undefined }
-  | { action: "quick-match" | "list"; game: string; room?: undefined };
+  | { action: "quick-match" | "list"; game: string; room?: undefined }
+  | { action: "route"; game?: undefined; room?: undefined };
 
 /** What `authorize` is asked about. `auth` is the client's option of that name, or a bearer token. */
 export type Access = Purpose & { auth: string | undefined; request: Request };
@@ -44,6 +45,9 @@ interface Repeatable extends FromRoom {
   /** A hook may be called more than once for the same thing. It then gets the same id. */
   id: string;
 }
+
+/** What `onJoin` is told. */
+export interface JoinedUser extends JoinNotice, Repeatable {}
 
 /** What `onMatchStart` is told. */
 export interface StartedMatch<Options = unknown, Player = unknown>
@@ -65,6 +69,8 @@ export interface SaidMessage extends ChatMessage, FromRoom {}
 export interface Authorized {
   /** An id of up to 256 characters. The hooks are given it, and no client is. */
   user: string;
+  /** Set it if anyone can make such a user at will. Limits then count its address, and not its id. */
+  guest?: boolean;
   /** Up to 4,096 bytes of JSON, which the rules get in `ctx.profiles`. */
   profile?: unknown;
   /** For quick match, on a scale such as Elo's. */
@@ -90,6 +96,8 @@ export interface ServerConfig<Env = RoomBindings, G extends Game = Game> {
   authorize?(access: Access, env: Env): Verdict | Promise<Verdict>;
   /** A Cloudflare TURN key, from the Worker's secrets. With it, the server mints credentials for the direct path. */
   relayKey?(env: Env): RelayKey;
+  /** Called when a user takes a seat in a room. Of the calls that throw, the last 64 are made again. */
+  onJoin?(join: JoinedUser, env: Env): unknown;
   /** Called at least once for each match that starts. */
   onMatchStart?(match: StartedMatch<Types<G>["options"], Types<G>["player"]>, env: Env): unknown;
   /** Called at least once for each match that ends. If it throws, it is called again later. */

@@ -5,6 +5,7 @@ export type {
   Access,
   Authorized,
   EndedMatch,
+  JoinedUser,
   OpenedTurn,
   RelayKey,
   RoomBindings,
@@ -13,6 +14,7 @@ export type {
   StartedMatch,
 } from "./config.ts";
 export type { CreateRoomOptions, RoomHandle } from "./owner.ts";
+export type { RouteCall } from "./routes.ts";
 export { createServer, type Server } from "./server.ts";
 export type { ServerSettings } from "./settings.ts";
 

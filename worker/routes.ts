@@ -8,14 +8,14 @@ import { CREDENTIALS_HEADER, type Credentials, readCredentials, SUBPROTOCOL } fr
 import { roomKey } from "../core/wire/room-code.ts";
 import type { MatchFileKind } from "../room/host.ts";
 import { mintShortCode } from "../room/matchmaking/short-code.ts";
-import { type Seeker, toSeeker } from "../room/matchmaking/ticket.ts";
+import { hashUsers, type Seeker, toSeeker } from "../room/matchmaking/ticket.ts";
 import { requireAllowedGame } from "../room/membership/admission.ts";
 import { resolveGame } from "../room/versions.ts";
 import { checkOrigin, originMatcher, requireAuthorized } from "./access.ts";
 import type { Authorized, Purpose, RoomBindings, ServerConfig } from "./config.ts";
 import { refusal, wantsSocket } from "./errors.ts";
 import { mintIceServers } from "./ice-servers.ts";
-import { type Caller, chargeCreation, chargeIceServers } from "./matchmaker/rate-limit.ts";
+import { addressOf, type Caller, chargeCreation, chargeIceServers } from "./matchmaker/rate-limit.ts";
 import { matchmakerFor } from "./matchmaker/stub.ts";
 import { claimShortCode, roomStub } from "./room/stub.ts";
 import { upgradeWith } from "./runtime/upgrade.ts";
@@ -35,17 +35,31 @@ interface Context {
   code: string;
 }
 
-export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>): Hono<{ Bindings: Env }> {
+type Answers = Partial<Record<"http" | "socket", (context: Context) => Promise<Response>>>;
+
+/** What the function that answers a route of your own is given. */
+export interface RouteCall<Env> {
+  /** The request, as `authorize` saw it. */
+  request: Request;
+  /** The Worker's bindings. */
+  env: Env;
+  /** The caller's `auth`, or bearer token. */
+  auth: string | undefined;
+  /** The id that `authorize` gave, if it gave one. */
+  user: string | undefined;
+}
+
+export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>) {
   const isListed = config.origins && originMatcher(config.origins);
   const origin = isListed ? (named: string) => (isListed(named) ? named : undefined) : "*";
-  const allowHeaders = ["Authorization", CREDENTIALS_HEADER];
-  const allowOrigins = cors({ origin, allowMethods: ["GET"], allowHeaders, maxAge: PREFLIGHT_SECONDS });
+  const allowHeaders = ["Authorization", CREDENTIALS_HEADER, "Content-Type"];
+  const allowOrigins = cors({ origin, allowMethods: ["GET", "POST"], allowHeaders, maxAge: PREFLIGHT_SECONDS });
   const app = new Hono<{ Bindings: Env }>();
 
   /** Each route carries its own guards, so that none of them spills into an app that this one is mounted in. */
-  function route(path: string, answers: Partial<Record<"http" | "socket", (context: Context) => Promise<Response>>>) {
+  function route(path: string, answers: Answers, method = "GET") {
     app.on(
-      ["GET", "OPTIONS"],
+      [method, "OPTIONS"],
       path,
       (c, next) => (wantsSocket(c.req.raw) ? nameSubprotocol(c, next) : allowOrigins(c, next)),
       async ({ req, env }) => {
@@ -77,7 +91,17 @@ export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>
   route("/short-code", { http: shortCode });
   route("/quick-match", { socket: quickMatch });
   if (config.relayKey) route("/rooms/:code/ice-servers", { http: iceServers });
-  return app;
+
+  function addRoute(method: "GET" | "POST", path: string, answer: (call: RouteCall<Env>) => Promise<unknown>): void {
+    async function http(context: Context): Promise<Response> {
+      const { request, env, credentials } = context;
+      const { user } = await authorize(context, { action: "route" });
+      const body = await answer({ request, env: env as Env, auth: credentials.auth, user });
+      return Response.json(body ?? null, { headers: NO_STORE });
+    }
+    route(path, { http }, method);
+  }
+  return { app, addRoute };
 }
 
 /** A browser fails a socket unless the answer names a subprotocol that it offered. */
@@ -91,14 +115,15 @@ const nameSubprotocol: MiddlewareHandler = async (c, next) => {
 async function authorize(context: Context, purpose: Purpose): Promise<Caller & Partial<Authorized>> {
   const { config, env, request, credentials } = context;
   const authorized = await requireAuthorized(config, { ...purpose, auth: credentials.auth, request }, env);
-  return { ...authorized, address: request.headers.get("CF-Connecting-IP") ?? undefined };
+  return { ...authorized, address: addressOf(request) };
 }
 
 async function authorizedRoom(context: Context, action: "connect" | "status" | MatchFileKind) {
   const { config, env, code, credentials } = context;
   const room = roomKey(code);
-  const { user, address, profile } = await authorize(context, { action, room });
-  return roomStub(env, settingsOf(config, env), room, { user, address, profile, pass: credentials.pass });
+  const { user, guest, address, profile, avoid } = await authorize(context, { action, room });
+  const caller = { user, guest, address, profile, avoidedUsers: hashUsers(avoid), pass: credentials.pass };
+  return roomStub(env, settingsOf(config, env), room, caller);
 }
 
 async function joinRoom(context: Context): Promise<Response> {

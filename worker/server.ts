@@ -7,10 +7,11 @@ import type { MatchFileKind } from "../room/host.ts";
 import type { RoomBindings, ServerConfig } from "./config.ts";
 import { withProbes } from "./hosting.ts";
 import { MatchmakerObject } from "./matchmaker/object.ts";
+import { addressOf, charge } from "./matchmaker/rate-limit.ts";
 import { type CreateRoomOptions, createRoom, type RoomHandle, roomHandle } from "./owner.ts";
 import { RoomObject } from "./room/object.ts";
 import { roomStub } from "./room/stub.ts";
-import { createRoutes } from "./routes.ts";
+import { createRoutes, type RouteCall } from "./routes.ts";
 import { resolveServerSettings, settingsOf } from "./settings.ts";
 
 /** A Durable Object class, for the Worker to export. */
@@ -36,6 +37,10 @@ export interface Server<Env extends object = object> {
   replay(env: RoomBindings, room: string, match?: number): Promise<Uint8Array<ArrayBuffer>>;
   /** The report of a match's first desync, on the same terms as `replay`. */
   desyncReport(env: RoomBindings, room: string, match?: number): Promise<Uint8Array<ArrayBuffer>>;
+  /** Adds a route of your own to `app`, behind `origins` and `authorize`. What `answer` gives is sent as JSON. */
+  route(method: "GET" | "POST", path: string, answer: (call: RouteCall<Env & RoomBindings>) => Promise<unknown>): void;
+  /** Counts a request against its address, and rejects with `rate_limited` past the limit. `what` names the count. */
+  limit(env: RoomBindings, request: Request, what: string, perMinute: number): Promise<void>;
 }
 
 /** Makes a server. `Env` is the type of your own bindings, for the hooks. If you give it, give `typeof games` after it. */
@@ -52,8 +57,12 @@ export function createServer<Env extends object = object, const Games extends re
     return new Uint8Array(await new Response(body).arrayBuffer());
   };
 
+  const { app, addRoute } = createRoutes(config);
+
   return {
-    app: createRoutes(config),
+    app,
+    route: addRoute,
+    limit: (env, request, what, perMinute) => charge(env, { address: addressOf(request) }, what, perMinute),
     createRoom: (env, game, options = {}) =>
       createRoom(config as ServerConfig, env, game as Game, options as CreateRoomOptions),
     room: (env, code) => roomHandle(config as ServerConfig, env, code),

@@ -16,6 +16,8 @@ export interface LinkOptions<T extends GameTypes = GameTypes> extends ConnectOpt
   linkBase?: string | URL;
   /** By default `"join"` on localhost, where authors test and no friend can be invited, and `"move"` elsewhere. */
   secondTab?: SecondTab | (() => SecondTab | Promise<SecondTab>);
+  /** Takes the place of `auth` in a tab that joins as one more player, since a user has only one seat in a room. */
+  secondPlayerAuth?: ConnectOptions["auth"];
 }
 
 /** A client that can invite others. */
@@ -77,6 +79,11 @@ export function keepSeat<T extends GameTypes>(
   return Object.assign(client, { link: withRoom(linkBase(options.linkBase), room) });
 }
 
+/** The token of the seat that this browser remembers in a room, if any. `connect` returns to the seat with it. */
+export function rememberedToken(game: Game, room: string, options: Pick<LinkOptions, "url"> = {}): string | undefined {
+  return browserSeats.find(seatKey(game, room, { url: options.url }))[0]?.token;
+}
+
 /** A page that is left while it joins has not stored its token yet, so it gives back the seat that may be on its way. */
 async function whileOnPage<T>(given: AbortSignal | undefined, join: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const attempt = new AbortController();
@@ -115,8 +122,11 @@ async function returnToSeat<T extends GameTypes>(game: Game<T>, room: string, op
   return undefined;
 }
 
-/** The seats that may be this player's, the likeliest first. */
-async function* seatsToTry(key: string, options: Pick<LinkOptions, "spectate" | "secondTab">): AsyncIterable<KeptSeat> {
+/** The seats that may be this player's, the likeliest first. For a second player it changes `options.auth`. */
+async function* seatsToTry(
+  key: string,
+  options: Pick<LinkOptions, "spectate" | "secondTab" | "auth" | "secondPlayerAuth">,
+): AsyncIterable<KeptSeat> {
   const own = tabSeats.find(key).reverse();
   const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   // A duplicated tab starts with a copy of the other's storage, so only a reload is sure that the seat is its own.
@@ -131,6 +141,7 @@ async function* seatsToTry(key: string, options: Pick<LinkOptions, "spectate" | 
     const { secondTab = isLocalPage() ? "join" : "move" } = options;
     const choice = typeof secondTab === "function" ? await secondTab() : secondTab;
     if (requireOneOf("bad_option", "secondTab", choice, ["join", "move"]) === "move") yield first;
+    else options.auth = options.secondPlayerAuth ?? options.auth;
   }
   yield* seats.filter(({ token }) => !inUse.has(token));
 }

@@ -40,6 +40,8 @@ interface State {
   lostReferee: MatchEnd["problem"];
 }
 
+const asPublic = ({ user: _user, profile: _profile, leftAt: _leftAt, ...player }: SeatedUser): MatchPlayer => player;
+
 /** Who played a match and how it ended. It tells the server's hooks about both. */
 export class MatchResult {
   readonly #about: About;
@@ -71,7 +73,7 @@ export class MatchResult {
   /** As anyone may see it, with no user ids. */
   get end(): MatchEnd | undefined {
     const { end, users } = this.#state.value;
-    this.#end ??= end && { ...end, players: users.map(({ user: _user, profile: _profile, ...player }) => player) };
+    this.#end ??= end && { ...end, players: users.map(asPublic) };
     return this.#end;
   }
 
@@ -114,11 +116,18 @@ export class MatchResult {
 
   /** Whoever has these seats has left them. With `toBot`, the bot plays on in their place. */
   unseat(seats: readonly number[], left: MatchPlayer["left"], toBot = false): void {
-    const leaving = (user: SeatedUser) => (toBot ? { ...user, left, bot: true } : { ...user, left });
+    const leftAt = this.#listener.clock.now;
+    const leaving = (user: SeatedUser) => ({ ...user, left, leftAt, ...(toBot && { bot: true }) });
     const users = this.#state.value.users.map((user) =>
       seats.includes(user.seat) && !user.left ? leaving(user) : user,
     );
     this.#state.set({ users });
+  }
+
+  /** Whoever has these seats has turned out to be this user. */
+  identify(seats: readonly number[], user: string): void {
+    const named = (holder: SeatedUser) => (seats.includes(holder.seat) && !holder.left ? { ...holder, user } : holder);
+    this.#state.set({ users: this.#state.value.users.map(named) });
   }
 
   /** Everyone who has held this seat, in the order of their coming. */
@@ -148,6 +157,7 @@ export class MatchResult {
       ...this.#summary,
       ...end,
       error: reason === "game_error" ? messageOf(cause).slice(0, MAX_ERROR_LENGTH) : undefined,
+      crash: telemetry.crash,
       desyncs: telemetry.desyncs,
       durationMs: startedAt === undefined ? undefined : this.#listener.clock.now - startedAt,
       telemetry: [...telemetry.bySeat],
@@ -163,8 +173,9 @@ export class MatchResult {
   }
 
   get #summary() {
-    const { madeBy, users } = this.#state.value;
-    return { ...this.#match, madeBy, options: this.#about.header.options as object | undefined, players: [...users] };
+    const { madeBy, startedAt, users } = this.#state.value;
+    const options = this.#about.header.options as object | undefined;
+    return { ...this.#match, madeBy, startedAt, options, players: [...users] };
   }
 
   get #match() {

@@ -13,10 +13,11 @@ const BLANK: SeatTelemetry = {
 
 /** The figures in a match's status. They are never worth a write of their own. */
 export class Telemetry {
-  readonly #state: Stored<{ telemetry: SeatTelemetry[]; desyncs: number }>;
+  readonly #state: Stored<{ telemetry: SeatTelemetry[]; desyncs: number; crash: string | undefined }>;
 
   constructor(row: Row, seats: number) {
-    this.#state = row.claim({ telemetry: Array<SeatTelemetry>(seats).fill(BLANK), desyncs: 0 });
+    const telemetry = Array<SeatTelemetry>(seats).fill(BLANK);
+    this.#state = row.claim({ telemetry, desyncs: 0, crash: undefined as string | undefined });
   }
 
   get bySeat(): readonly SeatTelemetry[] {
@@ -25,6 +26,15 @@ export class Telemetry {
 
   get desyncs(): number {
     return this.#state.value.desyncs;
+  }
+
+  /** The first error that a client reported. */
+  get crash(): string | undefined {
+    return this.#state.value.crash;
+  }
+
+  noteCrash(message: string): void {
+    this.#state.setLazily({ crash: this.crash ?? message });
   }
 
   countDesync(seats: readonly number[]): void {

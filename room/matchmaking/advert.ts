@@ -15,6 +15,8 @@ export interface Advert {
   kind: string;
   /** The user ids of those who are in the room. */
   present: readonly string[];
+  /** The hashes of the users whom those avoid. An earlier release's advert has none. */
+  avoidedUsers?: readonly number[];
   /** The user ids of those who were kicked from it. */
   banned: readonly string[];
 }

@@ -15,7 +15,7 @@ interface Dependencies {
   game: GameIdentity;
   clock: Clock;
   /** The room as it is now. */
-  describeRoom(): { view: RoomView; hasSeat: boolean } & Pick<Advert, "present" | "banned">;
+  describeRoom(): { view: RoomView; hasSeat: boolean } & Pick<Advert, "present" | "avoidedUsers" | "banned">;
   advertise?(board: AdvertTarget, advert: Advert | undefined): void;
 }
 
@@ -65,13 +65,13 @@ export class Advertiser {
   /** There is no advert if the room would refuse a newcomer, or if nobody is there to play with. */
   #compose(): Advert | undefined {
     const { game, describeRoom } = this.#deps;
-    const { view, hasSeat, present, banned } = describeRoom();
+    const { view, hasSeat, ...users } = describeRoom();
     const { phase, members, bots = [], options, late, locked } = view;
     const taken = members.reduce((count, { seats }) => count + seats.length, 0);
     if (locked || !hasSeat || !members.some(({ online }) => online)) return undefined;
     const seats = { taken, bots: bots.length, max: game.seats.max };
     const listing = { phase, seats, options, host: members[0].players[0] ?? undefined };
-    return { listing, kind: kindOf(game, options, late), present, banned };
+    return { listing, kind: kindOf(game, options, late), ...users };
   }
 
   #send(board: AdvertTarget, advert: Advert | undefined, renews: boolean): void {

@@ -14,10 +14,13 @@ interface Vacancy {
   keptOut: Set<string | undefined>;
   /** The hashes of the users who are there or on their way. */
   present: (number | undefined)[];
+  /** The hashes of the users whom those avoid. */
+  avoided: Set<number | undefined>;
 }
 
-const admits = ({ advert, keptOut, present }: Vacancy, ticket: Ticket) =>
+const admits = ({ advert, keptOut, present, avoided }: Vacancy, ticket: Ticket) =>
   !keptOut.has(ticket.user) &&
+  !avoided.has(ticket.userHash) &&
   !ticket.avoidedRooms?.includes(advert.room) &&
   !present.some((user) => avoids(ticket, user));
 
@@ -68,6 +71,7 @@ export class Backfill {
       free: listing.seats.max - listing.seats.taken,
       keptOut: new Set([...present, ...banned]),
       present: present.map((user) => hashState(user)),
+      avoided: new Set(advert.avoidedUsers),
     };
     const promised: Ticket[] = [];
     this.withdraw(room);
@@ -95,6 +99,7 @@ export class Backfill {
     this.#promises.delete(vacancy);
     this.#promises.set(vacancy, now + PROMISE_MS);
     vacancy.present.push(ticket.userHash);
+    for (const user of ticket.avoidedUsers ?? []) vacancy.avoided.add(user);
     this.#waiting.delete(ticket);
     this.#byFreeSeats.delete(vacancy);
     vacancy.free -= ticket.localSeats;

@@ -27,10 +27,12 @@ export interface Seeker {
   region?: string;
 }
 
+export const hashUsers = (users: readonly string[] | undefined) => users?.map((user) => hashState(user));
+
 export function toSeeker(known: { user?: string; rating?: number; avoid?: readonly string[] }, region: string): Seeker {
   const { user, rating, avoid } = known;
   const userHash = user === undefined ? undefined : hashState(user);
-  return { user, rating, userHash, avoidedUsers: avoid?.map((other) => hashState(other)), region };
+  return { user, rating, userHash, avoidedUsers: hashUsers(avoid), region };
 }
 
 /** One client's place in the queue. */

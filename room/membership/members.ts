@@ -15,6 +15,8 @@ export interface Member {
   /** These two are what `authorize` returned. */
   readonly user?: string;
   readonly profile?: unknown;
+  /** The hashes of the users that it avoids. They are kept only in a room that quick match may fill. */
+  readonly avoidedUsers?: readonly number[];
   /** Set if quick match sent it. */
   readonly matched?: true;
   /** Empty for a shared screen. */
@@ -115,8 +117,9 @@ export class Members implements Roster {
     if (last === "") this.#update({ players: seats.map(() => player), ready }, id);
   }
 
-  setProfile(id: number, profile: unknown): void {
-    this.#update({ profile }, id);
+  /** For what `authorize` has said of a member. */
+  describe(id: number, about: Pick<Member, "user" | "profile" | "avoidedUsers">): void {
+    this.#update(about, id);
   }
 
   markOffline(id: number, now: number): void {

@@ -43,6 +43,8 @@ interface Dependencies {
   settings: RoomSettings;
   logError(error: unknown): void;
   currentMatch(): Match | undefined;
+  /** A seat has become this user's. */
+  onJoin(user: string): void;
   filterChat(message: Omit<ChatMessage, "game">, deliver: (data: unknown) => void): void;
 }
 
@@ -101,13 +103,20 @@ export class Membership {
   /** What an advert is made from. Unlike the view alone, it names users. */
   get forAdvert() {
     const present = this.members.withScreen.flatMap(({ user }) => user ?? []);
-    return { view: this.view, hasSeat: this.seating.openSeats().length > 0, present, banned: this.#access.banned };
+    const avoidedUsers = [...new Set(this.members.all.flatMap((member) => member.avoidedUsers ?? []))];
+    return {
+      view: this.view,
+      hasSeat: this.seating.openSeats().length > 0,
+      present,
+      avoidedUsers,
+      banned: this.banned,
+    };
   }
 
   /** Returns the peer's member, or undefined for a spectator. Throws the reason if it may not come in. */
   admit(peer: Peer, hello: Hello): Member | undefined {
     const { game, peers, settings } = this.#deps;
-    const { user, profile, matched } = peer.visitor;
+    const { user, profile, avoidedUsers, matched } = peer.visitor;
     requireSameGame(game, hello.game);
     requireNotBanned(this.banned, user);
     if (this.members.untouched) this.#check("options", hello.options);
@@ -122,7 +131,12 @@ export class Membership {
     if (!known?.token) this.#check("player", hello.player);
     const member = known ?? this.#admitNewcomer(peer.visitor, hello);
     if (member.token !== hello.token) this.members.moveTo(member, hello);
-    if (this.#takesProfile(member, profile)) this.members.setProfile(member.id, profile);
+    if (this.#takesProfile(member, profile)) this.members.describe(member.id, { profile });
+    if (matched?.backfill !== undefined) this.members.describe(member.id, { avoidedUsers });
+    if (user !== undefined && member.seats.length > 0) {
+      if (!known?.token) this.#deps.onJoin(user);
+      else if (known.user === undefined) this.#adopt(known, user);
+    }
     this.members.markOnline(member.id, hello.maxRollback ?? safeWindow(settings, game));
     // A shared screen is there to run the table, so it takes the role back when it returns.
     if (member.seats.length === 0) this.#host.giveTo(member);
@@ -205,6 +219,18 @@ export class Membership {
     if (isFirst) lobby.greetFirstMember(hasHost ? hello : { gather: matched?.seats });
     seating.fillWithBots(bots, matched?.seats);
     return member;
+  }
+
+  /**
+   * A seat that was taken with no user becomes that of the first user who shows its token. That is not done in a room
+   * whose matches may be rated, where a player could then claim only their wins.
+   */
+  #adopt({ id, seats }: Member, user: string): void {
+    const { madeBy, phase } = this.lobby.state;
+    if (madeBy !== "players" || this.members.all.some((member) => member.user === user)) return;
+    this.members.describe(id, { user });
+    if (phase === "playing") this.#deps.currentMatch()?.record.result.identify(seats, user);
+    this.#deps.onJoin(user);
   }
 
   /** A profile is renewed between matches, unless the server gave it with the seat. */

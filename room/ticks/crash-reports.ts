@@ -11,7 +11,7 @@ interface Crash {
   message: string;
 }
 
-type Dependencies = Pick<TickContext, "roster" | "log" | "ending" | "isPresent" | "logError">;
+type Dependencies = Pick<TickContext, "roster" | "log" | "ending" | "telemetry" | "isPresent" | "logError">;
 
 /**
  * Ends a match whose game throws on its clients. A client closes when that happens, often on a frame that is still a
@@ -30,6 +30,7 @@ export class CrashReports {
   report(member: Member, frame: number, message: string): void {
     const { crashes } = this.#state.value;
     if (crashes.some((crash) => crash.member === member.id)) return;
+    this.#deps.telemetry.noteCrash(message);
     this.#state.set({ crashes: [...crashes, { member: member.id, frame, message }] });
   }
 

@@ -110,6 +110,11 @@ export class TurnMatch implements Match {
   }
 
   /** A player who is connected brings the room back after a crash, so a bot's short pause needs no billed alarm. */
+  /** Who is still to move, and by when. */
+  get turn(): { seats: number[]; deadline?: number } {
+    return { seats: this.#open.toMove, deadline: this.#open.shown.deadline };
+  }
+
   get deadlines(): Deadlines {
     if (this.#isOver) return { timer: this.#delivery.timer, alarm: NEVER };
     const { clock, roster } = this.#deps;

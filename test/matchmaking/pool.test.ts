@@ -266,6 +266,18 @@ test("backfill passes over a room that is not for this player, has lapsed or was
   expect(found()).toBeUndefined();
 });
 
+test("backfill keeps out one who is avoided by a user in the room, or by one on their way there", () => {
+  const queue = createQueue();
+  queue.post("ring", 1, { present: ["ann"], avoidedUsers: toSeeker({ avoid: ["bob"] }).avoidedUsers });
+  const seekers = [{ user: "bob" }, { user: "cy", avoid: ["di"] }, { user: "di" }, { user: "ed" }];
+  const found = seekers.map((seeker) => {
+    const socket = queue.seek(jam, { backfill: true }, seeker);
+    queue.cancel(socket);
+    return socket;
+  });
+  expect(roomsOf(...found)).toEqual([undefined, "ring", undefined, "ring"]);
+});
+
 test("a seat that was promised to a visitor who never comes is offered to the next", () => {
   const queue = createQueue();
   queue.post("ring", 2);

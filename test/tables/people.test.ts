@@ -204,6 +204,20 @@ describe("a user", () => {
     return expect(seated).rejects.toMatchObject({ code: "aborted" });
   });
 
+  test.each([
+    ["players", undefined, "ann"],
+    ["quick match", { seats: 2, order: 0 }, undefined],
+  ])("who shows the token of a seat with no user gains it only among friends (%s)", (_, matched, owner) => {
+    const { simulation, join } = table(turns);
+    const { token } = join({ matched });
+    const other = join({ matched: matched && { ...matched, order: 1 } });
+    const signedIn = join({ token, user: "ann" });
+    expect(signedIn.status).toBe("playing");
+    for (const client of [other, signedIn]) client.leave();
+    simulation.run(500);
+    expect(noticesOf(simulation, "matchEnd")[0].players[0].user).toBe(owner);
+  });
+
   test("may run a shared screen and play too", () => {
     const { join } = table(tally);
     const [screen, phone] = [join({ user: "ann", spectate: true, host: true }), join({ user: "ann" })];
@@ -282,7 +296,10 @@ describe("a result", () => {
       { seat: 3, player: "Lou", left: "expired" },
     ];
     const [notice] = noticesOf(simulation, "matchEnd");
-    expect(notice.players).toEqual(players.map((entry) => ({ ...entry, user: `id-${entry.player}` })));
+    const leftAt = ({ left }) => left && expect.any(Number);
+    expect(notice.players).toEqual(
+      players.map((entry) => ({ ...entry, leftAt: leftAt(entry), user: `id-${entry.player}` })),
+    );
     expect(notice).toMatchObject({ madeBy: "players", options: { endAt: 99 }, desyncs: 0, error: undefined });
     expect([Math.round(notice.durationMs / 2000), notice.telemetry[3].filledFrames > 0]).toEqual([5, true]);
     uma.leave();

@@ -307,7 +307,7 @@ describe("guards", () => {
       expect([refused.status, allowed(refused)]).toEqual([403, null]);
     }
     const preflight = await request("/rooms/shared", friend, "OPTIONS");
-    expect(preflight.headers.get("Access-Control-Allow-Headers")).toBe("Authorization,Rollroom-Auth");
+    expect(preflight.headers.get("Access-Control-Allow-Headers")).toBe("Authorization,Rollroom-Auth,Content-Type");
   });
 
   test("bad requests get coded refusals", async () => {

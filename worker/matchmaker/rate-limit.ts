@@ -13,16 +13,20 @@ const ICE_SERVERS_PER_MINUTE = 30;
 /** Who has made a request. Another Worker that calls this one has no address, and is not counted. */
 export interface Caller {
   user?: string;
+  /** Set if the user cost nothing to make. */
+  guest?: boolean;
   address?: string;
 }
+
+export const addressOf = (request: Request): string | undefined => request.headers.get("CF-Connecting-IP") ?? undefined;
 
 /** A hash to use in place of a user's id or an address. An object's id is such a hash, and is special to its namespace. */
 export const pseudonym = (env: RoomBindings, text: string): string =>
   namespaceOf(env, "Matchmaker").idFromName(text).toString();
 
 /** Whom a request is counted against. Players behind a proxy such as Discord's share an address, so a user comes first. */
-export function callerId(env: RoomBindings, { user, address }: Caller): string | undefined {
-  return address && pseudonym(env, user ? `user ${user}` : `address ${networkOf(address)}`);
+export function callerId(env: RoomBindings, { user, guest, address }: Caller): string | undefined {
+  return address && pseudonym(env, user && !guest ? `user ${user}` : `address ${networkOf(address)}`);
 }
 
 /** Throws if this caller has asked for too many rooms that do not exist. A cost of 0 only checks. */
@@ -31,10 +35,10 @@ export function chargeCreation(env: RoomBindings, caller: Caller, settings: Serv
 }
 
 export function chargeIceServers(env: RoomBindings, caller: Caller): Promise<void> {
-  return charge(env, caller, "TURN credentials", ICE_SERVERS_PER_MINUTE, 1);
+  return charge(env, caller, "TURN credentials", ICE_SERVERS_PER_MINUTE);
 }
 
-async function charge(env: RoomBindings, caller: Caller, what: string, limit: number, cost: number): Promise<void> {
+export async function charge(env: RoomBindings, caller: Caller, what: string, limit: number, cost = 1): Promise<void> {
   const id = callerId(env, caller);
   if (!id || limit === 0 || (await matchmakerFor(env, `${what} ${id}`).count(limit, cost))) return;
   throw new RollroomError("rate_limited", `A player may ask for ${limit} ${what} a minute. Try again shortly.`);

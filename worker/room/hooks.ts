@@ -6,7 +6,7 @@ import type { ServerConfig } from "../config.ts";
 /** Messages are sent in order, so `onMessage` may hold up the later ones for only this long. */
 const FILTER_MS = 5000;
 
-const HOOKS = { matchStart: "onMatchStart", matchEnd: "onMatchEnd", turn: "onTurn" } as const;
+const HOOKS = { join: "onJoin", matchStart: "onMatchStart", matchEnd: "onMatchEnd", turn: "onTurn" } as const;
 
 /** The part of a room's host that calls the author's hooks. */
 export function hookHost<Env>(

@@ -129,7 +129,7 @@ export class Sequencer {
     if (record.type === "ping") queue.noteRoundTrip(record.rtt);
     else if (record.type === "report") {
       const { rollbacks, meanDepth: meanRollbackDepth, maxDepth: maxRollbackDepth, pausedMs } = record;
-      telemetry.report(member.seats, { rollbacks, meanRollbackDepth, maxRollbackDepth, pausedMs });
+      telemetry.report(member.seats, { rollbacks, meanRollbackDepth, maxRollbackDepth, pausedMs, rtt: queue.rtt });
     } else if (record.type === "position") {
       const { lead, shift, paused } = record;
       queue.noteLead(lead);
