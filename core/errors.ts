@@ -7,6 +7,7 @@ export type ErrorCode =
   | "bad_payload"
   | "bad_state"
   | "game_error"
+  | "setup_failed"
   | "nondeterministic"
   // Getting a seat
   | "bad_room"

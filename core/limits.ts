@@ -22,6 +22,9 @@ export const MAX_PAYLOAD_DEPTH = 32;
 /** Less than a move, since a segment of the log can hold hundreds of commands and must fit one stored value. */
 export const MAX_COMMAND_BYTES = 1024;
 
+/** The most that a server may set `maxStateBytes` to. */
+export const MAX_STATE_BYTES = 64 << 20;
+
 /** Small enough that an input never waits long behind one on a phone's uplink. */
 export const CHUNK_BYTES = 8192;
 

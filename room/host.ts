@@ -1,6 +1,7 @@
 import type { LatePolicy } from "../core/game/definition.ts";
 import type { Game } from "../core/game/game.ts";
 import type { MatchEnd, MatchPlayer } from "../core/log/match.ts";
+import type { Compression } from "../core/wire/compression.ts";
 import type { WireData } from "../core/wire/messages.ts";
 import type { RelayPlace } from "./audience/messages.ts";
 import type { Advert, AdvertTarget } from "./matchmaking/advert.ts";
@@ -21,6 +22,8 @@ export interface RoomHost {
   hooks?: readonly HookNotice["type"][];
   /** Calls `deliver`, now or before a later wake, with what is to be sent of a chat message. It need not call it. */
   filterChat?(message: ChatMessage, deliver: (data: unknown) => void): void;
+  /** Calls `done` before a later wake. Without this, the referee's snapshots are sent as they are. */
+  compress?: Compression["compress"];
   /** Posts what the room says of its free seats, or withdraws it. The post may be lost. */
   advertise?(board: AdvertTarget, advert: Advert | undefined): void;
   /** Called after the writes that the notice reports. */

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { RollroomError } from "../core/errors.ts";
-import { MIN_MESSAGES_PER_SECOND } from "../core/limits.ts";
+import { MAX_STATE_BYTES, MIN_MESSAGES_PER_SECOND } from "../core/limits.ts";
 
 const DAY = 24 * 3600;
 
@@ -104,7 +104,7 @@ const schema = v.strictObject({
   maxCommands: whole(0, 100_000, 10_000),
   maxCommandBytes: whole(2048, 48_000, 48_000),
   maxMatchBytes: whole(1 << 16, 56 << 20, 56 << 20),
-  maxStateBytes: whole(1 << 10, 64 << 20, 16 << 20),
+  maxStateBytes: whole(1 << 10, MAX_STATE_BYTES, 16 << 20),
   maxSnapshotBytes: whole(0, 32 << 20, 4 << 20),
   messagesPerSecond: between(MIN_MESSAGES_PER_SECOND, 10_000, 240),
 } satisfies Record<keyof RoomSettings, unknown>);
@@ -115,3 +115,6 @@ export function resolveSettings(given: Partial<RoomSettings> = {}): RoomSettings
   const [issue] = result.issues;
   throw new RollroomError("bad_option", `The setting ${v.getDotPath(issue)} is unknown or invalid: ${issue.message}`);
 }
+
+export const stateTooLarge = (bytes: number, maxStateBytes: number): string =>
+  `The state takes ${bytes} bytes, and the server's maxStateBytes is ${maxStateBytes}. Raise that, or keep less.`;

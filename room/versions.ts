@@ -24,6 +24,10 @@ export const matchWaits = () =>
     { outdated: "server" },
   );
 
+/** What a page is told when the referee's `setup` throws. The cause can quote the server's code, so it is only logged. */
+export const serverSetupFailed = (cause: unknown) =>
+  new RollroomError("setup_failed", "The game's setup failed on the server, and its log says why.", { cause });
+
 /** The whole identity of a game that a client may know only by name and version. */
 export function resolveGame(games: readonly Pick<Game, "identity">[], game: GameIdentity): GameIdentity {
   if (!game.remote) return game;

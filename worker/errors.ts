@@ -14,6 +14,7 @@ const HTTP_STATUS: Partial<Record<ErrorCode, number>> = {
   rate_limited: 429,
   internal: 500,
   bad_option: 500,
+  setup_failed: 500,
   unknown_format: 500,
   overloaded: 503,
   over_quota: 503,
@@ -39,7 +40,8 @@ export function problemOf(thrown: unknown): Problem {
     console.error("Rollroom could not answer a request.", error);
     return { code: "internal", message: "The server could not answer. Its log says why." };
   }
-  if (isOutage(error.code)) console.error(`Rollroom could not answer a request: ${error.code}.`, error.cause);
+  if (isOutage(error.code) || error.code === "setup_failed")
+    console.error(`Rollroom could not answer a request: ${error.code}.`, error.cause);
   return { code: error.code, message: error.message };
 }
 

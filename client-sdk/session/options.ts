@@ -4,6 +4,7 @@ import { isTurnGame } from "../../core/game/identity.ts";
 import { requirePayload, sendable } from "../../core/game/payload.ts";
 import { MAX_CHAT_BYTES, MAX_COMMAND_BYTES, MAX_ROLLBACK } from "../../core/limits.ts";
 import { range } from "../../core/numbers.ts";
+import type { Compression } from "../../core/wire/compression.ts";
 import type { PlayOptions } from "../client.ts";
 import type { EngineTap } from "../engine/engine.ts";
 
@@ -20,6 +21,8 @@ export interface SessionOptions extends PlayOptions {
   gather?: number;
   listed?: boolean;
   now(): number;
+  /** By default, the platform's streams. */
+  compression?: Compression;
   taps?: EngineTap[];
 }
 

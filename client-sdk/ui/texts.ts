@@ -80,6 +80,7 @@ const ENGLISH = {
   too_long: "The match ran out of time.",
   desync: "The game got out of step.",
   game_error: "The game has crashed.",
+  setup_failed: "The game could not start. Try again.",
 
   // Errors. One that has no text of its own gets `error`, with its message underneath.
   error: "Something went wrong.",

@@ -1,6 +1,6 @@
 import { gameError, RollroomError } from "../errors.ts";
 import type { MatchHeader } from "../log/match.ts";
-import { type Game, type LoadedContent, setUp } from "./game.ts";
+import { type Game, isSetUp, type LoadedContent, setUp } from "./game.ts";
 import { requirePayload } from "./payload.ts";
 
 /** A reader may be finishing one match while the next is loading. */
@@ -57,7 +57,7 @@ interface Load {
   error?: RollroomError;
 }
 
-/** Loads content for logic that cannot await, and that asks again when it is told to. */
+/** Sets a game up and loads its content, for logic that cannot await, and that asks again when it is told to. */
 export class ContentLoader {
   readonly #onSettled: (error?: RollroomError) => void;
   #loads: Load[] = [];
@@ -68,7 +68,7 @@ export class ContentLoader {
 
   /** What `prepare` gives, or undefined until it has. A failure is thrown once, and the next call tries again. */
   get(game: Game, options: unknown): Game | undefined {
-    if (isReady(game, options)) return game;
+    if (isSetUp(game) && isReady(game, options)) return game;
     const key = keyOf(options);
     const known = this.#loads.find((load) => load.game === game && load.key === key);
     if (known?.error) {

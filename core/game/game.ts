@@ -1,4 +1,4 @@
-import { type ErrorCode, gameError, RollroomError, requireInteger, requireOneOf, warn } from "../errors.ts";
+import { type ErrorCode, messageOf, RollroomError, requireInteger, requireOneOf, warn } from "../errors.ts";
 import {
   MAX_DELAY,
   MAX_MOVE_BYTES,
@@ -182,6 +182,10 @@ export function checkNetcode(code: ErrorCode, { delay, maxRollback, late, save }
 }
 
 const setups = new WeakMap<Rules, Promise<unknown>>();
+const finishedSetups = new WeakSet<Rules>();
+
+/** Whether the game's `setup` has finished, if it has one. */
+export const isSetUp = ({ rules }: Game): boolean => !rules.setup || finishedSetups.has(rules);
 
 /** Runs the game's `setup` once. A failed one, such as a lost download, is tried again next time. */
 export function setUp(game: Game): Promise<unknown> {
@@ -189,9 +193,10 @@ export function setUp(game: Game): Promise<unknown> {
   if (!setup) {
     setup = Promise.resolve()
       .then(() => game.rules.setup?.())
+      .then(() => finishedSetups.add(game.rules))
       .catch((cause) => {
         setups.delete(game.rules);
-        throw gameError("The game's setup failed", cause);
+        throw new RollroomError("setup_failed", `The game's setup failed: ${messageOf(cause)}`, { cause });
       });
     setups.set(game.rules, setup);
   }
@@ -231,7 +236,7 @@ function build<T extends GameTypes>(
 }
 
 /** The functions of a definition that are its rules, as opposed to those that load or save. */
-const EXACT_RULES = [
+export const RULE_NAMES = [
   "init",
   "step",
   "active",
@@ -248,7 +253,7 @@ const EXACT_RULES = [
 function madeExact(rules: Rules): Rules {
   const exact = Object.create(rules);
   exact.setup = () => loadExactMath().then(() => rules.setup?.());
-  for (const name of EXACT_RULES) {
+  for (const name of RULE_NAMES) {
     const rule = rules[name] as ((...values: unknown[]) => unknown) | undefined;
     if (typeof rule !== "function") continue;
     exact[name] = (...values: unknown[]) => {

@@ -25,6 +25,8 @@ const DOWNLINK = {
   snapshot: { bytes: blob },
   /** Asks for the next chunk of the world at a checkpoint. */
   pull: { id: uint, frame: uint, offset: uint },
+  /** The same for a world that is only passed on to a late arrival, and so may be compressed. */
+  pullSnapshot: { id: uint, frame: uint, offset: uint },
 };
 
 const UPLINK = {

@@ -1,16 +1,16 @@
-import { readFile } from "node:fs/promises";
 import { type ErrorCode, onWarning, RollroomError, requireOneOf } from "../../core/errors.ts";
-import { prepare } from "../../core/game/content.ts";
 import type { Game } from "../../core/game/game.ts";
 import { compareOn, type EngineVerdict } from "../engines/compare.ts";
 import { PROGRAMS, type ProgramName } from "../engines/programs.ts";
 import { locate } from "../sync-test/call-watch.ts";
+import { COMPILING } from "../sync-test/hazards.ts";
+import { prepareWatched, RuleWatch } from "../sync-test/rule-watch.ts";
 import { type PlayedMatch, type SyncTestOptions, syncTest } from "../sync-test/sync-test.ts";
-import { type CheckReport, formatCheck, type SyncVerdict } from "./check-report.ts";
-import { defineCommand, type Invocation, integerFlag, jsonFlag } from "./command.ts";
+import { type CheckReport, formatCheck, formatWorkAhead, type SyncVerdict } from "./check-report.ts";
+import { defineCommand, type Invocation, integerFlag, jsonFlag, type Outcome } from "./command.ts";
 import { EXPORT_FLAG, loadGame, requirePlayer } from "./load-game.ts";
-import { loadScript } from "./load-module.ts";
-import { scanSource } from "./scan.ts";
+import { loadScript, NeedsBrowser } from "./load-module.ts";
+import { scanFiles } from "./scan.ts";
 
 const ENGINES = Object.keys(PROGRAMS) as ProgramName[];
 /** What the sync test says about the game, as opposed to how it was asked. */
@@ -37,17 +37,22 @@ export const check = defineCommand({
   async run({ operands: [path], flags, progress }) {
     const wanted = flags.engines === "none" ? [] : (flags.engines?.split(",") ?? ENGINES);
     const names = wanted.map((name) => requireOneOf("bad_option", "--engines", name as ProgramName, ENGINES));
-    const file = await loadGame(path, flags.export);
+    const file = await loadGame(path, flags.export).catch((error) =>
+      error instanceof NeedsBrowser ? error : Promise.reject(error),
+    );
+    if (file instanceof NeedsBrowser) return listWorkAhead(file);
     const options = await readOptions(flags);
     requirePlayer(file.game, options.move);
 
-    file.game = await prepare(file.game, options.options);
+    file.game = await prepareWatched(file.game, options.options);
 
     const onProgress = (played: number, frames: number) => progress(`Sync test: frame ${played} of ${frames}`);
-    const { verdict, matches } = await runSyncTest(file.game, { ...options, onProgress });
-    const { exactMath } = file.game.rules;
-    const scans = file.sources.map(async (source) => scanSource(source, await readFile(source, "utf8"), exactMath));
-    const findings = (await Promise.all(scans)).flat();
+    const watch = new RuleWatch(file.game, COMPILING, options.allow);
+    const { verdict, matches } = await runSyncTest(watch.game, { ...options, onProgress }).finally(() =>
+      watch.restore(),
+    );
+    const referee = { ok: !watch.problem, message: watch.problem?.message };
+    const findings = await scanFiles(file.sources, { exactMath: file.game.rules.exactMath });
     const engines: EngineVerdict[] = [];
     for (const name of verdict.ok ? names : []) {
       progress(`Playing the same inputs on ${name}`);
@@ -55,12 +60,25 @@ export const check = defineCommand({
     }
 
     const passes = ({ status }: EngineVerdict) => (flags.engines ? status === "agrees" : status !== "differs");
-    const ok = verdict.ok && findings.length === 0 && engines.every(passes);
+    const ok = verdict.ok && referee.ok && findings.length === 0 && engines.every(passes);
     const { name: game, version } = file.game.identity;
-    const data: CheckReport = { game, version, syncTest: verdict, scan: { files: file.sources, findings }, engines };
+    const data: CheckReport = {
+      game,
+      version,
+      syncTest: verdict,
+      referee,
+      scan: { files: file.sources, findings },
+      engines,
+    };
     return { ok, data, text: formatCheck(data, ok) };
   },
 });
+
+/** A game that has not been ported yet cannot be run, but its source shows what is in the way. */
+async function listWorkAhead({ message, sources }: NeedsBrowser): Promise<Outcome> {
+  const scan = { files: sources, findings: await scanFiles(sources, { needsBrowser: true }) };
+  return { ok: false, data: { load: { ok: false, message }, scan }, text: formatWorkAhead(message, scan.findings) };
+}
 
 async function readOptions(flags: Invocation<typeof FLAGS>["flags"]): Promise<SyncTestOptions> {
   const script = (await loadScript(flags.script)) as SyncTestOptions;

@@ -13,6 +13,16 @@ export interface LoadedModule {
   sources: string[];
 }
 
+/** The file compiled, but uses a global that Node lacks. */
+export class NeedsBrowser extends RollroomError {
+  readonly sources: string[];
+
+  constructor(problem: string, sources: string[], cause: unknown) {
+    super("bad_game", `${problem}\nKeep the rules in a file that does not need a browser.`, { cause });
+    this.sources = sources;
+  }
+}
+
 /** Imports an author's TypeScript or JavaScript file. Stack traces then point into their source. */
 export async function loadModule(file: string): Promise<LoadedModule> {
   const path = resolve(file);
@@ -29,8 +39,9 @@ export async function loadModule(file: string): Promise<LoadedModule> {
     try {
       return { path, exports: await import(pathToFileURL(outfile).href), sources };
     } catch (cause) {
-      const cure = cause instanceof ReferenceError ? "\nKeep the rules in a file that does not need a browser." : "";
-      throw new RollroomError("bad_game", `Loading ${file} failed: ${messageOf(cause)}${cure}`, { cause });
+      const problem = `Loading ${file} failed: ${messageOf(cause)}`;
+      if (cause instanceof ReferenceError) throw new NeedsBrowser(problem, sources, cause);
+      throw new RollroomError("bad_game", problem, { cause });
     }
   });
 }

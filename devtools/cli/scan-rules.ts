@@ -1,6 +1,6 @@
 import type { AnyNode, CallExpression, Function as FunctionNode } from "acorn";
 import { full, recursive } from "acorn-walk";
-import { describeHazard } from "../sync-test/hazards.ts";
+import { describeHazard, TIMERS, UNSHARED } from "../sync-test/hazards.ts";
 
 const POWER = "** rounds differently on each engine. Use math.pow from rollroom, or multiply.";
 const LOCALE = "depends on the player's language and browser. Compare with < and >, and format only when drawing.";
@@ -8,7 +8,11 @@ const COLLECTOR = "depends on when the garbage collector runs. Keep ids in the s
 const NO_TIE =
   "This comparator never returns 0, so each engine orders equal items its own way. Subtract, as in a.x - b.x.";
 const SHUFFLE = "Each engine calls a comparator in its own order, so a random one desyncs. Use ctx.random.shuffle.";
+const PAGE = "The page, its pictures and its sounds are not there for the rules. Use them in render, or on ctx.emit.";
+const LISTENER = "A listener hears only this player. Describe the controls in input, and read them in step.";
+const VARIABLE = "A variable of the module is not rolled back. If the rules change it, move it into the state.";
 
+const PAGE_GLOBALS = ["document", "window", "navigator", "location", "localStorage", "Image", "Audio", "AudioContext"];
 const GLOBAL_OBJECTS = ["globalThis", "window", "self"];
 const COMPARISONS = ["<", "<=", ">", ">=", "==", "===", "!=", "!=="];
 
@@ -40,6 +44,31 @@ export function hazardsOf(node: AnyNode): (string | undefined)[] {
   }
 }
 
+/** A timer may be used while the game loads, and in a promise that such code awaits. */
+export function timerHazard(node: AnyNode, ancestors: readonly AnyNode[]): string | undefined {
+  const name = node.type === "CallExpression" ? nameOf(node.callee) : undefined;
+  if (!name || !TIMERS.includes(name)) return undefined;
+  const isLoading = ancestors.some(
+    (outer, index) =>
+      loaderName(outer, ancestors[index - 1]) || (outer.type === "NewExpression" && nameOf(outer.callee) === "Promise"),
+  );
+  return isLoading ? undefined : describeHazard(name);
+}
+
+/** What a script that was written for a page must give up, if it is to become rules. */
+export function portingWorkOf(node: AnyNode, ancestors: readonly AnyNode[]): string | undefined {
+  if (node.type === "Identifier" && PAGE_GLOBALS.includes(node.name)) return PAGE;
+  if (node.type === "CallExpression") {
+    const { callee } = node;
+    const name = callee.type === "MemberExpression" ? keyOf(callee.property, callee.computed) : nameOf(callee);
+    return name === "addEventListener" ? LISTENER : undefined;
+  }
+  const isOfModule = ancestors
+    .slice(0, -1)
+    .every(({ type }) => type === "Program" || type === "ExportNamedDeclaration");
+  return node.type === "VariableDeclaration" && node.kind !== "const" && isOfModule ? VARIABLE : undefined;
+}
+
 /** With `exactMath`, `Math` is safe in the rules. At import, and while the game loads, it is still the engine's. */
 export function underExactMath(hazard: string | undefined, ancestors: readonly AnyNode[]): string | undefined {
   if (!hazard?.startsWith("Math.")) return hazard;
@@ -64,7 +93,7 @@ function loaderName(node: AnyNode, parent: AnyNode | undefined): string | undefi
 function memberHazard(owner: string | undefined, key = ""): string | undefined {
   if (owner === "Intl") return `Intl ${LOCALE}`;
   if (key === "localeCompare" || key.startsWith("toLocale")) return `${key} ${LOCALE}`;
-  return describeHazard(`${owner}.${key}`);
+  return UNSHARED.includes(`${owner}.${key}`) ? describeHazard(`${owner}.${key}`) : undefined;
 }
 
 /** `Math`, for both `Math` and `globalThis.Math`. */

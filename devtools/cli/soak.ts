@@ -1,6 +1,5 @@
 import { count } from "../count.ts";
-import type { SoakScript } from "../soak/plan.ts";
-import { soak as playSoak } from "../soak/soak.ts";
+import { soak as playSoak, type SoakOptions } from "../soak/soak.ts";
 import { row } from "./check-report.ts";
 import { defineCommand, integerFlag, jsonFlag } from "./command.ts";
 import { EXPORT_FLAG, requirePlayer } from "./load-game.ts";
@@ -18,12 +17,13 @@ export const soak = defineCommand({
     seats: { value: "N", help: "Seats taken (any number that the game allows)" },
     options: { value: "JSON", help: "The match's options" },
     script: { value: "FILE", help: "A module that exports input, move, command, options or players, as for check" },
+    allow: { value: "LIST", help: "Globals that the game may call, as for check" },
   },
   async run({ operands: [path], flags, progress }) {
     const game = await freshGames(path, flags.export)();
-    const { input, move, command, bots, absences, players, seats, options } = (await loadScript(
+    const { input, move, command, bots, absences, players, seats, options, allow } = (await loadScript(
       flags.script,
-    )) as SoakScript;
+    )) as SoakOptions;
     requirePlayer(game, move);
     const report = await playSoak(game, {
       input,
@@ -32,6 +32,7 @@ export const soak = defineCommand({
       bots,
       absences,
       players,
+      allow: flags.allow?.split(",") ?? allow,
       seats: integerFlag("seats", flags.seats) ?? seats,
       options: (jsonFlag("options", flags.options) as object | undefined) ?? options,
       matches: integerFlag("matches", flags.matches),

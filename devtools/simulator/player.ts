@@ -9,6 +9,7 @@ import type { Random } from "../../core/game/random.ts";
 import { range } from "../../core/numbers.ts";
 import { randomInputs } from "../random-input.ts";
 import type { SimulatedAudience } from "./audience.ts";
+import { simulatedCompression } from "./compression.ts";
 import { Device, type DeviceConditions } from "./device.ts";
 import type { DirectConditions, DirectNetwork } from "./direct.ts";
 import { afterPeriodic, type Periodic } from "./network.ts";
@@ -105,6 +106,7 @@ export class SimulatedPlayer<T extends GameTypes = GameTypes> {
           .join(""),
       returning: conditions.token !== undefined,
       now: this.device.now,
+      compression: simulatedCompression(timeline),
       direct: conditions.direct && direct.optionFor(this.device, conditions.direct),
       taps: [...(conditions.taps ?? []), ...(verifyEvery > 0 ? [this.witness] : [])],
     };

@@ -6,6 +6,7 @@ import type { Attachment, RoomHost, RoomNotice, RoomSocket, Visitor } from "../.
 import { RoomLogic } from "../../room/room.ts";
 import { type RoomSettings, resolveSettings } from "../../room/settings.ts";
 import { Alarm } from "../../room/storage/alarm.ts";
+import { simulatedCompression } from "./compression.ts";
 import type { SocketEnd } from "./socket.ts";
 import { OVER_QUOTA, SimulatedStorage } from "./storage.ts";
 import { type Timeline, Timer } from "./timeline.ts";
@@ -66,6 +67,11 @@ export class SimulatedRoom {
       notify: (notice) => {
         if (notice.type !== "matchStart" || notice.onDelivered) this.notices.push(notice);
       },
+      compress: (bytes, done) =>
+        simulatedCompression(timeline).compress(bytes, (compressed) => {
+          done(compressed);
+          this.#wake();
+        }),
       requestWake: () => this.#wake(),
     };
     this.#timer = new Timer(timeline, () => this.#wake());

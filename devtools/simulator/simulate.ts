@@ -1,10 +1,12 @@
 import type { Client, Status } from "../../client-sdk/client.ts";
 import { reportStats, type Stats } from "../../client-sdk/stats.ts";
 import { messageOf, type RollroomError, requireInteger } from "../../core/errors.ts";
-import { prepare } from "../../core/game/content.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
+import { isTurnGame } from "../../core/game/identity.ts";
 import type { MatchEnd } from "../../core/log/match.ts";
 import type { RoomStatus } from "../../room/status.ts";
+import { COMPILING, DEFERRING } from "../sync-test/hazards.ts";
+import { prepareWatched, RuleWatch } from "../sync-test/rule-watch.ts";
 import { type Departure, type Fault, scheduleDeparture, scheduleFault, sendHostilePlayerData } from "./faults.ts";
 import { requireKnownConditions } from "./known-conditions.ts";
 import type { SimulatedPlayer } from "./player.ts";
@@ -16,6 +18,8 @@ export interface SimulateOptions<T extends GameTypes = GameTypes> extends Simula
   frames: number;
   faults?: Fault[];
   departures?: Departure[];
+  /** Calls that the rules may make, although they run later or are forbidden in a referee. */
+  allow?: readonly string[];
 }
 
 export interface PlayerReport<T extends GameTypes = GameTypes> {
@@ -68,25 +72,46 @@ const ABSENT = { status: "connecting", state: undefined, frame: 0, confirmedFram
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value / values.length, 0);
 
-/** Plays one match in virtual time. The same game, options and seed give the same report. */
+/**
+ * Plays one match in virtual time. The same game, options and seed give the same report. Rejects if the rules run code
+ * later, or if a referee would have to compile code.
+ */
 export async function simulate<T extends GameTypes>(
   game: Game<T>,
   options: SimulateOptions<NoInfer<T>>,
 ): Promise<SimulationReport<T>> {
-  const { frames, faults = [], departures = [] } = options;
-  const { seats, tickRate, turnSeconds, timedByState } = game.identity;
-  const { botSeconds = 0, standInSeconds = 0 } = game.rules;
+  const { seats } = game.identity;
   const starters = options.players.filter(({ joinAt }) => joinAt === undefined);
   const seated = starters.reduce((count, player) => count + (player.spectate ? 0 : (player.localSeats ?? 1)), 0);
   const { bots = 0 } = starters.find(({ spectate }) => !spectate) ?? {};
   const fewest = Math.max(1, seats.min - (typeof bots === "number" ? bots : bots.length));
-  requireInteger("bad_option", "frames", frames, 1, Number.MAX_SAFE_INTEGER);
+  requireInteger("bad_option", "frames", options.frames, 1, Number.MAX_SAFE_INTEGER);
   requireInteger("bad_option", "The number of seated players", seated, fewest, seats.max);
   requireKnownConditions(options);
   // The room takes its options from the first player who gives any.
-  const prepared = await prepare(game, starters.find((player) => player.options !== undefined)?.options);
+  const prepared = await prepareWatched(game, starters.find((player) => player.options !== undefined)?.options);
 
-  const simulation = new Simulation(prepared, { ...options, players: starters });
+  const isRefereed = options.room?.referee || isTurnGame(game.identity);
+  // Nothing awaits while the globals are replaced, so no other task ever meets them.
+  const watch = new RuleWatch(prepared, [...DEFERRING, ...(isRefereed ? COMPILING : [])], options.allow);
+  try {
+    const report = play(watch.game, options, starters);
+    if (watch.problem) throw watch.problem;
+    return report;
+  } finally {
+    watch.restore();
+  }
+}
+
+function play<T extends GameTypes>(
+  game: Game<T>,
+  options: SimulateOptions<T>,
+  starters: SimulateOptions<T>["players"],
+): SimulationReport<T> {
+  const { frames, faults = [], departures = [] } = options;
+  const { tickRate, turnSeconds, timedByState } = game.identity;
+  const { botSeconds = 0, standInSeconds = 0 } = game.rules;
+  const simulation = new Simulation(game, { ...options, players: starters });
   const counts = options.players.map(() => ({ desyncs: 0, resets: 0 }));
   const depths = options.players.map((): number[] => []);
   /** In the order of the options, with a gap for each that has not arrived. */

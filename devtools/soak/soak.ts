@@ -1,9 +1,9 @@
 import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
-import { prepare } from "../../core/game/content.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
 import { isTurnGame } from "../../core/game/identity.ts";
 import { requirePayload } from "../../core/game/payload.ts";
 import { type SimulateOptions, type SimulationReport, simulate } from "../simulator/simulate.ts";
+import { prepareWatched } from "../sync-test/rule-watch.ts";
 import { checkScript } from "../sync-test/script.ts";
 import { planMatch, type SoakScript } from "./plan.ts";
 
@@ -15,6 +15,8 @@ export interface SoakOptions<T extends GameTypes = GameTypes> extends SoakScript
   seed?: number;
   /** In each match: 180 frames or 12 turns by default. */
   frames?: number;
+  /** As for `simulate`. */
+  allow?: readonly string[];
   /** Called after each match. */
   onProgress?(report: SoakReport): void;
 }
@@ -75,7 +77,7 @@ export async function soak<T extends GameTypes>(
   requirePayload(rules.options, options.options ?? {}, "options");
   checkScript(game as Game, options as SoakScript);
 
-  const prepared = await prepare(game as Game, options.options);
+  const prepared = await prepareWatched(game as Game, options.options);
 
   const report: SoakReport = {
     matches: 0,
@@ -94,11 +96,11 @@ export async function soak<T extends GameTypes>(
   for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {
     let plan = planMatch(game, options as SoakScript, seed, frames);
     try {
-      let match = await simulate(prepared, plan);
+      let match = await simulate(prepared, { ...plan, allow: options.allow });
       // Only playing shows when a game ends. If it ended before its faults came, it is played again with them sooner.
       if (match.end && lastEventAt(plan) >= 1000 * match.seconds && !judge(match, plan)) {
         plan = planMatch(game, options as SoakScript, seed, frames, 1000 * match.seconds);
-        match = await simulate(prepared, plan);
+        match = await simulate(prepared, { ...plan, allow: options.allow });
       }
       const failure = judge(match, plan);
       if (failure) report.failures.push({ seed, ...failure });

@@ -24,6 +24,53 @@ const INEXACT_MATH: readonly string[] = [
   "hypot",
 ];
 
+/** Globals whose results differ from one client to the next. */
+export const UNSHARED: readonly string[] = [
+  ...INEXACT_MATH.map((method) => `Math.${method}`),
+  "Math.random",
+  "crypto.getRandomValues",
+  "crypto.randomUUID",
+  "performance.now",
+  "Date.now",
+  "Date",
+];
+
+/** Globals that do nothing but call a function later. */
+export const TIMERS: readonly string[] = [
+  "setTimeout",
+  "setInterval",
+  "setImmediate",
+  "queueMicrotask",
+  "requestAnimationFrame",
+  "requestIdleCallback",
+  "process.nextTick",
+  "scheduler.postTask",
+];
+
+/** Every way of running later. "await" stands for a promise's `then` too. */
+export const DEFERRING: readonly string[] = [
+  ...TIMERS,
+  "await",
+  "fetch",
+  "postMessage",
+  "MessagePort.prototype.postMessage",
+  "BroadcastChannel.prototype.postMessage",
+  "AbortSignal.timeout",
+];
+
+/** These make code from text or bytes, which a Worker may not do once it has started. */
+export const COMPILING: readonly string[] = [
+  "eval",
+  "Function",
+  "WebAssembly.compile",
+  "WebAssembly.compileStreaming",
+  "WebAssembly.instantiate",
+  "WebAssembly.instantiateStreaming",
+  "WebAssembly.Module",
+];
+
+const LATER =
+  "runs code after the frame is over, where no rollback undoes it. Count frames in the state, and ctx.emit sounds.";
 const RANDOM = "gives every client another number. Use ctx.random.";
 const CLOCK = "reads a clock that no other client shares. Count frames with ctx.frame.";
 
@@ -31,6 +78,11 @@ const CLOCK = "reads a clock that no other client shares. Count frames with ctx.
 export function describeHazard(name: string): string | undefined {
   if (["Math.random", "crypto.getRandomValues", "crypto.randomUUID"].includes(name)) return `${name} ${RANDOM}`;
   if (["Date", "Date.now", "performance.now"].includes(name)) return `${name} ${CLOCK}`;
+  if (DEFERRING.includes(name)) return `${name === "await" ? "await, or a promise's then," : name} ${LATER}`;
+  if (COMPILING.includes(name)) {
+    const cure = name.startsWith("WebAssembly") ? "Import the .wasm file instead." : "Write the function out.";
+    return `${name} compiles code, which Cloudflare forbids in a referee. ${cure}`;
+  }
   const inexact = INEXACT_MATH.find((method) => name === `Math.${method}`);
   return inexact && `${name} rounds differently on each engine. Use math.${inexact} from rollroom, or exactMath.`;
 }

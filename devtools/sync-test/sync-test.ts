@@ -1,5 +1,4 @@
 import { gameError, onWarning, RollroomError, requireInteger, warn } from "../../core/errors.ts";
-import { prepare } from "../../core/game/content.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
 import { Position } from "../../core/game/position.ts";
 import type { StepContract } from "../../core/game/step-contract.ts";
@@ -8,7 +7,9 @@ import { worldOf } from "../../core/game/world-of.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
 import type { MatchHeader } from "../../core/log/match.ts";
 import { CallWatch } from "./call-watch.ts";
+import { DEFERRING } from "./hazards.ts";
 import { MatchCheck } from "./match-check.ts";
+import { prepareWatched, RuleWatch } from "./rule-watch.ts";
 import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
 import { StateWatch } from "./state-watch.ts";
 
@@ -54,9 +55,11 @@ export async function syncTest<T extends GameTypes>(
   const firstSeed = requireInteger("bad_option", "seed", options.seed ?? 1, 0, 0xffffffff);
   const frames = requireInteger("bad_option", "frames", options.frames ?? 1000, 1, 10_000_000);
   const depth = requireInteger("bad_option", "rollback", options.rollback ?? 8, 1, MAX_ROLLBACK);
-  const game = await prepare(given, options.options);
+  const prepared = await prepareWatched(given, options.options);
 
   // Nothing awaits while the globals are replaced, so no other task ever meets them.
+  const ruleWatch = new RuleWatch(prepared, DEFERRING, options.allow, true);
+  const { game } = ruleWatch;
   const watch = new CallWatch(options.allow ?? []);
   const stateWatch = new StateWatch();
   const matches: PlayedMatch[] = [];
@@ -95,6 +98,8 @@ export async function syncTest<T extends GameTypes>(
   try {
     while (played < frames) matches.push(playMatch(firstSeed + matches.length));
     checkGapAtSeatZero(game, matches[0].header);
+    // A throw in some rules, such as `legal`, is only a warning.
+    if (ruleWatch.problem) throw ruleWatch.problem;
   } catch (error) {
     // What was only a warning, such as a property that copies lose, may well be the cause.
     const earlier = [...warnings.values()].map(({ message }) => `\nA warning came first: ${message}`);
@@ -102,6 +107,7 @@ export async function syncTest<T extends GameTypes>(
     throw error;
   } finally {
     watch.restore();
+    ruleWatch.restore();
     stopListening();
     // A step that awaits shows only now. It is the cause of whatever else went wrong, so its error wins.
     await Promise.resolve();

@@ -80,7 +80,7 @@ export class LogMirror {
     else if (record.type === "snapshot") {
       this.#arriving?.bytes.raw(record.bytes);
       this.#takeSupply();
-    } else if (record.type !== "pace" && record.type !== "pong" && record.type !== "pull") this.#add(record);
+    } else if (record.type !== "pace" && record.type !== "pong" && !("offset" in record)) this.#add(record);
   }
 
   receiveSupply(supply: Supply): void {

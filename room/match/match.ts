@@ -1,7 +1,7 @@
 import type { ClientMessage, Hello, Welcome } from "../../core/wire/messages.ts";
 import type { UpRecord } from "../../core/wire/records.ts";
 import type { Fetch } from "../audience/messages.ts";
-import type { Clock, Deadlines } from "../host.ts";
+import type { Clock, Deadlines, RoomHost } from "../host.ts";
 import type { Bot } from "../membership/bots.ts";
 import type { Member, Roster } from "../membership/members.ts";
 import type { Receipts } from "../membership/receipts.ts";
@@ -26,6 +26,7 @@ export interface MatchDependencies {
   roster: Roster;
   receipts: Receipts;
   entropy(): number;
+  compress?: RoomHost["compress"];
   /** Writes to the server's log. */
   logError(error: unknown): void;
 }

@@ -2,6 +2,7 @@ import { RollroomError } from "../../core/errors.ts";
 import { type ContentLoader, contentMismatch } from "../../core/game/content.ts";
 import type { Game } from "../../core/game/game.ts";
 import type { Peers } from "../peers/peers.ts";
+import { serverSetupFailed } from "../versions.ts";
 import type { Expel, Member, Members } from "./members.ts";
 
 interface Dependencies {
@@ -14,13 +15,18 @@ interface Dependencies {
   logError(error: unknown): void;
 }
 
+const NO_CONTENT = {
+  code: "game_error",
+  message: "The server could not load the game's content, and its log says why.",
+} as const;
+
 /** The lobby's attempt to start a match. */
 interface Attempt {
   round: number;
   options: unknown;
 }
 
-/** Holds a match back until the referee has its content, and sends away the members whose content is not the match's. */
+/** Holds a match back until the referee is set up and has its content, and sends away the members whose content is not the match's. */
 export class ContentCheck {
   readonly #deps: Dependencies;
 
@@ -49,13 +55,15 @@ export class ContentCheck {
     const { rules, contents, members, peers, logError } = this.#deps;
     try {
       if (!rules || this.refereeFor(options)) return true;
-      if (overdue) throw new RollroomError("game_error", "The game's content did not load within loadSeconds.");
+      if (overdue)
+        throw new RollroomError("game_error", "The game's setup or content did not finish within loadSeconds.");
     } catch (error) {
       contents.forget(options);
       logError(error);
       members.unready();
-      const message = "The server could not load the game's content, and its log says why. Get ready to try again.";
-      peers.broadcast({ type: "refused", problem: { code: "game_error", message } });
+      const { code, message } =
+        (error as RollroomError).code === "setup_failed" ? serverSetupFailed(error) : NO_CONTENT;
+      peers.broadcast({ type: "refused", problem: { code, message: `${message} Get ready to try again.` } });
     }
     return false;
   }

@@ -15,5 +15,7 @@ export interface TickContext extends MatchDependencies, Pick<MatchRecord, "numbe
   isPresent(member: Member): boolean;
   /** Gets a member's world at a checkpoint. `done` gets nothing if the member cannot or will not give it. */
   fetchWorld(memberId: number, frame: number, done: (world: Uint8Array | undefined) => void): void;
+  /** The same, but the bytes may be compressed. */
+  fetchSnapshot: TickContext["fetchWorld"];
   keepDesync: MatchRecord["keepDesync"];
 }

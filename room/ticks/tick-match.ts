@@ -72,7 +72,8 @@ export class TickMatch implements Match {
       game: header.game,
       ending: result,
       isPresent: (member) => this.#sequencer.isPresent(member),
-      fetchWorld: (memberId, frame, done) => this.#uploads.fetch(memberId, frame, done),
+      fetchWorld: (memberId, frame, done) => this.#uploads.fetch("pull", memberId, frame, done),
+      fetchSnapshot: (memberId, frame, done) => this.#uploads.fetch("pullSnapshot", memberId, frame, done),
       keepDesync: (frame, sides) => record.keepDesync(frame, sides),
     };
     this.record = record;

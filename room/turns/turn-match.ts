@@ -13,6 +13,7 @@ import { Requests } from "../match/requests.ts";
 import type { Bot } from "../membership/bots.ts";
 import { isOnline, type Member, usersOf } from "../membership/members.ts";
 import type { Peer } from "../peers/peer.ts";
+import { stateTooLarge } from "../settings.ts";
 import type { Stored } from "../storage/row.ts";
 import { MatchState } from "./match-state.ts";
 import { OpenTurn, type Turn } from "./open-turn.ts";
@@ -351,8 +352,7 @@ export class TurnMatch implements Match {
     const { position, seconds, bytes } = this.#state.present;
     const { outcome } = this.#state.table;
     if (outcome) result.declareEnd("finished", outcome);
-    else if (bytes.length > maxStateBytes)
-      this.#giveUp("too_large", `The state outgrew maxStateBytes, which is ${maxStateBytes}.`);
+    else if (bytes.length > maxStateBytes) this.#giveUp("too_large", stateTooLarge(bytes.length, maxStateBytes));
     else if (log.confirmed >= MAX_TURN_FRAMES) result.declareEnd("too_long");
     else return this.#open.follow(position, seconds, isResumed);
     return [];

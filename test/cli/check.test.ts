@@ -141,6 +141,34 @@ test("a package that reads its WebAssembly from beside itself finds it", async (
   expect(await rollroom(`check reads.ts ${QUICK}`)).toMatchObject({ code: 0 });
 });
 
+test("a file that needs a browser is still scanned, for a list of the work ahead", async () => {
+  const lines = [
+    "let score = 0;",
+    'const pen = document.querySelector("canvas").getContext("2d");',
+    'addEventListener("keydown", () => setTimeout(() => (score += Math.random()), 500));',
+    "setTimeout(() => pen.reset(), 900);",
+  ];
+  write("unported.js", lines.join("\n"));
+  const { code, stdout } = await rollroom("check unported.js");
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^FAIL +load +.*document is not defined/)]);
+  const jobs = Array.from(stdout.matchAll(/^todo +source +(\S+ \S+).*\n +(.*)/gm), (match) => match.slice(1));
+  expect(jobs).toEqual([
+    ["A variable", "unported.js:1"],
+    ["The page,", "unported.js:2"],
+    ["A listener", "unported.js:3"],
+    ["setTimeout runs", "unported.js:3 unported.js:4"],
+    ["Math.random gives", "unported.js:3"],
+  ]);
+});
+
+test("a setup that compiles WebAssembly cannot be a referee's, unless that is allowed", async () => {
+  const setup = `setup: () => WebAssembly.instantiate(Uint8Array.of(${[...ADD_WASM]})), init:`;
+  write("compiles.ts", gameSource("").replace("init:", setup));
+  const { code, stdout } = await rollroom(`check compiles.ts ${QUICK}`);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL +referee +setup called.*\n.*\n.*compiles\.ts:4/)]);
+  expect(await rollroom(`check compiles.ts ${QUICK} --allow WebAssembly.instantiate`)).toMatchObject({ code: 0 });
+});
+
 test("a game's constants are known to the copy of Rollroom that checks it", async () => {
   write("other/node_modules/rollroom/index.js", "throw new Error('a second copy was loaded');");
   const head = 'import { constant } from "rollroom"; const level = constant({ width: 9 });';
@@ -164,7 +192,7 @@ test.for([
   ["check none.ts", /exports no game/],
   ["check two.ts", /--export: game, other/],
   ["check broken.ts", /broken\.ts:1:13/],
-  ["check page.ts", /document is not defined\n.*does not need a browser/],
+  ["soak page.ts", /document is not defined\n.*does not need a browser/],
   ["check turns.ts", /--script FILE/],
 ])("rollroom %s exits with 2 and the cause, without a stack trace", async ([line, message]) => {
   const { code, stdout, stderr } = await rollroom(line);

@@ -11,6 +11,8 @@ test.for([
   ["const { floor, sin } = Math", /math\.sin/],
   ['x = globalThis.Math["cos"](1)', /math\.cos/],
   ["if (rarely) x = Math.random()", /ctx\.random/],
+  ["setTimeout(() => state.x++, 100)", /^setTimeout runs code after the frame/],
+  ["window.requestAnimationFrame(next)", /^requestAnimationFrame runs/],
   ["x = new Date()", /ctx\.frame/],
   ["x = new WeakRef(a)", /garbage collector/],
   ["list.sort((a, b) => (a.x < b.x ? -1 : 1))", /never returns 0/],
@@ -28,6 +30,7 @@ test.for([
   "x = 2 ** 32 + Number(a ** 3n) + Math.sqrt(2) + math.sin(1) + new Date(0).getTime()",
   "list.sort((a, b) => a.x - b.x); list.sort((a, b) => (a < b ? -1 : a > b ? 1 : 0))",
   "x = a ** b; // rollroom-allow: only drawn",
+  "defineGame({ setup() { setTimeout(giveUp, 9000); }, step }); await new Promise((done) => setTimeout(done, 5))",
   "// rollroom-allow\nx = a ** b;",
 ])("%s is not", async (source) => {
   expect(await scanSource("game.ts", source)).toEqual([]);
@@ -51,6 +54,6 @@ test.for([
   ["const chest = { content: () => Math.random() }", undefined],
   ["class Ship { static LEAN = Math.tan(0.1) }", /runs at import/],
 ])("with exactMath, %s gives %s", async ([source, message]) => {
-  const findings = await scanSource("game.ts", source, true);
+  const findings = await scanSource("game.ts", source, { exactMath: true });
   expect(findings).toMatchObject(message ? [{ message: expect.stringMatching(message) }] : []);
 });

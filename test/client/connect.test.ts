@@ -213,7 +213,7 @@ describe.each([
   test.each([
     ["auth throws", {}, { auth: throws }, { code: "game_error", cause }],
     ["auth never answers", {}, { auth: never }, { code: "game_error" }],
-    ["setup throws", { setup: throws }, {}, { code: "game_error", cause }],
+    ["setup throws", { setup: throws }, {}, { code: "setup_failed", cause }],
     ["no socket can be made", {}, { WebSocket: Forbidden }, { code: "unreachable" }],
     ["it is aborted during setup", { setup: never }, {}, { code: "aborted" }],
   ])("rejects if %s, and leaves no timer", async (_, definition, options, error) => {

@@ -28,6 +28,7 @@ test.each([
   [downlink, "0601", { type: "pong", id: 1 }],
   [downlink, "0701aa", { type: "snapshot", bytes: new Uint8Array([0xaa]) }],
   [downlink, "08013c00", { type: "pull", id: 1, frame: 60, offset: 0 }],
+  [downlink, "09013c00", { type: "pullSnapshot", id: 1, frame: 60, offset: 0 }],
 ])("record %# has its released bytes", (codec, hex, record) => {
   expect(pack(codec.encode([record]))).toEqual({ hex });
   expect(codec.decode(unpack({ hex }))).toEqual([record]);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { openReplay } from "../../client-sdk/index.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
-import { tally, tallyGame, tallyStep } from "../support/games.ts";
+import { noise, tally, tallyGame, tallyStep } from "../support/games.ts";
 import {
   clientsOf,
   expectAgreement,
@@ -79,7 +79,7 @@ test("a snapshot that does not match the agreed hash is not used", () => {
 
 test("a large snapshot goes up a thin link once for a crowd, and its donor is never filled", () => {
   const game = tallyGame({
-    init: (ctx) => ({ ...tally.rules.init(ctx), terrain: Uint8Array.from({ length: 200_000 }, (_, index) => index) }),
+    init: (ctx) => ({ ...tally.rules.init(ctx), terrain: noise(200_000) }),
     step: tallyStep,
   });
   // Sent all at once, the snapshot would hold up its donor's inputs for two seconds.

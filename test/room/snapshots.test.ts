@@ -1,12 +1,16 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { tallyGame } from "../support/games.ts";
-import { heard, startMatch, statusOf } from "../support/netcode.ts";
+import { MAX_STATE_BYTES } from "../../core/limits.ts";
+import { streamCompression } from "../../core/wire/compression.ts";
+import { Simulation } from "../../devtools/simulator/simulation.ts";
+import { noise, tallyGame } from "../support/games.ts";
+import { expectAgreement, heard, startMatch, statusOf } from "../support/netcode.ts";
 
 /** Slow ticks keep the saves of a large state few. */
-const gameOfSize = (bytes) =>
+const gameOfSize = (bytes, make = noise) =>
   tallyGame({
     tickRate: 4,
-    init: () => ({ sum: 0, terrain: new Uint8Array(bytes) }),
+    init: () => ({ sum: 0, terrain: make(bytes) }),
     step(state, inputs) {
       state.sum += inputs[0].move + 2 * inputs[1].move;
     },
@@ -77,4 +81,42 @@ test.each([
   if (status === "playing") reloaded.conditions.displayRate = 10;
   simulation.run(15_000);
   expect(reloaded.client.status).toBe(status);
+});
+
+test.each([
+  ["a player's", false],
+  ["the referee's", true],
+])("%s snapshot is compressed, and maxSnapshotBytes counts what is sent", (_, referee) => {
+  const game = gameOfSize(100_000, (length) => new Uint8Array(length).fill(7));
+  const player = { displayRate: 10, maxRollback: 0, latency: 25 };
+  const room = { referee, settings: { hashEvery: 40, maxSnapshotBytes: 10_000 } };
+  const simulation = startMatch([player, player], { game, room, verifyEvery: 8 });
+  simulation.run(35_000);
+  const late = simulation.join({ ...player, spectate: true });
+  const begins = beginsOf(simulation, late);
+  simulation.run(4000);
+  expect(begins.map(({ snapshot }) => snapshot.size < 1000)).toEqual([true]);
+  expect(late.client.state.terrain.at(-1)).toBe(7);
+  expectAgreement(simulation, 140);
+});
+
+test("the platform's streams give back what they took, and nothing for bytes that are broken or too many", async () => {
+  const [compress, expand] = ["compress", "expand"].map(
+    (way) => (bytes) => new Promise((done) => streamCompression[way](bytes, done)),
+  );
+  const [plain, random] = [new Uint8Array(200_000).fill(3), noise(20_000)];
+  const compressed = await compress(plain);
+  expect(compressed.length).toBeLessThan(1000);
+  expect(Buffer.compare(await expand(compressed), plain)).toBe(0);
+  expect(await compress(random)).toBe(random);
+  expect(await expand(compressed.slice(0, -20))).toHaveLength(0);
+  expect(await expand(gzipSync(new Uint8Array(MAX_STATE_BYTES + 1), { level: 1 }))).toHaveLength(0);
+});
+
+test("a state over maxStateBytes is refused at the start, with its size", () => {
+  const room = { referee: true, settings: { maxStateBytes: 50_000 } };
+  const simulation = new Simulation(gameOfSize(60_000), { players: [{}, {}], room, verifyEvery: 0 });
+  simulation.run(3000);
+  const problem = { code: "too_large", message: expect.stringMatching(/takes 60\d{3} bytes.*maxStateBytes is 50000/) };
+  for (const { client } of simulation.players) expect(client.getSnapshot().end).toMatchObject({ frame: 0, problem });
 });

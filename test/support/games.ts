@@ -77,3 +77,10 @@ export function botTally(overrides = {}) {
 
 /** The digits game with a bot that says 7. */
 export const botDigits = (overrides = {}) => digitsGame({ bot: () => 7, ...overrides });
+
+/** Bytes that no compression shortens, and that are the same each time. */
+export function noise(length) {
+  const bytes = new Uint8Array(length);
+  for (let at = 0, word = 1; at < length; at++) bytes[at] = (word = (Math.imul(word, 1664525) + 1013904223) | 0) >>> 24;
+  return bytes;
+}

@@ -185,7 +185,7 @@ describe("waking", () => {
 });
 
 describe("failures", () => {
-  test("a game's setup is awaited before any socket, and tried again if it fails", async () => {
+  test("a room sets up only its own game, and a failure has its own code and is tried again", async () => {
     quietLog();
     const setup = vi.fn().mockRejectedValueOnce(new Error("no such file")).mockResolvedValue(undefined);
     const game = defineGame({
@@ -198,11 +198,23 @@ describe("failures", () => {
       step() {},
     });
     games.push(game);
-    const response = await request("/rooms/heavy", { Upgrade: "websocket" });
-    expect([response.status, await response.text()]).toEqual([500, expect.not.stringContaining("no such file")]);
-    expect(await storedIn("heavy")).toEqual(NOTHING);
-    await (await greet("/rooms/heavy")).next("welcome");
+    await startStory("light");
+    expect(setup).not.toHaveBeenCalled();
+
+    const player = await greet("/rooms/heavy", { game: game.identity });
+    const { problem } = await player.next("refused");
+    expect(problem).toEqual({ code: "setup_failed", message: expect.not.stringContaining("no such file") });
+    player.tell({ type: "ready", ready: true });
+    player.tell({ type: "loaded", round: 2 });
+    await player.next("begin");
     expect(setup).toHaveBeenCalledTimes(2);
+
+    // After a deploy, the running match needs a setup that now fails.
+    games.push({ ...games.pop(), rules: { ...game.rules, setup: () => Promise.reject(new Error("no such file")) } });
+    await inRoom("heavy", (_, ctx) => ctx.abort()).catch(() => {});
+    const back = await greet("/rooms/heavy", { game: game.identity, token: player.token, returning: true });
+    expect((await back.refusal())[0]).toBe("setup_failed");
+    expect(JSON.stringify(back.heard)).not.toContain("no such file");
   });
 
   test("a room whose logic throws restarts from storage, and shows no stack", async () => {

@@ -1,4 +1,5 @@
 import { type Connection, type ConnectionContext, Server } from "partyserver";
+import { streamCompression } from "../../core/wire/compression.ts";
 import type { Attachment, RoomHost } from "../../room/host.ts";
 import { type Order, RoomLogic } from "../../room/room.ts";
 import type { Alarm } from "../../room/storage/alarm.ts";
@@ -103,6 +104,11 @@ export class RoomServer extends Server<RoomBindings & Cloudflare.Env> {
       games: await wakeGames(this.#config.games ?? [], storage),
       allowGames: this.#config.allowGames,
       advertise: advertSender(ctx, env, key),
+      compress: (bytes, done) =>
+        streamCompression.compress(bytes, (compressed) => {
+          done(compressed);
+          requestWake();
+        }),
       requestWake,
       entropy,
     };

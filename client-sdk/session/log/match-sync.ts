@@ -4,6 +4,7 @@ import { hashWorld, loadWorld } from "../../../core/game/world-save.ts";
 import { MatchLog } from "../../../core/log/log.ts";
 import type { MatchEnd } from "../../../core/log/match.ts";
 import { ByteWriter } from "../../../core/wire/bytes.ts";
+import { type Compression, isCompressed, streamCompression } from "../../../core/wire/compression.ts";
 import type { Begin, Desync, Hello, RoomMessage } from "../../../core/wire/messages.ts";
 import type { DownRecord } from "../../../core/wire/records.ts";
 import { newEngineStats } from "../../stats.ts";
@@ -20,13 +21,15 @@ import { SnapshotUploads } from "./snapshot-uploads.ts";
 class IncomingMatch {
   readonly begin: Begin;
   readonly log: MatchLog;
-  readonly snapshot = new ByteWriter();
   /** When frame 0 is due, on this client's clock. */
   readonly startAt: number;
   /** All of the log that there is has arrived. */
   live = false;
   end: MatchEnd | undefined;
   stage: "arriving" | "adopted" | "rejected" = "arriving";
+  readonly #parts = new ByteWriter();
+  /** The encoded world, once it has all come and been expanded. */
+  #snapshot: Uint8Array | undefined;
 
   constructor(begin: Begin, sentAt: number) {
     this.begin = begin;
@@ -35,7 +38,18 @@ class IncomingMatch {
   }
 
   get hasWorld(): boolean {
-    return this.snapshot.length >= (this.begin.snapshot?.size ?? 0);
+    return !this.begin.snapshot || this.#snapshot !== undefined;
+  }
+
+  addSnapshotPart(part: Uint8Array, compression: Compression): void {
+    this.#parts.raw(part);
+    if (this.#parts.length !== this.begin.snapshot?.size) return;
+    const bytes = this.#parts.finish();
+    const keep = (snapshot: Uint8Array) => {
+      this.#snapshot = snapshot;
+    };
+    if (isCompressed(bytes)) compression.expand(bytes, keep);
+    else keep(bytes);
   }
 
   /** Undefined if the snapshot is not the world that the seats agreed on. */
@@ -44,7 +58,7 @@ class IncomingMatch {
     const world = new World(game, header);
     if (!snapshot) return world;
     try {
-      loadWorld(world, this.snapshot.finish());
+      loadWorld(world, this.#snapshot as Uint8Array);
       if (world.frame === from && (snapshot.hash === undefined || hashWorld(world) === snapshot.hash)) return world;
     } catch {
       // Another player made these bytes, so they may be anything. The caller falls back on the log.
@@ -69,6 +83,7 @@ export class MatchSync implements MatchProgress {
   readonly #room: RoomInfo;
   readonly #events: Notifier;
   readonly #createPacer: PacerFactory;
+  readonly #compression: Compression;
   readonly #uploads: SnapshotUploads;
   /** It stays once it is adopted: its log is then the engine's, so records that are added to it reach the engine. */
   #incoming: IncomingMatch | undefined;
@@ -79,7 +94,7 @@ export class MatchSync implements MatchProgress {
   #logEpoch = 0;
 
   constructor(
-    options: Omit<CommonEngineOptions, "stats">,
+    options: Omit<CommonEngineOptions, "stats"> & { compression?: Compression },
     link: Link,
     room: RoomInfo,
     events: Notifier,
@@ -90,7 +105,8 @@ export class MatchSync implements MatchProgress {
     this.#room = room;
     this.#events = events;
     this.#createPacer = createPacer;
-    this.#uploads = new SnapshotUploads(link);
+    this.#compression = options.compression ?? streamCompression;
+    this.#uploads = new SnapshotUploads(link, this.#compression);
   }
 
   get number(): number | undefined {
@@ -144,8 +160,8 @@ export class MatchSync implements MatchProgress {
     if (record.type === "durable") {
       // Until a resumed log has been checked, the old one must be kept whole.
       if (this.#incoming?.stage === "adopted") this.durable = record.frame;
-    } else if (record.type === "snapshot") this.#incoming?.snapshot.raw(record.bytes);
-    else if (record.type === "pull") {
+    } else if (record.type === "snapshot") this.#incoming?.addSnapshotPart(record.bytes, this.#compression);
+    else if (record.type === "pull" || record.type === "pullSnapshot") {
       if (this.runner) this.#uploads.answer(record, this.runner.engine);
     } else if (record.type !== "pace") this.#incoming?.log.add(record);
   }

@@ -1,6 +1,6 @@
 import type { Member } from "../../membership/members.ts";
 
-/** A whole world, encoded, for a client that starts part-way through a match. */
+/** A whole world, encoded and perhaps compressed, for a client that starts part-way through a match. */
 export interface Snapshot {
   frame: number;
   bytes: Uint8Array;

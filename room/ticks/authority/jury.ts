@@ -91,7 +91,7 @@ interface State {
 
 type Dependencies = Pick<
   TickContext,
-  "header" | "log" | "clock" | "roster" | "peers" | "ending" | "isPresent" | "fetchWorld"
+  "header" | "log" | "clock" | "roster" | "peers" | "ending" | "isPresent" | "fetchSnapshot"
 > & { desyncs: Desyncs };
 
 /** The opinion that more than half hold, if there is one. */
@@ -155,11 +155,11 @@ export class Jury implements Authority {
   }
 
   fetchSnapshot(forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void {
-    const { log, fetchWorld } = this.#deps;
+    const { log, fetchSnapshot } = this.#deps;
     const ask = ([donor, ...others]: Member[]) => {
       const { frame, hash } = log.agreed;
       if (!donor || frame === 0) done(undefined);
-      else fetchWorld(donor.id, frame, (bytes) => (bytes ? done({ frame, bytes, hash }) : ask(others)));
+      else fetchSnapshot(donor.id, frame, (bytes) => (bytes ? done({ frame, bytes, hash }) : ask(others)));
     };
     ask(this.#inAgreement(forMemberId).slice(0, MAX_DONORS));
   }

@@ -3,7 +3,9 @@ import type { Game } from "../../../core/game/game.ts";
 import type { World } from "../../../core/game/world.ts";
 import { worldOf } from "../../../core/game/world-of.ts";
 import { loadWorld, WorldSave } from "../../../core/game/world-save.ts";
+import { isWorthCompressing } from "../../../core/wire/compression.ts";
 import { NEVER } from "../../host.ts";
+import { stateTooLarge } from "../../settings.ts";
 import { KEYS } from "../../storage/format.ts";
 import { readLarge, writeLarge } from "../../storage/values.ts";
 import type { TickContext } from "../context.ts";
@@ -33,7 +35,7 @@ const BYTES_PER_VALUE = 9;
 
 type Dependencies = Pick<
   TickContext,
-  "number" | "header" | "store" | "log" | "clock" | "ending" | "logError" | "settings"
+  "number" | "header" | "store" | "log" | "clock" | "ending" | "logError" | "settings" | "compress"
 > & { crashes: CrashReports };
 
 /** The authority of a room that knows the game. It runs the confirmed frames, and takes no member's word. */
@@ -52,6 +54,7 @@ export class Referee implements Authority {
       this.#world.observer.dropped = (_seat, error) => deps.crashes.logDropped(this.#world?.frame ?? 0, error);
       const stored = readLarge(deps.store, KEYS.referee(deps.number));
       if (stored) loadWorld(this.#world, stored);
+      else this.#fits(this.#encode(this.#world));
     });
   }
 
@@ -61,7 +64,11 @@ export class Referee implements Authority {
 
   fetchSnapshot(_forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void {
     const world = this.#world;
-    done(world && this.#guard(() => ({ frame: world.frame, bytes: this.#encode(world) })));
+    const { compress } = this.#deps;
+    const plain = world && this.#guard(() => ({ frame: world.frame, bytes: this.#encode(world) }));
+    if (plain && compress && isWorthCompressing(plain.bytes))
+      compress(plain.bytes, (bytes) => done({ ...plain, bytes }));
+    else done(plain);
   }
 
   witnessAgainst(): Witness {
@@ -162,7 +169,7 @@ export class Referee implements Authority {
   #fits({ length }: Uint8Array): boolean {
     const { maxStateBytes } = this.#deps.settings;
     if (length <= maxStateBytes) return true;
-    this.#giveUp("too_large", `The state outgrew the referee's maxStateBytes, which is ${maxStateBytes}.`);
+    this.#giveUp("too_large", stateTooLarge(length, maxStateBytes));
     return false;
   }
 }

@@ -12,6 +12,7 @@ const MAX_WINDOW = 64;
 const MAX_QUEUE_MS = 40;
 
 interface Upload {
+  type: "pull" | "pullSnapshot";
   peer: Peer;
   frame: number;
   received: ByteWriter;
@@ -42,7 +43,7 @@ export class Uploads {
     return soonest;
   }
 
-  fetch(memberId: number, frame: number, done: Upload["done"]): void {
+  fetch(type: Upload["type"], memberId: number, frame: number, done: Upload["done"]): void {
     const peer = this.#deps.peers.of(memberId);
     if (!peer) {
       done(undefined);
@@ -50,6 +51,7 @@ export class Uploads {
     }
     const id = this.#nextId++;
     const upload = {
+      type,
       peer,
       frame,
       done,
@@ -91,12 +93,12 @@ export class Uploads {
 
   #pull(id: number, upload: Upload, total: number): void {
     const { now } = this.#deps.clock;
-    const { peer, frame, received, askedAt } = upload;
+    const { type, peer, frame, received, askedAt } = upload;
     upload.deadline = now + CHUNK_TIMEOUT_MS;
     let offset = received.length + askedAt.length * CHUNK_BYTES;
     for (; askedAt.length < upload.window && offset < total; offset += CHUNK_BYTES) {
       askedAt.push(now);
-      peer.sendRecords({ type: "pull", id, frame, offset });
+      peer.sendRecords({ type, id, frame, offset });
     }
   }
 
