@@ -28,8 +28,8 @@ const PAGES = [
   "test/porting/shooter.test.ts",
 ];
 
-/** These start the compiled command line, or other JavaScript engines. `npm run check:tools` runs them. */
-const TOOLS = ["test/engines/*.test.ts", "test/cli/{check,desync-tools}.test.ts"];
+/** These start the compiled command line, or other engines. `npm run check:tools` runs them. */
+const TOOLS = ["test/{engines,wasm}/*.test.ts", "test/cli/{check,desync-tools}.test.ts"];
 
 export default defineConfig({
   resolve: { alias: sourceAlias },
@@ -54,7 +54,7 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: "browser", globalSetup: "test/support/run-folder.ts", include: PAGES } },
-      { extends: true, test: { name: "tools", include: TOOLS } },
+      { extends: true, test: { name: "tools", globalSetup: "test/support/run-folder.ts", include: TOOLS } },
       // These replace globals and reload modules.
       { extends: true, test: { name: "state", include: ["test/state/*.test.ts"] } },
       { extends: true, plugins: [workerd], test: { name: "workerd", include: ["test/workerd/*.test.ts"] } },

@@ -19,7 +19,7 @@ await build({
   platform: "node",
   format: "esm",
   target: "es2022",
-  external: ["esbuild", "miniflare", "playwright-core", "vite", "ws"],
+  external: ["esbuild", "miniflare", "playwright-core", "vite", "wabt", "ws"],
   define: { "process.env.NODE_ENV": '"production"' },
   logLevel: "error",
 });

@@ -13,4 +13,5 @@ if (!hasTools && ["install", "ci"].includes(process.env.npm_command)) {
 const tsc = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, [tsc, "-p", "tsconfig.build.json"], { stdio: "inherit" });
+await (await import("./build-standalone.js")).buildStandalone("dist/rollroom.js");
 chmodSync("dist/devtools/cli/main.js", 0o755);

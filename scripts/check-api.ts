@@ -9,7 +9,7 @@ const update = process.argv.includes("--update");
 const SILENT = { default: { logLevel: ExtractorLogLevel.None } };
 
 /** The entry points in which members, and types that are only reachable, need a doc comment too. */
-const FULLY_DOCUMENTED = [".", "./ui", "./react", "./vite"];
+const FULLY_DOCUMENTED = [".", "./ui", "./react", "./vite", "./wasm", "./phaser"];
 
 const reportName = (subpath: string) => manifest.name + subpath.slice(1).replace("/", "-");
 

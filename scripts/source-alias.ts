@@ -5,6 +5,6 @@ const source = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta
 /** Resolves the package's own name to its sources, so that neither the demo nor the tests need a build of it. */
 export const sourceAlias = [
   { find: /^rollroom$/, replacement: source("client-sdk/index.ts") },
-  { find: /^rollroom\/(react|ui)$/, replacement: source("client-sdk/$1/index.ts") },
+  { find: /^rollroom\/(react|ui|wasm|phaser)$/, replacement: source("client-sdk/$1/index.ts") },
   { find: /^rollroom\/(worker|devtools)$/, replacement: source("$1/index.ts") },
 ];

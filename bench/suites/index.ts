@@ -12,13 +12,14 @@ import { pacing } from "./pacing.ts";
 import { phone } from "./phone.ts";
 import { saves } from "./saves.ts";
 import { latency, load } from "./sockets.ts";
-import { scale, tick } from "./tick.ts";
+import { scale, tick, wasm } from "./tick.ts";
 import { views } from "./views.ts";
 import { wire } from "./wire.ts";
 
 export const SUITES: Record<string, Suite> = {
   tick,
   scale,
+  wasm,
   "exact-math": exactMath,
   memory,
   referee,

@@ -1,6 +1,9 @@
 import { range } from "../../core/numbers.ts";
+import { Classes, encodeState } from "../../core/state/index.ts";
+import { streamCompression } from "../../core/wire/compression.ts";
 import { atLeast, atMost, median, type Row, type Suite, spread } from "../row.ts";
 import { type Entrant, type Result, race, type Timings } from "../tick/race.ts";
+import { wasmSwarm } from "../tick/wasm-swarm.ts";
 
 const TICK_RATE = 60;
 const MINUTE = 60 * TICK_RATE;
@@ -84,5 +87,26 @@ export const scale: Suite = async () => {
     atMost(MOST_UNEVEN, slowestTick("20,000 objects", large)),
     atMost(PROPORTION, ratio("From 2,000 to 20,000 objects: Rollroom's growth over the floor's", growth)),
     atMost(PROPORTION, ratio("64 objects: a tick after 60 minutes over one after 6", over(old, young))),
+  ];
+};
+
+export const wasm: Suite = async () => {
+  const job = { workload: "wasm", entities: 18_750 } as const;
+  const [floor, plain, own] = await race(
+    { netcode: "floor", ...job },
+    { netcode: "rollroom", ...job },
+    { netcode: "rollroom", ...job, previous: true },
+  );
+  const swarm = await wasmSwarm(job.entities);
+  const state = swarm.init();
+  for (const frame of range(10 * TICK_RATE)) swarm.step(state, (frame % 3) - 1);
+  const encoded = encodeState(state, new Classes(swarm.classes));
+  const sent = await new Promise<Uint8Array>((done) => streamCompression.compress(encoded, done));
+  return [
+    spread("600 kB used of 16 MiB: floor, 8 bare steps", floor.ticks, "µs"),
+    atMost(2.5, ratio("Rollroom over the floor", over(own, floor))),
+    atMost(2.5, ratio("The same without `previous`", over(plain, floor))),
+    { name: "The encoded state", value: encoded.length / 1000, unit: "kB" },
+    atMost(200, { name: "Its snapshot, as it is sent", value: sent.length / 1000, unit: "kB" }),
   ];
 };

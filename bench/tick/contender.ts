@@ -26,7 +26,7 @@ function floor(swarm: Workload): Contender {
 }
 
 const { netcode, workload, entities, previous = false, age = 0 } = workerData as Entrant;
-const game = WORKLOADS[workload](entities) as Workload;
+const game = (await WORKLOADS[workload](entities)) as Workload;
 let steps = 0;
 const counted: Workload = {
   ...game,

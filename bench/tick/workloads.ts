@@ -2,6 +2,7 @@ import { deserialize, serialize } from "node:v8";
 import Matter from "matter-js";
 import { range } from "../../core/numbers.ts";
 import { type Entity, plainSwarm, type Swarm, typedSwarm } from "../swarm.ts";
+import { wasmSwarm } from "./wasm-swarm.ts";
 
 /** A game, with the code that its author would write for a library that does not save state itself. */
 export interface Workload<State = unknown> extends Swarm<State> {
@@ -163,6 +164,7 @@ function matter(count: number): Workload<{ engine: Matter.Engine }> {
 }
 
 export const WORKLOADS = {
+  wasm: wasmSwarm,
   steady,
   idle,
   typed: typedSwarm,

@@ -24,7 +24,7 @@ export interface Outcome {
 /** To exit with 2, for a request that cannot be carried out, `run` throws a `RollroomError`. */
 export interface Command<Flags extends Record<string, Flag> = Record<string, Flag>> {
   summary: string;
-  /** Their names in the help. One in [brackets] may be left out. */
+  /** Their names in the help. One in [brackets] may be left out, and one that ends in ... may be repeated. */
   operands: string[];
   flags: Flags;
   run(invocation: Invocation<Flags>): Promise<Outcome>;

@@ -6,10 +6,12 @@ import { init } from "./init.ts";
 import { load } from "./load.ts";
 import { replay } from "./replay.ts";
 import { soak } from "./soak.ts";
+import { test } from "./test.ts";
 
 export const COMMANDS: Record<string, Command> = {
   init,
   check,
+  test,
   replay,
   desync,
   soak,

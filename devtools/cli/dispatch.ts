@@ -43,6 +43,8 @@ function parse(name: string, command: Command, args: string[]): Omit<Invocation,
   const operands = parsed.positionals;
   const missing = command.operands.slice(operands.length).find((operand) => !operand.startsWith("["));
   if (missing) throw misuse(`${missing} is missing.`);
-  if (operands.length > command.operands.length) throw misuse(`"${operands.at(-1)}" is one argument too many.`);
+  const takesMany = command.operands.at(-1)?.endsWith("...");
+  if (!takesMany && operands.length > command.operands.length)
+    throw misuse(`"${operands.at(-1)}" is one argument too many.`);
   return { operands, flags: parsed.values as Invocation["flags"] };
 }

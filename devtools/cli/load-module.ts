@@ -26,12 +26,9 @@ export class NeedsBrowser extends RollroomError {
 /** Imports an author's TypeScript or JavaScript file. Stack traces then point into their source. */
 export async function loadModule(file: string): Promise<LoadedModule> {
   const path = resolve(file);
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    throw new RollroomError("bad_option", `There is no file ${file}.`);
-  }
   return withScratchFolder(async (folder) => {
     const outfile = join(folder, "module.mjs");
-    const inputs = await compile(file, path, outfile);
+    const inputs = await compileModule(file, outfile);
     const sources = inputs.filter(
       (input) => /\.[cm]?[jt]sx?$/.test(input) && !/node_modules\/|^\(disabled\)/.test(input),
     );
@@ -46,7 +43,12 @@ export async function loadModule(file: string): Promise<LoadedModule> {
   });
 }
 
-async function compile(file: string, path: string, outfile: string): Promise<string[]> {
+/** Bundles a file for Node, and lists the files that went into it. */
+export async function compileModule(file: string, outfile: string): Promise<string[]> {
+  const path = resolve(file);
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    throw new RollroomError("bad_option", `There is no file ${file}.`);
+  }
   try {
     const { metafile } = await build({
       entryPoints: [path],

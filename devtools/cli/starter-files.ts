@@ -32,6 +32,17 @@ const TEMPLATES = new Map([
       files: ["index.html", "src/game.test.ts", "src/game.ts", "src/page.tsx", "src/table.tsx"],
     },
   ],
+  [
+    "phaser",
+    {
+      folder: "starter/phaser",
+      files: [
+        "index.html",
+        ...["gem", "heroes", "sky", "tiles"].map((name) => `public/${name}.svg`),
+        ...["game.test", "game", "level", "page", "scene", "sounds"].map((name) => `src/${name}.ts`),
+      ],
+    },
+  ],
 ]);
 
 /** What takes the place of the starter's own tools on a Node that cannot run them: the last that run on Node 20. */
@@ -71,7 +82,7 @@ export function starterFiles(
 ): StarterFiles {
   const template = TEMPLATES.get(templateName.trim().toLowerCase());
   if (!template) {
-    const known = [...TEMPLATES.keys()].join(" and ");
+    const known = new Intl.ListFormat("en-GB").format(TEMPLATES.keys());
     throw new RollroomError("bad_option", `There is no template ${JSON.stringify(templateName)}. There are ${known}.`);
   }
   const read = (file: string, folder = "starter") => readFileSync(ownPath(`${folder}/${file}`), "utf8");

@@ -2,6 +2,8 @@ import { readFile } from "node:fs/promises";
 import { dirname, extname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { type Loader, type Plugin, transform } from "esbuild";
+import { exportHiddenState } from "../wasm/hidden-state.ts";
+import { compileInline, wasmWrapper } from "../wasm/wrapper.ts";
 
 /** One of Rollroom's own modules: TypeScript in its repository, JavaScript once installed. */
 export function libraryFile(name: string): string {
@@ -17,8 +19,10 @@ export function runningLibrary({ external }: { external: boolean }): Plugin {
   return {
     name: "running-library",
     setup(build) {
-      build.onResolve({ filter: /^rollroom(\/devtools)?$/ }, ({ path: name }) => {
-        const path = libraryFile(name === "rollroom" ? "client-sdk/index" : "devtools/index");
+      build.onResolve({ filter: /^rollroom(\/(devtools|wasm|phaser))?$/ }, ({ path: name }) => {
+        const path = libraryFile(
+          `${name === "rollroom/devtools" ? "devtools" : name.replace("rollroom", "client-sdk")}/index`,
+        );
         return external ? { path: pathToFileURL(path).href, external } : { path, sideEffects: false };
       });
     },
@@ -52,29 +56,10 @@ export function wasmImports(): Plugin {
     setup(build) {
       build.onLoad({ filter: /\.wasm$/ }, async ({ path, suffix }) => {
         const bytes = await readFile(path);
-        const base64 = bytes.toString("base64");
-        if (suffix === "?url") return { contents: `data:application/wasm;base64,${base64}`, loader: "text" };
-        return { contents: wasmWrapper(new WebAssembly.Module(bytes), base64), resolveDir: dirname(path) };
+        if (suffix === "?url")
+          return { contents: `data:application/wasm;base64,${bytes.toString("base64")}`, loader: "text" };
+        return { contents: wasmWrapper(bytes, compileInline(exportHiddenState(bytes))), resolveDir: dirname(path) };
       });
     },
   };
-}
-
-function wasmWrapper(module: WebAssembly.Module, base64: string): string {
-  const quote = JSON.stringify;
-  const sources = [...new Set(WebAssembly.Module.imports(module).map((entry) => entry.module))];
-  const compiled = `const module = new WebAssembly.Module(Uint8Array.from(atob("${base64}"), (c) => c.charCodeAt(0)));
-    export default module;`;
-  // Imports such as "env" name no file: the game's own code has to supply them.
-  if (!sources.every((source) => source.startsWith("."))) return compiled;
-  const imports = sources.map((source, index) => `${quote(source)}: import${index}`);
-  return [
-    ...sources.map((source, index) => `import * as import${index} from ${quote(source)};`),
-    compiled,
-    `const instance = new WebAssembly.Instance(module, { ${imports.join(", ")} });`,
-    ...WebAssembly.Module.exports(module).map(
-      ({ name }, index) =>
-        `const export${index} = instance.exports[${quote(name)}]; export { export${index} as ${quote(name)} };`,
-    ),
-  ].join("\n");
 }

@@ -5,6 +5,7 @@ import type { Plugin, ViteDevServer } from "vite";
 import { LOCATE_ROUTE, SERVER_ERROR_EVENT, type SourcePlace } from "../errors/source-place.ts";
 import { FreshRooms } from "./fresh-rooms.ts";
 import { serverErrors } from "./server-errors.ts";
+import { wasmImports } from "./wasm-imports.ts";
 
 const ERRORS_SCRIPT = "/@rollroom/errors.js";
 const ERRORS_CODE = `import { showErrors } from "rollroom/devtools";
@@ -13,10 +14,11 @@ import.meta.hot.on("${SERVER_ERROR_EVENT}", (detail) => dispatchEvent(new Custom
 
 /**
  * The edit loop, for a Vite server that also runs the Worker, with `@cloudflare/vite-plugin`. Saving a file that the
- * Worker imports, such as the rules, restarts the match in every tab. Errors show on the page. A build is not affected.
+ * Worker imports, such as the rules, restarts the match in every tab. Errors show on the page. In a build too,
+ * importing a `.wasm` file gives its `WebAssembly.Module`.
  */
 export function rollroom(): Plugin[] {
-  return [editLoop(), serverErrors()];
+  return [editLoop(), serverErrors(), wasmImports()];
 }
 
 function editLoop(): Plugin {

@@ -3,7 +3,9 @@ import { build } from "esbuild";
 import { afterAll, expect, test } from "vitest";
 import { defineGame, int } from "../../client-sdk/index.ts";
 import { simulate } from "../../devtools/index.ts";
+import { readSample } from "../support/docs.ts";
 import { findTool } from "../support/tools.ts";
+import { cartBytes } from "../wasm/assemble.ts";
 import { createProject, runNode } from "./project.ts";
 
 const { folder, write, rollroom } = await createProject();
@@ -127,6 +129,25 @@ test.for(shells)("a package that imports WebAssembly runs on %s too", async (eng
   write("sums.ts", gameSource("state.x = add(state.x, inputs[0].move);", 'import { add } from "adder";'));
   const { code, stdout } = await rollroom(`check sums.ts --frames 30 --engines ${engine}`);
   expect([code, stdout]).toEqual([0, expect.stringContaining("all 31 hashes")]);
+});
+
+test("the manual's WebAssembly game passes on every engine, with a global that its module hides", async () => {
+  write("cart.wasm", cartBytes());
+  write("cart.ts", readSample("libraries", "cart"));
+  const { code, stdout } = await rollroom(`check cart.ts --frames 60 --engines ${shells.join() || "none"}`);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("cart version 1 passed")]);
+});
+
+test("rollroom test runs each file, and fails with the line of a test that does", async () => {
+  const source = (sum) => `import assert from "node:assert"; import { test } from "node:test";
+    import { add } from "./add.wasm";
+    test("adds", () => assert.equal(add(1, 2) as number, ${sum}));`;
+  write("add.wasm", ADD_WASM);
+  write("right.test.ts", source(3));
+  write("wrong.test.ts", source(4));
+  expect(await rollroom("test right.test.ts")).toMatchObject({ code: 0, stdout: expect.stringContaining("pass 1") });
+  const { code, stdout } = await rollroom("test right.test.ts wrong.test.ts");
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/wrong\.test\.ts:3.*pass 1.*fail 1/s)]);
 });
 
 test("a package that reads its WebAssembly from beside itself finds it", async () => {

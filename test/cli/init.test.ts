@@ -30,7 +30,7 @@ test("it writes every file of the template, beside what is there", async () => {
   writeFileSync(join(folder, "notes.md"), "mine");
   await init(folder);
   const expected = filesIn("starter")
-    .filter((file) => !file.startsWith("cards"))
+    .filter((file) => !/^(cards|phaser)/.test(file))
     .map((file) => file.replace("gitignore", ".gitignore"));
   expect(filesIn(folder)).toEqual([...expected, "notes.md"].sort());
   expect(JSON.parse(read(folder, "package.json")).dependencies).toEqual({ rollroom: SPEC });
@@ -38,7 +38,7 @@ test("it writes every file of the template, beside what is there", async () => {
 
 test("the card template has its own files and React, and an unknown template writes nothing", async () => {
   const folder = scratch();
-  await expect(init(folder, "--template", "poker")).rejects.toThrow("There are action and cards.");
+  await expect(init(folder, "--template", "poker")).rejects.toThrow("There are action, cards and phaser.");
   expect(filesIn(folder)).toEqual([]);
   await init(folder, "--template", "Cards");
   expect(filesIn(folder)).toEqual(expect.arrayContaining([...filesIn("starter/cards"), "wrangler.toml"]));
@@ -80,7 +80,7 @@ test.each([
   // This repository's own tools are the last that run on Node 20.
   const sets = { pinned: toolsOf((file) => read(file)), newest: toolsOf((file) => read("starter", file)) };
   expect(sets.newest).not.toEqual(sets.pinned);
-  for (const template of ["action", "cards"]) {
+  for (const template of ["action", "cards", "phaser"]) {
     const files = starterFiles("game", SPEC, template, node);
     expect(toolsOf((file) => files.get(file))).toEqual(sets[tools]);
   }

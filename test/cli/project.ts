@@ -16,7 +16,7 @@ export async function createProject() {
   const config = {
     extends: resolve("tsconfig.json"),
     compilerOptions: { noEmit: false, noCheck: true, types: [], rootDir: resolve("."), outDir: "dist" },
-    include: ["client-sdk/index.ts", "devtools"].map((path) => resolve(path)),
+    include: ["client-sdk/index.ts", "client-sdk/wasm", "devtools"].map((path) => resolve(path)),
   };
   write("node_modules/rollroom/tsconfig.json", JSON.stringify(config));
   await promisify(execFile)(process.execPath, ["node_modules/typescript/bin/tsc", "-p", installed]);

@@ -4,9 +4,11 @@ import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { wasmImports } from "../../devtools/engines/plugins.ts";
 import { PHONE, press, sees } from "../support/browser.ts";
 import { startServer } from "../support/server.ts";
 import { findTool } from "../support/tools.ts";
+import { cartBytes } from "../wasm/assemble.ts";
 import { run } from "./shell.ts";
 
 const executablePath = findTool("chromium", "the docs' examples");
@@ -23,6 +25,7 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 function write({ page, file, code }, url = "", ending = "") {
   const folder = mkdtempSync(join(scratch, "sample-"));
   writeFileSync(join(folder, "game.ts"), readFileSync("test/docs/game.ts"));
+  writeFileSync(join(folder, "cart.wasm"), cartBytes());
   for (const other of samples) if (other.page === page) writeFileSync(join(folder, basename(other.file)), other.code);
   writeFileSync(join(folder, basename(file)), code.replaceAll("https://my-game.example", url) + ending);
   return join(folder, basename(file));
@@ -30,7 +33,7 @@ function write({ page, file, code }, url = "", ending = "") {
 
 async function bundle(entry) {
   const options = { bundle: true, write: false, format: "esm", jsx: "automatic", tsconfig: "tsconfig.json" };
-  return (await build({ entryPoints: [entry], ...options })).outputFiles[0].text;
+  return (await build({ entryPoints: [entry], ...options, plugins: [wasmImports()] })).outputFiles[0].text;
 }
 
 /** The entry of a server that lists the turn game which a sample defines, if it defines one. */

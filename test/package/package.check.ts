@@ -16,7 +16,7 @@ test("publint has nothing to say", async () => {
 test("attw finds every entry point's types", async () => {
   await run(bare, "tar", "-czf", "installed.tgz", "-C", "node_modules", "--exclude=rollroom/node_modules", "rollroom");
   const report = await tool("attw", "installed.tgz", "--profile", "esm-only", "--no-definitely-typed");
-  for (const entry of ["", "/ui", "/react", "/worker", "/devtools", "/vite"])
+  for (const entry of ["", "/ui", "/react", "/wasm", "/phaser", "/worker", "/devtools", "/vite"])
     expect(report).toContain(`"rollroom${entry}"`);
 });
 
@@ -25,6 +25,7 @@ test.each([
   ["rollroom", "Preserve", ["ES2022", "DOM"], []],
   ["rollroom/ui", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/react", "NodeNext", ["ES2022", "DOM"], []],
+  ["rollroom/wasm", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/devtools", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/worker", "Preserve", ["ES2022"], ["@cloudflare/workers-types"]],
 ])("the declarations of %s are whole under %s, with only %j and the types %j", async (entry, module, lib, types) => {

@@ -92,7 +92,7 @@ export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
   };
 }
 
-function slowDisplay(fps: number): void {
+export function slowDisplay(fps: number): void {
   window.requestAnimationFrame = (draw) => window.setTimeout(() => draw(performance.now()), 1000 / fps);
   window.cancelAnimationFrame = (request) => window.clearTimeout(request);
 }
