@@ -151,9 +151,15 @@ interface CommonDefinition<State, Options, Player, Command, Result, Effects, Mes
   effects?: Payload<Effects>;
   /**
    * The classes whose instances the state may hold, as in `{ Vec2, Player }`. The names here are the ones that are sent,
-   * so minifying is harmless. A class or function that is listed may itself be a value in the state.
+   * so minifying is harmless. A class or function that is listed may itself be a value in the state. For a class
+   * that its library does not export, list any instance of it.
    */
-  classes?: Record<string, (abstract new (...values: never) => unknown) | ((...values: never) => unknown)>;
+  classes?: Record<string, object>;
+  /**
+   * Objects of your module that the state refers to, as in `{ MOVES }`. Each becomes a `constant`, and a late joiner's
+   * state refers to that player's own, so `fighter.move === MOVES.jab` holds for everyone.
+   */
+  constants?: Record<string, object>;
   /** While the rules run, `Math.sin` and its kin are `math`'s, and `Math.random` draws from `ctx.random`. */
   exactMath?: boolean;
   /** For a state that only its own engine can save. */

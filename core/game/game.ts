@@ -58,6 +58,7 @@ export interface Rules
   extends Partial<Record<"options" | "player" | "command" | "move" | "result" | "message", Payload>> {
   netcode?: Netcode;
   classes?: object;
+  constants?: object;
   exactMath?: boolean;
   snapshot?: SnapshotHooks<unknown>;
   setup?(): unknown;
@@ -224,7 +225,7 @@ function build<T extends GameTypes>(
   const min = requireInteger("bad_game", "seats.min", seats?.min, 1, MAX_SEATS);
   const max = requireInteger("bad_game", "seats.max", seats.max, min, MAX_SEATS);
   const layout = new InputLayout(fields);
-  const classes = new Classes(rules.classes, rules.snapshot);
+  const classes = new Classes(rules.classes, rules);
   const chat = definition.spectatorChat && { spectatorChat: true };
   return {
     identity: { name, version, seats: { min, max }, dropIn, ...traits, input: layout.shape, ...bots, ...chat },

@@ -161,8 +161,9 @@ export class Position {
       // An engine that has room for only one state has loaded the copy into the live one.
       if (copy === this.#world.state) copier.restore();
       copier.release();
+      restorer.restore();
       // If the rule has frozen a part of the copy, that is of no more use.
-      if (restorer.restore() !== copier.copy) scratches.delete(this.#world);
+      if (restorer.hasReplaced) scratches.delete(this.#world);
     }
   }
 }

@@ -1,6 +1,16 @@
 import { RollroomError } from "../errors.ts";
-import type { Table } from "../log/match.ts";
-import { constant, decodeState, encodeState, hashSave, hashState, type Instances, StateSave } from "../state/index.ts";
+import type { MatchHeader, Table } from "../log/match.ts";
+import {
+  constant,
+  decodeState,
+  encodeState,
+  hashSave,
+  hashState,
+  hashWorkOf,
+  type Instances,
+  NamedConstants,
+  StateSave,
+} from "../state/index.ts";
 import type { Game } from "./game.ts";
 import type { SeededRandom } from "./random.ts";
 
@@ -12,6 +22,8 @@ interface World {
   readonly game: Game;
   readonly random: SeededRandom;
   readonly ids: Map<string, number>;
+  readonly header: MatchHeader;
+  readonly options: unknown;
   readonly hashesSharing: boolean;
   readonly atCheckpoint: boolean;
   readonly instances: Instances;
@@ -86,8 +98,9 @@ export class WorldSave {
 
   /** Hashes a `share` of the state ahead of `hash`, and at least `values` values. Returns true once all is hashed. */
   hashPart(share: number, values: number): boolean {
-    this.#hashing ??= hashSave(this.#state, this.#world.hashesSharing);
-    for (let left = 3 * Math.max(values, share * this.#state.size); left > 0 && !this.#digest; ) {
+    const { hashesSharing, header } = this.#world;
+    this.#hashing ??= hashSave(this.#state, { sharing: hashesSharing, names: header.hashesSharing === true });
+    for (let left = Math.max(values, share * hashWorkOf(this.#state)); left > 0 && !this.#digest; ) {
       const step = this.#hashing.next();
       if (step.done) this.#digest = step;
       else left -= step.value;
@@ -103,7 +116,7 @@ export class WorldSave {
 
   encode(): Uint8Array {
     const { classes, copy, opaques } = this.#state;
-    return encodeState(this.#image(classes.root ? opaques[0].bytes : copy), classes);
+    return encodeState(this.#image(classes.root ? opaques[0].bytes : copy), classes, constantsOf(this.#world));
   }
 
   #image(state: unknown): WorldImage {
@@ -111,6 +124,10 @@ export class WorldSave {
     return { frame: this.frame, random: this.#random, table: this.table, state, ...(scopes && { scopes }) };
   }
 }
+
+/** The names have a dot, to keep apart from those that a game gives. */
+const constantsOf = ({ game, options }: World) =>
+  new NamedConstants(game.classes, { "ctx.content": game.content?.value, "ctx.options": options });
 
 const scratchSaves = /* @__PURE__ */ new WeakMap<World, WorldSave>();
 
@@ -129,8 +146,8 @@ const isMapOf = (map: unknown, isItem: (item: Int32Array) => boolean) =>
   map instanceof Map && [...map.values()].every(isItem);
 
 /** The bytes may hold instances only of `game`'s classes. */
-export function decodeImage(bytes: Uint8Array, game?: Game): WorldImage {
-  const image = decodeState(bytes, game?.classes) as WorldImage | undefined;
+export function decodeImage(bytes: Uint8Array, game?: Game, named?: NamedConstants): WorldImage {
+  const image = decodeState(bytes, game?.classes, named) as WorldImage | undefined;
   const isWords = (words?: Int32Array) => words instanceof Int32Array && words.length === image?.random.length;
   const scopes = image?.scopes;
   const whole =
@@ -144,7 +161,7 @@ export function decodeImage(bytes: Uint8Array, game?: Game): WorldImage {
 
 /** Makes the world the one that `WorldSave.encode` wrote. */
 export function loadWorld(world: World, bytes: Uint8Array): void {
-  const { frame, random, table, state, scopes } = decodeImage(bytes, world.game);
+  const { frame, random, table, state, scopes } = decodeImage(bytes, world.game, constantsOf(world));
   world.random.words.set(random);
   world.state = world.instances.open(state, world.state);
   world.frame = frame;

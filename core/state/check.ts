@@ -5,98 +5,141 @@ import { constants } from "./constant.ts";
 import {
   ARRAY,
   builtInKind,
+  hasFields,
   INSTANCE,
   isCode,
   isObject,
+  isTyped,
+  KEYED_ARRAY,
   kindOf,
   sourceOf,
-  TYPED,
   type TypedArray,
 } from "./containers.ts";
+import { searchForNames } from "./typed-names.ts";
 import { type Place, pathOf, walk } from "./walk.ts";
 
-/** Listing a typed array's properties lists every index too, which is too slow in play for a larger one. */
-const MAX_SEARCHED_LENGTH = 1 << 16;
+const MAX_LISTED = 40;
+const MAX_PASTED = 200;
 
 const KEPT_RANDOM =
   " is ctx.random or a stream, which is saved already. Pass it to the method that draws, and keep only a stream's name";
-const NO_CLASS = " inherits from an object that is no listed class's prototype. List its class, or copy the fields";
+const NO_CLASS = " inherits from an object that is no listed class's prototype. List one like it, or copy the fields";
+const LATE_NAME =
+  "was added to a long typed array in play, where saves miss it. Give it to the array when that is made";
 
-const badState = (place: Place, problem: string) => new RollroomError("bad_state", `${pathOf(place)}${problem}.`);
+/** Whatever a restored or joined copy would not reproduce, in any number of states. Each kind is named once. */
+export class Obstacles {
+  readonly #classes: Classes;
+  readonly #problems = new Map<unknown, string>();
+  /** What to write in `classes` for each one that is not listed. */
+  readonly #unlisted: string[] = [];
 
-/**
- * Throws `bad_state`, with the path and the cure, for whatever a restored or joined copy would not reproduce.
- * It only warns of a property on a typed array: a copy loses that too, but the rules may never read it.
- */
-export function checkState(state: unknown, classes = NO_CLASSES, maxSearchedLength = MAX_SEARCHED_LENGTH): void {
-  if (classes.root) return;
-  const buffers = new Map<unknown, Place>();
-  for (const place of walk(state, (value) => classes.opaqueTypeOf(value))) {
-    checkSavable(place, classes);
-    const { value } = place;
-    if (place.first || !isObject(value)) continue;
-    const kind = kindOf(value);
-    if (kind < TYPED) {
-      checkProperties(place, kind);
-      continue;
-    }
-    const { buffer, length } = value as TypedArray;
-    const other = buffers.get(buffer);
-    if (builtInKind(Object.getPrototypeOf(value)) !== kind) {
-      throw badState(place, ` is an instance of ${value.constructor.name}. Use the typed array that it extends`);
-    }
-    if (other && !constants.has(value)) {
-      throw badState(place, ` is the same buffer as ${pathOf(other)}. Give each typed array its own`);
-    }
-    buffers.set(buffer, place);
-    for (const key of length > maxSearchedLength ? [] : Reflect.ownKeys(value).slice(length)) {
-      const problem = "is a property on a typed array, which rollbacks and late joiners lose";
-      warn(badState(place, `.${String(key)} ${problem}. Make it a field of a plain object`));
-    }
+  constructor(classes: Classes) {
+    this.#classes = classes;
   }
-}
 
-/** Saves and hashes keep no paths. When one meets a value that it cannot handle, this finds the path and throws. */
-export function refuse(state: unknown, classes: Classes): never {
-  for (const place of walk(state, (value) => classes.opaqueTypeOf(value))) checkSavable(place, classes);
-  throw new RollroomError("bad_state", "The state changed while it was being read. Keep getters out of it.");
-}
-
-function checkSavable(place: Place, classes: Classes): void {
-  const { value } = place;
-  if (isCode(value) && classes.nameOf(value) === undefined) {
-    const cure = typeof value === "symbol" ? "Use a string" : "Make it a method, or list it in the game's classes";
-    throw badState(place, ` is a ${typeof value}. ${cure}`);
+  /** Only a `thorough` search finds what a save passes over in silence, such as a getter. */
+  search(state: unknown, thorough: boolean, searchesAgain = false): this {
+    const classes = this.#classes;
+    const buffers = new Map<unknown, Place>();
+    for (const place of walk(state, (value) => classes.opaqueTypeOf(value))) {
+      const { value } = place;
+      if (isCode(value) && classes.nameOf(value) === undefined) {
+        const cure = typeof value === "symbol" ? "Use a string" : "Make it a method, or list it in the game's classes";
+        this.#add(place, ` is a ${typeof value}. ${cure}`);
+      }
+      if (place.first || !isObject(value)) continue;
+      const kind = kindOf(value);
+      if (kind === INSTANCE) this.#checkClass(place);
+      if (!thorough || place.isClosed) continue;
+      if (isTyped(kind)) this.#checkTyped(place, kind, buffers, searchesAgain);
+      else this.#checkProperties(place, kind);
+    }
+    return this;
   }
-  if (place.first || !isObject(value)) return;
-  const kind = kindOf(value);
-  const prototype = Object.getPrototypeOf(value);
-  if (kind === INSTANCE && classes.nameOf(prototype) === undefined) {
-    if (value instanceof Sequence) throw badState(place, KEPT_RANDOM);
+
+  /** A `bad_state` error with each path and its cure. Undefined if there is none. */
+  get error(): RollroomError | undefined {
+    const lines = [...this.#problems.values()];
+    if (lines.length === 0) return undefined;
+    if (lines.length > MAX_LISTED) lines.push(`And ${lines.splice(MAX_LISTED).length} more.`);
+    if (this.#unlisted.length > 0)
+      lines.push(
+        `${this.#classes.names.length > 0 ? "Add to " : ""}classes: { ${this.#unlisted.slice(0, MAX_PASTED).join(", ")} },`,
+      );
+    return new RollroomError("bad_state", lines.join("\n  "));
+  }
+
+  /** By default, `state.bullets[3].onHit` stands for every bullet's. */
+  #add(place: Place, problem: string, sort?: unknown): void {
+    if (this.#problems.has(sort)) return;
+    const line = `${pathOf(place)}${problem}.`;
+    const key = sort ?? line.replace(/\d+/g, "");
+    if (!this.#problems.has(key)) this.#problems.set(key, line);
+  }
+
+  #checkClass(place: Place): void {
+    const prototype = Object.getPrototypeOf(place.value);
+    if (this.#classes.nameOf(prototype) !== undefined) return;
+    const isRandom = place.value instanceof Sequence;
     const obstacle = obstacleIn(prototype);
-    if (!obstacle && !sourceOf(prototype)) throw badState(place, NO_CLASS);
+    place.isClosed = isRandom || obstacle !== undefined;
+    if (this.#problems.has(prototype)) return;
+    const name = sourceOf(prototype) && prototype.constructor.name;
     const problem = obstacle ?? "which is not listed. Add it to the game's classes";
-    throw badState(place, ` is an instance of ${prototype.constructor?.name || "a class"}, ${problem}`);
+    if (isRandom) this.#add(place, KEPT_RANDOM, prototype);
+    else if (!obstacle && !sourceOf(prototype)) this.#add(place, NO_CLASS, prototype);
+    else this.#add(place, ` is an instance of ${name || "a class"}, ${problem}`, prototype);
+    if (place.isClosed) return;
+    const isFree = name && ![...this.#classes.names, ...this.#unlisted].includes(name);
+    this.#unlisted.push(isFree ? name : `Class${this.#unlisted.length + 1}: /* an object like ${pathOf(place)} */`);
   }
-  const hole = kind === ARRAY ? (value as unknown[]).findIndex((_, index) => !(index in value)) : -1;
-  if (hole >= 0) throw badState(place, `[${hole}] is a hole. Fill the array, or use a Map`);
-}
 
-function checkProperties(place: Place, kind: number): void {
-  const container = place.value as object;
-  for (const key of Reflect.ownKeys(container)) {
-    if (kind === ARRAY && key === "length") continue;
-    const { enumerable, get, set } = Object.getOwnPropertyDescriptor(container, key) as PropertyDescriptor;
-    const saved = typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^(0|[1-9]\d*)$/.test(key)));
-    if (get || set) throw badState(place, `.${String(key)} is a getter or setter. Declare it in a listed class`);
-    if (!saved || !enumerable) {
-      throw badState(place, `.${String(key)} is a property that copies lose. Make it a field of a plain object`);
+  #checkTyped(place: Place, kind: number, buffers: Map<unknown, Place>, searchesAgain: boolean): void {
+    const array = place.value as TypedArray;
+    const other = buffers.get(array.buffer);
+    if (builtInKind(Object.getPrototypeOf(array)) !== kind) {
+      this.#add(place, ` is an instance of ${array.constructor.name}. Use the typed array that it extends`);
+    } else if (other && !constants.has(array)) {
+      this.#add(place, ` is the same buffer as ${pathOf(other)}. Give each typed array its own`);
+    }
+    buffers.set(array.buffer, place);
+    for (const name of searchForNames(array, searchesAgain)) {
+      warn(new RollroomError("bad_state", `${pathOf(place)}.${name} ${LATE_NAME}.`));
     }
   }
+
+  #checkProperties(place: Place, kind: number): void {
+    const container = place.value as object;
+    const isArray = kind === ARRAY || kind === KEYED_ARRAY;
+    for (const key of Reflect.ownKeys(container)) {
+      if (isArray && key === "length") continue;
+      const { enumerable, get, set } = Object.getOwnPropertyDescriptor(container, key) as PropertyDescriptor;
+      const saved = enumerable && typeof key === "string" && (isArray || hasFields(kind));
+      if (get || set) this.#add(place, `.${String(key)} is a getter or setter. Declare it in a listed class`);
+      else if (!saved) {
+        this.#add(place, `.${String(key)} is a property that copies lose. Make it a field of a plain object`);
+      }
+    }
+  }
+}
+
+/** Throws `bad_state` for all that a copy would not reproduce. With `searchesAgain`, see `searchForNames`. */
+export function checkState(state: unknown, classes = NO_CLASSES, searchesAgain = false): void {
+  if (classes.root) return;
+  const { error } = new Obstacles(classes).search(state, true, searchesAgain);
+  if (error) throw error;
+}
+
+/** Saves and hashes keep no paths. When one meets a value that it cannot handle, this finds the paths and throws. */
+export function refuse(state: unknown, classes: Classes): never {
+  const { error } = new Obstacles(classes).search(state, false);
+  throw error ?? new RollroomError("bad_state", "The state changed while it was being read. Keep getters out of it.");
 }
 
 /** Whether two references in a state of plain data lead to one object that is not a constant. */
 export function sharesObjects(state: unknown): boolean {
-  for (const { first } of walk(state, (it) => constants.has(it) || kindOf(it) === INSTANCE)) if (first) return true;
+  const skips = (container: object) => constants.has(container) || kindOf(container) === INSTANCE;
+  for (const { first } of walk(state, skips, false)) if (first) return true;
   return false;
 }

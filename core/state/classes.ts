@@ -1,6 +1,7 @@
 import { RollroomError } from "../errors.ts";
 import type { SnapshotHooks } from "../game/definition.ts";
-import { builtInKind, RECORD, sourceOf } from "./containers.ts";
+import { constant } from "./constant.ts";
+import { builtInKind, INSTANCE, isObject, kindOf, RECORD, sourceOf } from "./containers.ts";
 import { listedHooks, type OpaqueType } from "./opaque.ts";
 
 const USE_OPAQUE = "List the class that owns it as opaque(Class, { save, load })";
@@ -31,8 +32,11 @@ export function obstacleIn(prototype: object | null): string | undefined {
   return obstacleIn(Object.getPrototypeOf(prototype));
 }
 
-/** A game's `classes`: the names under which its classes and functions are hashed and sent. */
+/** The names under which a game's classes, functions and constants are hashed and sent. */
 export class Classes {
+  readonly names: readonly string[];
+  /** The game's `constants`. */
+  readonly constants: object;
   /** With `snapshot` hooks, the whole state is one opaque value. */
   readonly root: OpaqueType | undefined;
   readonly hasOpaque: boolean;
@@ -42,10 +46,19 @@ export class Classes {
   readonly #names = new Map<unknown, string>();
   readonly #values = new Map<unknown, { prototype?: object }>();
 
-  constructor(listed: object = {}, snapshot?: SnapshotHooks<unknown>) {
-    for (const [name, value] of Object.entries(listed)) {
-      if (typeof value !== "function") {
-        throw new RollroomError("bad_game", `classes.${name} must be a class or a function, not ${typeof value}.`);
+  constructor(
+    listed: object = {},
+    { snapshot, constants = {} }: { snapshot?: SnapshotHooks<unknown>; constants?: object } = {},
+  ) {
+    this.names = Object.keys(listed);
+    this.constants = constant({ ...constants });
+    for (const [name, given] of Object.entries(listed)) {
+      // An instance stands for a class that its library does not export.
+      const isSample = isObject(given) && kindOf(given) === INSTANCE;
+      const value = isSample ? { prototype: Object.getPrototypeOf(given) } : given;
+      if (!isSample && typeof value !== "function") {
+        const problem = `must be a class, a function or an instance of a class, not ${typeof value}`;
+        throw new RollroomError("bad_game", `classes.${name} ${problem}.`);
       }
       this.#values.set(name, value);
       this.#names.set(value, name);

@@ -29,12 +29,14 @@ if(${isLink})p.hasLinks=true;else t[${key}]=typeof v=="number"||typeof v=="strin
   // Many keys take long to check, so a large object, which is often referred to, is first looked at for a mark.
   // Otherwise the class is checked just after a field is read, which has told V8 the answer.
   const claim = `let v,t,m,i;${shape.keys.length > MAX_KEYS_IN_VARIABLES ? `${classCheck}m=${marked};${markCheck}` : ""}
-if(p.owner.expectsConstants&&constants.has(o))return o;
+if((p.expectsConstants||p.owner.expectsConstants)&&constants.has(o))return o;
 if(Array.isArray(o)||ArrayBuffer.isView(o))return;${keyCheck(shape, "return")}
 m=${marked};${classCheck}${markCheck}
 if(typeof m=="number"&&m>${MARK}&&(${marked}=i=${MARK}-p.count,${marked}===i))(t=p.add(o))[k${markedKey}]=m;
 else if((t=p.addUnmarked(o))===o)return o;
 ${eachKey(copy)}return t`;
+  const run = `const{links}=q;let v,t,at=q.linkAt;
+for(;i<items.length&&(v=items[i],${isLink})&&(t=claim(p,v));i++){links[at++]=v;twin[i]=t}q.linkAt=at;return i`;
   // These two do what `toTwin` and `toOriginal` do, but each site has a call of its own for the engine to learn from.
   const link = (key: string, site: number) => `if(v=o[${key}],${isLink})
 links[at++]=v,g=guesses[${site}],t[${key}]=g?.shape.claim(g,v)??p.owner.claim(v,p,${site});`;
@@ -44,8 +46,8 @@ for(let i=${from};i<p.count;i++){const o=originals[i],t=twins[i];${code}}p.linkA
   const refill = "{p.linkAt=at;p.refill(i);at=p.linkAt;continue}";
   // The serial number stops engines from sharing what they learn between shapes whose source is the same.
   // Only `restore` is strict. If it throws on a frozen object, the shape goes back to the loop that compares first.
-  const source = `${serial};const{keys,prototype,restore}=shape;return{
-claim(p,o){${claim}},
+  const source = `${serial};const{keys,prototype,restore}=shape;function claim(p,o){${claim}}
+return{claim,claimRun(p,items,i,twin,q){${run}},
 finish(p){if(p.hasLinks){${eachObject("p.finished", eachKey(link))}}},
 release(p){${eachObject("0", `if(${marked}===${MARK}-i)${marked}=Math.max(t[k${markedKey}])`)}},
 restore(p){"use strict";try{${eachObject("0", keyCheck(shape, refill) + eachKey(load))}}catch{(shape.restore=restore)(p)}}}`;

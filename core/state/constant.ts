@@ -1,4 +1,4 @@
-import { INSTANCE, isObject, itemsOf, kindOf, TYPED } from "./containers.ts";
+import { INSTANCE, isObject, isTyped, itemsOf, kindOf } from "./containers.ts";
 import { savedValues } from "./opaque.ts";
 
 /** Every container inside a constant. */
@@ -16,7 +16,7 @@ export function constant<T>(value: T): T {
     if (!isObject(next) || constants.has(next)) continue;
     constants.add(next);
     const kind = kindOf(next);
-    if (kind >= TYPED || savedValues.has(next)) continue;
+    if (isTyped(kind) || savedValues.has(next)) continue;
     // An instance may be a library's, such as a texture that is kept beside the data, and must go on working.
     const freezes = mayFreeze && kind !== INSTANCE;
     if (freezes) Object.freeze(next);

@@ -1,3 +1,5 @@
+import { namesOn } from "./typed-names.ts";
+
 // Kinds of container. Hashes and encoded states hold these numbers, so they never change.
 // The kinds below ARRAY are those whose contents are named fields.
 export const INSTANCE = -1;
@@ -8,6 +10,9 @@ export const MAP = 3;
 export const SET = 4;
 /** The first of the typed arrays, which follow in the order of `TYPED_ARRAYS`. */
 export const TYPED = 5;
+export const DATE = 18;
+/** An array with holes or named properties. Its items are "length", the length, and then each key with its value. */
+export const KEYED_ARRAY = 19;
 
 export const TYPED_ARRAYS = [
   Float32Array,
@@ -23,8 +28,12 @@ export const TYPED_ARRAYS = [
   BigUint64Array,
 ];
 
+export const isTyped = (kind: number): boolean => kind >= TYPED && kind < TYPED + TYPED_ARRAYS.length;
+
 /** The constructor of each kind. */
 const BUILT_IN: unknown[] = /* @__PURE__ */ [Object, undefined, Array, Map, Set].concat(TYPED_ARRAYS as never);
+
+const DATE_SOURCE = /* @__PURE__ */ String(Date);
 
 /** V8 makes an object a slow hash table if many keys are added by assignment. `defineProperty` avoids that. */
 const MAX_ASSIGNED_KEYS = 12;
@@ -46,11 +55,24 @@ export const sourceOf = (prototype: object): string =>
 
 /** The kind whose prototype this is. Constructors are compared as text, because each realm has its own. */
 export const builtInKind = (prototype: object): number =>
-  BUILT_IN.findIndex((type) => type && `${type}` === sourceOf(prototype));
+  sourceOf(prototype) === DATE_SOURCE ? DATE : BUILT_IN.findIndex((type) => type && `${type}` === sourceOf(prototype));
 
 const kinds = /* @__PURE__ */ new WeakMap<object, number>();
 
+/** Whether an array, whose `Object.values` these are, has neither holes nor named properties. */
+export function isDense(array: unknown[], values: unknown[] = Object.values(array)): boolean {
+  const { length } = array;
+  if (values.length !== length) return false;
+  // There could be as many of the one as of the other. A hole reads as undefined, and names are listed last.
+  return !Array.prototype.includes.call(array, undefined) || Object.keys(array)[length - 1] === `${length - 1}`;
+}
+
 export function kindOf(container: object): number {
+  const kind = kindByPrototype(container);
+  return kind === ARRAY && !isDense(container as unknown[]) ? KEYED_ARRAY : kind;
+}
+
+function kindByPrototype(container: object): number {
   const prototype = Object.getPrototypeOf(container);
   if (prototype === Object.prototype) return RECORD;
   if (prototype === Array.prototype) return ARRAY;
@@ -65,8 +87,11 @@ export function kindOf(container: object): number {
   return kind;
 }
 
-/** Whether the items of this kind alternate between a key and its value. */
-export const isKeyed = (kind: number): boolean => kind < ARRAY || kind === MAP;
+/** Whether the items of this kind alternate between a property's name and its value. */
+export const hasFields = (kind: number): boolean => kind < ARRAY || kind === KEYED_ARRAY || isTyped(kind);
+
+/** Whether they alternate between a key of any sort and its value. */
+export const isKeyed = (kind: number): boolean => hasFields(kind) || kind === MAP;
 
 export const bytesOf = (array: object): Uint8Array => {
   const { buffer, byteOffset, byteLength } = array as TypedArray;
@@ -77,16 +102,20 @@ export const bytesOf = (array: object): Uint8Array => {
 export const typedArrayOf = (kind: number, bytes: Uint8Array): TypedArray =>
   new TYPED_ARRAYS[kind - TYPED](new Uint8Array(bytes).buffer) as TypedArray;
 
-/** The contents of anything but a typed array, in order, as one flat list. */
+/** A container's contents, in order, as one flat list. Those of a typed array are only its named properties. */
 export function itemsOf(container: object, kind: number): unknown[] {
   // A copy, because V8 boxes an array's numbers for good if hot code indexes both it and arrays of objects.
   if (kind === ARRAY) return (container as unknown[]).slice();
   if (kind === SET) return [...(container as Set<unknown>)];
-  const items: unknown[] = [];
+  if (kind === DATE) return [(container as Date).getTime()];
+  const items: unknown[] = kind === KEYED_ARRAY ? ["length", (container as unknown[]).length] : [];
   if (kind === MAP) for (const [key, value] of container as Map<unknown, unknown>) items.push(key, value);
-  else for (const key of Object.keys(container)) items.push(key, (container as Fields)[key]);
+  else for (const key of keysOf(container, kind)) items.push(key, (container as Fields)[key]);
   return items;
 }
+
+const keysOf = (container: object, kind: number) =>
+  isTyped(kind) ? namesOn(container as TypedArray) : Object.keys(container);
 
 /**
  * The contents that hashes and diffs compare. Compilers disagree on the order in which a class's fields are made, and
@@ -99,10 +128,23 @@ export function comparedItemsOf(container: object, kind: number): unknown[] {
     .flatMap((key) => ((container as Fields)[key] === undefined ? [] : [key, (container as Fields)[key]]));
 }
 
+/** What is hashed of any container but a typed array. Without `names`, an array's named properties are left out. */
+export function hashedFormOf(container: object, names: boolean): { kind: number; items: unknown[] } {
+  const kind = kindOf(container);
+  if (kind !== KEYED_ARRAY || names) return { kind, items: comparedItemsOf(container, kind) };
+  const { length } = container as unknown[];
+  const elements = Object.entries(container).filter(([key]) => isIndex(key));
+  if (elements.length === length) return { kind: ARRAY, items: elements.map(([, value]) => value) };
+  return { kind, items: ["length", length, ...elements.flat()] };
+}
+
+export const isIndex = (key: string): boolean => `${Number(key) >>> 0}` === key && key !== `${2 ** 32 - 1}`;
+
 /** An empty container of any kind but a typed array. No class's constructor is run. */
 export function create(kind: number, prototype: object | null): object {
   if (kind === INSTANCE || kind === BARE_RECORD) return Object.create(prototype);
-  return kind === RECORD ? {} : kind === ARRAY ? [] : kind === MAP ? new Map() : new Set();
+  if (kind === DATE) return new Date(0);
+  return kind === RECORD ? {} : kind === MAP ? new Map() : kind === SET ? new Set() : [];
 }
 
 /** The inverse of `itemsOf`: gives a container these contents in place of its own. */
@@ -110,20 +152,35 @@ export function fill(container: object, kind: number, items: unknown[]): void {
   if (kind === ARRAY) {
     const array = container as unknown[];
     array.length = 0;
+    for (const name of Object.keys(array)) Reflect.deleteProperty(array, name);
     for (const item of items) array.push(item);
-  } else if (kind > ARRAY) {
+  } else if (kind === KEYED_ARRAY) {
+    fillKeyedArray(container as unknown[], items);
+  } else if (kind === DATE) {
+    (container as Date).setTime(items[0] as number);
+  } else if (!hasFields(kind)) {
     const collection = container as Map<unknown, unknown> & Set<unknown>;
     collection.clear();
     for (let index = 0; index < items.length; ) {
       if (kind === MAP) collection.set(items[index++], items[index++]);
       else collection.add(items[index++]);
     }
-  } else fillFields(container as Fields, items);
+  } else fillFields(container as Fields, keysOf(container, kind), items);
 }
 
-function fillFields(record: Fields, items: unknown[]): void {
+function fillKeyedArray(array: unknown[], items: unknown[]): void {
+  const length = items[1] as number;
+  // Setting a greater length would reserve memory for all of it.
+  if (array.length < length) {
+    array[length - 1] = undefined;
+    delete array[length - 1];
+  } else if (array.length > length) array.length = length;
+  fillFields(array as unknown as Fields, Object.keys(array), items.slice(2));
+}
+
+/** `keys` are those that the record has now. */
+function fillFields(record: Fields, keys: string[], items: unknown[]): void {
   // Engines keep an object fast only if keys are deleted from its end, so the keys that are in place stay.
-  const keys = Object.keys(record);
   let kept = 0;
   while (kept < keys.length && keys[kept] === items[2 * kept]) kept++;
   while (keys.length > kept) delete record[keys.pop() as string];
@@ -132,9 +189,7 @@ function fillFields(record: Fields, items: unknown[]): void {
     const value = items[2 * index + 1];
     if (index < kept && Object.is(record[key], value)) continue;
     // Assigning to an inherited key, such as `__proto__`, could run a setter.
-    if (index < kept || (index < MAX_ASSIGNED_KEYS && !(key in record))) record[key] = value;
+    if (index < kept || ((index < MAX_ASSIGNED_KEYS || Array.isArray(record)) && !(key in record))) record[key] = value;
     else Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
   }
 }
-
-export const isHole = (items: unknown[], index: number): boolean => items[index] === undefined && !(index in items);

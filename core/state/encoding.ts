@@ -4,26 +4,30 @@ import { refuse } from "./check.ts";
 import { NO_CLASSES } from "./classes.ts";
 import { constant, constants } from "./constant.ts";
 import {
-  ARRAY,
   bytesOf,
   create,
+  DATE,
   fill,
+  hasFields,
   INSTANCE,
   isCode,
-  isHole,
   isKeyed,
   isObject,
+  isTyped,
   itemsOf,
+  KEYED_ARRAY,
   kindOf,
   TYPED,
   TYPED_ARRAYS,
   typedArrayOf,
 } from "./containers.ts";
+import { NamedConstants } from "./named-constants.ts";
 import { bytesOfOpaque, SavedValue } from "./opaque.ts";
+import { isTypedName, searchForNames } from "./typed-names.ts";
 
 // The layout of an encoded state. Rooms and replays store these bytes, so it can only be added to.
 // A value begins with one varint, `argument * TAGS + tag`. The comments say what the argument is.
-const LITERAL = 0; // an index into LITERALS, or else ANCESTOR or FUNCTION
+const LITERAL = 0; // an index into LITERALS, or else ANCESTOR, FUNCTION or NAMED
 const INTEGER = 1; // the value, with its sign in the lowest bit
 const FLOAT = 2; // none; eight bytes follow
 const STRING = 3; // the count of UTF-16 units that follow, which keeps lone surrogates
@@ -38,21 +42,29 @@ const LITERALS: unknown[] = [undefined, null, false, true, NaN];
 const ANCESTOR = 5;
 /** A listed class or function. Its name follows, as a string. */
 const FUNCTION = 6;
+/** A part of a named constant. Its address follows, and then the part itself, for a reader that does not have it. */
+const NAMED = 7;
 /** The kind that is written for an instance. Its class's name comes before the count, as a string. */
 const INSTANCE_KIND = 16;
 /** The same for an opaque value, whose count is of the bytes that it saved. */
 const OPAQUE_KIND = 17;
+/** Added to the kind of a typed array that has named properties. Their count and items follow its bytes. */
+const WITH_NAMES = 32;
 
 const float = /* @__PURE__ */ new Float64Array(1);
 const floatBytes = /* @__PURE__ */ bytesOf(float);
 
 /** Keeps everything that a step can observe, including which references lead to one object. */
-export function encodeState(state: unknown, classes = NO_CLASSES): Uint8Array<ArrayBuffer> {
+export function encodeState(
+  state: unknown,
+  classes = NO_CLASSES,
+  named = new NamedConstants(classes),
+): Uint8Array<ArrayBuffer> {
   const writer = new ByteWriter();
   const strings = new Map<string, number>();
   /** The index of each container that is fully written, and `~depth` for each that is still on the stack. */
   const containers = new Map<object, number>();
-  const stack: { container: object; items: unknown[]; at: number }[] = [];
+  const stack: { container: object; items: unknown[]; at: number; isNamed: boolean }[] = [];
   let completed = 0;
 
   const head = (tag: number, argument: number) => writer.uint(argument * TAGS + tag);
@@ -72,7 +84,7 @@ export function encodeState(state: unknown, classes = NO_CLASSES): Uint8Array<Ar
     float[0] = value;
     writer.raw(floatBytes);
   };
-  const open = (container: object) => {
+  const open = (container: object, isNamed: boolean) => {
     const type = classes.opaqueTypeOf(container);
     if (type) {
       head(CONTAINER, 2 * OPAQUE_KIND + Number(constants.has(container)));
@@ -82,21 +94,36 @@ export function encodeState(state: unknown, classes = NO_CLASSES): Uint8Array<Ar
       return;
     }
     const kind = kindOf(container);
-    const items = kind < TYPED ? itemsOf(container, kind) : [];
-    head(CONTAINER, 2 * (kind === INSTANCE ? INSTANCE_KIND : kind) + Number(constants.has(container)));
+    if (isTyped(kind)) searchForNames(container as Uint8Array);
+    const items = itemsOf(container, kind);
+    const hasNames = isTyped(kind) && items.length > 0;
+    const written = kind === INSTANCE ? INSTANCE_KIND : hasNames ? kind + WITH_NAMES : kind;
+    head(CONTAINER, 2 * written + Number(constants.has(container)));
     if (kind === INSTANCE) writeName(Object.getPrototypeOf(container));
-    if (kind < TYPED) writer.uint(items.length);
-    else writer.bytes(bytesOf(container));
+    if (isTyped(kind)) writer.bytes(bytesOf(container));
+    if (hasNames || !isTyped(kind)) writer.uint(items.length);
     containers.set(container, ~stack.length);
-    stack.push({ container, items, at: 0 });
+    stack.push({ container, items, at: 0, isNamed });
+  };
+  /** Returns whether the container is, or is inside, a named constant. */
+  const writeAddress = (container: object) => {
+    if (stack.at(-1)?.isNamed) return true;
+    const address = constants.has(container) && named.addressOf(container);
+    if (!address) return false;
+    head(LITERAL, NAMED);
+    writeString(address[0]);
+    writer.uint(address[1]);
+    writer.uint(address[2]);
+    return true;
   };
   const write = (value: unknown) => {
     if (typeof value === "number" && !Number.isNaN(value)) writeNumber(value);
     else if (typeof value === "string") writeString(value);
     else if (typeof value === "bigint") writeText(BIGINT, `${value}`);
     else if (isObject(value)) {
+      const isNamed = writeAddress(value);
       const seen = containers.get(value);
-      if (seen === undefined) open(value);
+      if (seen === undefined) open(value, isNamed);
       else if (seen >= 0) head(SEEN_CONTAINER, seen);
       else {
         head(LITERAL, ANCESTOR);
@@ -117,8 +144,7 @@ export function encodeState(state: unknown, classes = NO_CLASSES): Uint8Array<Ar
     if (top.at === top.items.length) {
       stack.pop();
       containers.set(top.container, completed++);
-    } else if (isHole(top.items, top.at)) refuse(state, classes);
-    else write(top.items[top.at++]);
+    } else write(top.items[top.at++]);
   }
   return writer.finish();
 }
@@ -134,11 +160,24 @@ function expect(condition: unknown): asserts condition {
   if (!condition) throw new RollroomError("bad_message", "Malformed data: it is not an encoded state.");
 }
 
+/** Whether `itemsOf` could have given these items. */
+function fits(kind: number, items: unknown[]): boolean {
+  if (kind === DATE) return items.length === 1 && typeof items[0] === "number";
+  if (isKeyed(kind) && items.length % 2 === 1) return false;
+  const keys = hasFields(kind) ? items.filter((_, at) => at % 2 === 0) : [];
+  if (!keys.every((key) => typeof key === "string")) return false;
+  if (isTyped(kind)) return keys.every(isTypedName);
+  const [, length] = items;
+  return (
+    kind !== KEYED_ARRAY || (keys.lastIndexOf("length") === 0 && typeof length === "number" && length === length >>> 0)
+  );
+}
+
 /**
  * Safe on untrusted bytes: it throws only `bad_message`, makes instances only of the listed classes, and runs none of
  * their code: an opaque value comes as a stand-in. What it returns can be saved and hashed in time that is in proportion to the bytes.
  */
-export function decodeState(bytes: Uint8Array, classes = NO_CLASSES): unknown {
+export function decodeState(bytes: Uint8Array, classes = NO_CLASSES, named = new NamedConstants(classes)): unknown {
   const reader = new ByteReader(bytes);
   const strings: string[] = [];
   const completed: object[] = [];
@@ -177,17 +216,31 @@ export function decodeState(bytes: Uint8Array, classes = NO_CLASSES): unknown {
       return standIn;
     }
     const kind = written === INSTANCE_KIND ? INSTANCE : written;
+    if (isTyped(kind % WITH_NAMES)) return openTyped(kind % WITH_NAMES, kind >= WITH_NAMES);
     const prototype = kind === INSTANCE ? readListed().prototype : null;
     const count = reader.count();
+    expect(kind < TYPED || kind === DATE || kind === KEYED_ARRAY);
     expect(kind !== INSTANCE || classes.nameOf(prototype) !== undefined);
-    expect(count % (kind >= TYPED ? TYPED_ARRAYS[kind - TYPED]?.BYTES_PER_ELEMENT : isKeyed(kind) ? 2 : 1) === 0);
-    const container = kind >= TYPED ? typedArrayOf(kind, reader.raw(count)) : create(kind, prototype as object);
-    if (kind >= TYPED) completed.push(container);
-    else stack.push({ container, kind, items: [], count });
+    const container = create(kind, prototype as object);
+    stack.push({ container, kind, items: [], count });
+    return container;
+  };
+  const openTyped = (kind: number, hasNames: boolean): object => {
+    const contents = reader.bytes();
+    expect(contents.length % TYPED_ARRAYS[kind - TYPED].BYTES_PER_ELEMENT === 0);
+    const container = typedArrayOf(kind, contents);
+    if (hasNames) stack.push({ container, kind, items: [], count: reader.count() });
+    else completed.push(container);
     return container;
   };
   const read = (): unknown => {
     const head = reader.uint();
+    if (head !== NAMED * TAGS + LITERAL) return readPlain(head);
+    const own = named.at([readName(), reader.uint(), reader.uint()]);
+    const copy = readPlain(reader.uint());
+    return own ?? copy;
+  };
+  const readPlain = (head: number): unknown => {
     const tag = head % TAGS;
     const argument = (head - tag) / TAGS;
     if (tag === INTEGER) return argument % 2 ? -(argument + 1) / 2 : argument / 2;
@@ -218,13 +271,11 @@ export function decodeState(bytes: Uint8Array, classes = NO_CLASSES): unknown {
     const { container, kind, items, count } = stack[stack.length - 1];
     if (items.length === count) {
       stack.pop();
+      expect(fits(kind, items));
       fill(container, kind, items);
+      if (isTyped(kind)) searchForNames(container as Uint8Array);
       completed.push(container);
-    } else {
-      const item = read();
-      expect(kind >= ARRAY || items.length % 2 || typeof item === "string");
-      items.push(item);
-    }
+    } else items.push(read());
   }
   expect(reader.remaining === 0);
   // Only now can they be frozen, because a cycle may lead from one to a container that was still open.

@@ -2,7 +2,7 @@ import { RollroomError } from "../errors.ts";
 import { refuse } from "./check.ts";
 import { type Classes, NO_CLASSES } from "./classes.ts";
 import { constant, constants } from "./constant.ts";
-import { ARRAY, comparedItemsOf, INSTANCE, isCode, isHole, isObject, kindOf, TYPED } from "./containers.ts";
+import { ARRAY, hashedFormOf, INSTANCE, isCode, isObject, isTyped, kindOf, TYPED } from "./containers.ts";
 import { bytesOfOpaque, type OpaqueType } from "./opaque.ts";
 import { pathOf, walk } from "./walk.ts";
 
@@ -12,7 +12,7 @@ const SEED_STRING = 102;
 const SEED_OTHER = 103;
 const SEED_FUNCTION = 104;
 export const SEED_REFERENCE = 105;
-const SEED_OPAQUE = 106;
+export const SEED_OPAQUE = 106;
 /** Every NaN is hashed as this word, which is a NaN both as a float and as the high half of a double. */
 const NAN_WORD = 0x7ff80000;
 const FLOAT32 = TYPED;
@@ -38,11 +38,14 @@ export function mixText(hash: number, text: string): number {
   return result;
 }
 
-/** Hashes the array's bytes four at a time. A NaN is replaced, because engines give it different bits. */
-export function mixTypedArray(hash: number, array: ArrayBufferView, kind: number): number {
-  const { buffer, byteOffset, byteLength } = array;
-  const view = new DataView(buffer, byteOffset, byteLength);
-  let result = mix(hash, byteLength);
+function mixTypedArray(hash: number, { buffer, byteOffset, byteLength }: ArrayBufferView, kind: number): number {
+  return mixBytes(mix(hash, byteLength), new DataView(buffer, byteOffset, byteLength), kind);
+}
+
+/** Hashes a typed array's bytes four at a time. A NaN is replaced, because engines give it different bits. */
+export function mixBytes(hash: number, view: DataView, kind: number): number {
+  const { byteLength } = view;
+  let result = hash;
   let at = 0;
   if (kind === FLOAT64) {
     for (; at < byteLength; at += 8) result = mixBits(result, view.getFloat64(at, true));
@@ -61,7 +64,7 @@ export const mixNumber = (hash: number, value: number): number => mixBits(hash ^
 export const seedOf = (kind: number, className: string | undefined): number =>
   className === undefined ? mix(1, kind) : mixText(mix(1, kind), className);
 
-export const hashOpaque = ({ name }: OpaqueType, bytes: Uint8Array): number =>
+const hashOpaque = ({ name }: OpaqueType, bytes: Uint8Array): number =>
   mixTypedArray(seedOf(SEED_OPAQUE, name), bytes, SEED_OPAQUE);
 
 /** The hash of one container. `hashState` accepts a digest in place of a container that is hashed already. */
@@ -80,7 +83,7 @@ const constantDigests = /* @__PURE__ */ new WeakMap<Classes, WeakMap<object, Dig
 
 /**
  * A uint32 that is the same on every engine. The order of keys counts, except in an instance. -0 differs from 0, and
- * all NaNs are equal. A shared object hashes like two equal objects here, so a game's state is hashed from its save.
+ * all NaNs are equal. It sees neither sharing nor an array's named properties, so a game's state is hashed from its save.
  */
 export function hashState(value: unknown, classes = NO_CLASSES): number {
   return mixValue(0, value, classes, value) >>> 0;
@@ -112,14 +115,14 @@ function digestOf(top: object, classes: Classes, root: unknown): Digest {
   const open = (container: object) => {
     const type = classes.opaqueTypeOf(container);
     if (type) return void met.set(container, new Digest(hashOpaque(type, bytesOfOpaque(type, container))));
-    const kind = kindOf(container);
+    const isBytes = ArrayBuffer.isView(container) && isTyped(kindOf(container));
+    const { kind, items } = isBytes ? { kind: kindOf(container), items: [] } : hashedFormOf(container, false);
     const name =
       kind === INSTANCE ? (classes.nameOf(Object.getPrototypeOf(container)) ?? refuse(root, classes)) : undefined;
     const digest = new Digest(seedOf(kind, name));
     digest.cyclic = true;
-    if (kind >= TYPED) digest.hash = mixTypedArray(digest.hash, container as ArrayBufferView, kind);
+    if (isBytes) digest.hash = mixTypedArray(digest.hash, container, kind);
     met.set(container, digest);
-    const items = kind < TYPED ? comparedItemsOf(container, kind) : [];
     stack.push({ container, kind, items, at: 0, digest, cyclic: false });
   };
 
@@ -134,7 +137,6 @@ function digestOf(top: object, classes: Classes, root: unknown): Digest {
       if (constants.has(container)) kept.set(container, digest);
       continue;
     }
-    if (isHole(items, at)) refuse(root, classes);
     if (kind < ARRAY && at % 2 === 0) digest.hash = mixText(digest.hash, item as string);
     else if (!isObject(item)) digest.hash = mixValue(digest.hash, item, classes, root);
     else {
@@ -179,7 +181,7 @@ export function sealContent(content: unknown, classes: Classes): number {
       throw new RollroomError("bad_state", `${pathOf(place)} ${problem}`);
     }
     // Each part is hashed in turn, since a constant's own hash does not see into a cycle.
-    for (const { value } of walk(constant(content))) hash = mixValue(hash, value, classes, content);
+    for (const { value } of walk(constant(content), undefined, false)) hash = mixValue(hash, value, classes, content);
   } catch (cause) {
     if (!(cause instanceof RollroomError)) throw cause;
     throw new RollroomError(cause.code, cause.message.replace(/^state/, "content"));

@@ -1,4 +1,5 @@
-import { create, fill, isObject, itemsOf } from "./containers.ts";
+import { create, fill, isObject, isTyped, itemsOf, kindOf } from "./containers.ts";
+import type { Unmarked } from "./unmarked.ts";
 
 /** One class of container, and for an object with fields, exactly these keys in this order, with code to copy it. */
 export interface Shape {
@@ -10,11 +11,16 @@ export interface Shape {
   readonly Twin?: new () => object;
   /** Returns the container's twin, and adds it to the pool if it is new there. Undefined if it has another shape. */
   claim(pool: Pool, container: object): object | undefined;
+  /**
+   * Claims the items of an array in the pool `holder`, starting at `from`, for as long as they have this shape. It puts
+   * their twins in the array's, and returns the index at which it stopped.
+   */
+  claimRun?(pool: Pool, items: unknown[], from: number, twin: unknown[], holder: Pool): number;
   /** Finishes the twins from `pool.finished` on. That claims the containers to which they refer. */
   finish(pool: Pool): void;
   /** Runs at the end of a save, even one that fails. It takes out the marks that `compile` describes. */
   release?(pool: Pool): void;
-  /** Writes every twin back into its original. It throws if a frozen object has changed. */
+  /** Writes every twin back into its original. It throws if one has been frozen since, or cannot be changed back. */
   restore(pool: Pool): void;
 }
 
@@ -23,10 +29,7 @@ export interface Owner {
   /** The pools that are in use, and those of them that have twins to finish. */
   readonly pools: Pool[];
   readonly unfinished: Pool[];
-  /** The twin of each container that has no mark. */
-  readonly unmarked: Map<object, object>;
-  /** Until this is set, a constant is noticed only when it has an unexpected shape or refuses a mark. */
-  readonly expectsConstants: boolean;
+  readonly unmarked: Unmarked;
   size: number;
   isConstant(container: object): boolean;
   /** Throws `bad_state` for a function or a symbol that the game does not list. */
@@ -35,6 +38,11 @@ export interface Owner {
   /** Claims a container that does not have the shape which was guessed at this site of the pool. */
   claim(container: object, pool: Pool, site: number): object;
 }
+
+/** What can be done to an object for good, from the least to the most. */
+const LOCKS = [(container: object) => container, Object.preventExtensions, Object.freeze];
+
+const lockOf = (container: object) => (Object.isExtensible(container) ? 0 : Object.isFrozen(container) ? 2 : 1);
 
 /** A save's containers of one shape. Each has a twin with its saved contents, which refers to other twins. */
 export class Pool {
@@ -54,10 +62,28 @@ export class Pool {
   readonly guesses: Pool[] = [];
   /** The pools that were right when this one was guessed and wrong, the latest first. */
   readonly alternatives: Pool[] = [];
+  /** Until this is set, a constant is noticed only when it has an unexpected shape or refuses a mark. */
+  expectsConstants = false;
+  /** Of a pool of arrays, the twins that have holes or named properties. */
+  readonly keyedTwins = new Set<object>();
+  /** For each original that was locked when it was saved, an index into LOCKS. */
+  readonly #locks = new Map<number, number>();
 
   constructor(owner: Owner, shape: Shape) {
     this.owner = owner;
     this.shape = shape;
+  }
+
+  /** Makes ready for the next capture. */
+  reset(): void {
+    this.count = this.finished = this.linkAt = 0;
+    if (this.#locks.size > 0) this.#locks.clear();
+  }
+
+  /** Lets go of all that it holds. */
+  clear(): void {
+    this.originals.length = this.twins.length = this.links.length = 0;
+    this.keyedTwins.clear();
   }
 
   /** Adds a container, and returns a twin that has its keys. */
@@ -71,13 +97,14 @@ export class Pool {
 
   /** The same for a container that has no mark to show whether it is new. A constant is its own twin. */
   addUnmarked(container: object): object {
-    const { unmarked } = this.owner;
-    let twin = unmarked.get(container);
-    if (twin) return twin;
-    if (this.owner.isConstant(container)) return container;
-    twin = this.add(container);
-    unmarked.set(container, twin);
-    return twin;
+    const entry = this.owner.unmarked.entryOf(container);
+    if (entry.isConstant) this.expectsConstants = true;
+    else if (entry.twin === container) {
+      const lock = lockOf(container);
+      if (lock > 0) this.#locks.set(this.count, lock);
+      entry.twin = this.add(container);
+    }
+    return entry.twin;
   }
 
   /** What a twin holds in place of this value. */
@@ -99,9 +126,46 @@ export class Pool {
 
   /** The slow way to restore a container, which works whatever keys it has now. */
   refill(index: number): void {
-    const { kind } = this.shape;
-    const items = itemsOf(this.twins[index], kind).map((item) => this.toOriginal(item));
-    fill(this.originals[index], kind, items);
+    const kind = kindOf(this.twins[index]);
+    fill(this.originals[index], kind, this.#savedItems(index, kind));
+  }
+
+  requireUnlocked(index: number): void {
+    if (this.#wasLockedSince(index)) throw new TypeError("It was frozen after it was saved.");
+  }
+
+  /**
+   * Nothing can thaw an object. So this puts a new one in the place of each original that cannot be restored, and enters
+   * it in `successors`.
+   */
+  replaceLocked(successors: Map<unknown, unknown>): void {
+    this.linkAt = 0;
+    for (let index = 0; index < this.count; index++) {
+      const original = this.originals[index];
+      const kind = kindOf(this.twins[index]);
+      const items = this.#savedItems(index, kind);
+      if (isTyped(kind) || (!this.#wasLockedSince(index) && tryFilling(original, kind, items))) continue;
+      const successor = create(kind, this.shape.prototype);
+      fill(successor, kind, items);
+      this.originals[index] = successor;
+      successors.set(original, successor);
+    }
+  }
+
+  /** Locks the successors as their originals were. It comes last, because they may refer to each other. */
+  lockAsSaved(): void {
+    for (const [index, lock] of this.#locks) LOCKS[lock](this.originals[index]);
+  }
+
+  #wasLockedSince(index: number): boolean {
+    const lock = lockOf(this.originals[index]);
+    return lock > 0 && lock > (this.#locks.get(index) ?? 0);
+  }
+
+  #savedItems(index: number, kind: number): unknown[] {
+    const items = itemsOf(this.twins[index], kind);
+    for (let at = 0; at < items.length; at++) items[at] = this.toOriginal(items[at]);
+    return items;
   }
 
   #addTwin(container: object): object {
@@ -110,5 +174,16 @@ export class Pool {
     if (keys.length > 0) fill(twin, kind, itemsOf(container, kind));
     this.twins.push(twin);
     return twin;
+  }
+}
+
+function tryFilling(container: object, kind: number, items: unknown[]): boolean {
+  const own = kindOf(container) === kind && itemsOf(container, kind);
+  try {
+    const isSame = own && own.length === items.length && own.every((item, at) => Object.is(item, items[at]));
+    if (!isSame) fill(container, kind, items);
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -1,121 +1,224 @@
-import { ARRAY, type Fields, INSTANCE, isObject, itemsOf, TYPED } from "./containers.ts";
-import { Digest, hashOpaque, mix, mixText, mixTypedArray, mixValue, SEED_REFERENCE, seedOf } from "./hash.ts";
-import type { Shape } from "./pool.ts";
+import { BYTES_PER_VALUE } from "./collections.ts";
+import { ARRAY, type Fields, hashedFormOf, INSTANCE, isObject, isTyped, type TypedArray } from "./containers.ts";
+import { Digest, mix, mixBytes, mixText, mixValue, SEED_OPAQUE, SEED_REFERENCE, seedOf } from "./hash.ts";
+import type { Pool } from "./pool.ts";
 import type { StateSave } from "./save.ts";
-
-/** Hashing this many bytes of a typed array takes about as long as one field with its key. */
-const BYTES_PER_VALUE = 24;
 
 /** A small state is hashed in one go, since a pause costs as much as several values. */
 const VALUES_PER_PAUSE = 200;
+/** What it takes to number a container and to follow a reference, where hashing a value takes 1. */
+const WORK_PER_CONTAINER = 4;
+const WORK_PER_LINK = 2;
+/** In place of a container's number, for a constant. */
+const NONE = -1;
 
-/** One container of the save. */
-interface Node {
-  twin: object;
-  shape: Pick<Shape, "kind" | "prototype">;
-  values: unknown[];
-  /** The keys of its values, if it has fields. */
+/** What a hash takes in. Matches that 0.1 stored were hashed with less. */
+export interface HashFormat {
+  /** Without it, a shared object hashes like two equal objects, unless the state has a cycle. */
+  sharing: boolean;
+  /** An array's named properties. */
+  names: boolean;
+}
+
+/** What the containers of one pool, or one opaque value, have in common. */
+interface Group {
+  kind: number;
+  name: string | undefined;
+  /** For a record with fixed keys: those, in the order in which they are hashed, and where each one's value is. */
   keys: readonly string[];
-  /** Its place in breadth-first order, and the container and index through which that order reaches it. */
-  rank: number;
-  parent: Node | undefined;
-  index: number;
-  references: number;
-  hash: number;
+  places: readonly number[];
+  hasLinks: boolean;
 }
 
-const OPAQUE = { kind: INSTANCE, prototype: null };
-
-function nodeOf(twin: object, shape: Node["shape"], keys: readonly string[]): Node {
-  return { twin, shape, keys, values: [], rank: 0, parent: undefined, index: 0, references: 0, hash: 0 };
-}
+/** About the sum of what `hashSave` yields. */
+export const hashWorkOf = ({ pools, size }: StateSave): number =>
+  pools.reduce((work, { count, linkAt }) => work + WORK_PER_CONTAINER * count + WORK_PER_LINK * linkAt, size);
 
 /**
- * Hashes a save, and yields how many values it has just dealt with, so that the work can be spread. It makes
- * three passes. It returns what stands for the state in `hashState`, and must finish before the save is used again.
+ * Hashes a save, and yields how much work it has just done, so that the work can be spread. It returns what stands for
+ * the state in `hashState`, and must finish before the save is used again.
  *
  * A tree gets the hash that `hashState` gives it. A shared object is hashed into the container that reaches it first,
- * and each other reference to it is hashed as its rank. Without `hashesSharing`, it hashes like two equal objects
- * instead, unless the state has a cycle.
+ * breadth first, and each other reference to it is hashed as its rank in that order.
  */
-export function* hashSave(save: StateSave, hashesSharing = true): Generator<number, unknown> {
-  const { pools, opaques, copy, classes } = save;
-  if (classes.root) return opaques[0].bytes;
-  const nodes = new Map<unknown, Node>();
-  let work = 0;
-  const takeWork = () => {
-    const done = work;
-    work = 0;
-    return done;
-  };
-  for (const { shape, twins, count } of pools) {
-    const shapeKeys = inHashOrder(shape.keys, shape);
-    const hasOwnKeys = shape.kind < ARRAY && shapeKeys.length === 0;
-    for (let index = 0; index < count; index++) {
-      const twin = twins[index];
-      const keys = hasOwnKeys ? inHashOrder(Object.keys(twin), shape) : shapeKeys;
-      nodes.set(twin, nodeOf(twin, shape, keys));
-      if (++work >= VALUES_PER_PAUSE) yield takeWork();
-    }
-  }
-  for (const { standIn, type, bytes = new Uint8Array() } of opaques) {
-    nodes.set(standIn, { ...nodeOf(standIn, OPAQUE, []), hash: hashOpaque(type, bytes) });
-    yield bytes.length / BYTES_PER_VALUE;
-  }
-  const root = nodes.get(copy);
-  if (!root) return copy;
-  const queue = [root];
-  for (const node of queue) {
-    const { kind } = node.shape;
-    const twin = node.twin as Fields;
-    if (kind < TYPED) node.values = kind < ARRAY ? node.keys.map((key) => twin[key]) : itemsOf(twin, kind);
-    for (let index = 0; index < node.values.length; index++) {
-      const value = node.values[index];
-      const child = typeof value === "object" && nodes.get(value);
-      if (!child || child.references++ > 0 || child === root) continue;
-      child.rank = queue.push(child) - 1;
-      child.parent = node;
-      child.index = index;
-    }
-    work += node.values.length;
-    if (work >= VALUES_PER_PAUSE) yield takeWork();
-  }
-
-  const byValue = hashesSharing ? undefined : parentsFirst(root, nodes);
-  for (const node of (byValue ?? queue).reverse()) {
-    if (node.shape === OPAQUE) continue;
-    const { kind, prototype } = node.shape;
-    const isInstance = kind === INSTANCE;
-    const hasKeys = kind < ARRAY;
-    let hash = seedOf(kind, isInstance ? classes.nameOf(prototype) : undefined);
-    for (let index = 0; index < node.values.length; index++) {
-      const value = node.values[index];
-      if (isInstance && value === undefined) continue;
-      if (hasKeys) hash = mixText(hash, node.keys[index]);
-      const child = typeof value === "object" && nodes.get(value);
-      if (!child) hash = mixValue(hash, value, classes, copy);
-      else if (byValue || (child.parent === node && child.index === index)) hash = mix(hash, child.hash);
-      else hash = mix(hash ^ SEED_REFERENCE, child.rank);
-    }
-    const array = kind >= TYPED && (node.twin as Uint8Array);
-    node.hash = array ? mixTypedArray(hash, array, kind) : hash;
-    work += array ? array.byteLength / BYTES_PER_VALUE : node.values.length;
-    if (work >= VALUES_PER_PAUSE) yield takeWork();
-  }
-  return new Digest(root.hash);
+export function* hashSave(save: StateSave, format: HashFormat = { sharing: true, names: true }): Generator<number> {
+  if (save.classes.root) return save.opaques[0].bytes;
+  const graph = new Graph(save, format);
+  yield* graph.numberTwins();
+  if (!graph.numbers.has(save.copy)) return save.copy;
+  yield* graph.followLinks();
+  return new Digest(yield* graph.hashChildrenFirst());
 }
 
-/** An instance's keys are sorted, for the reason given at `comparedItemsOf`. */
-const inHashOrder = (keys: readonly string[], { kind }: Shape) => (kind === INSTANCE ? [...keys].sort() : keys);
+/** A save's containers by number, in flat lists: an object for each would cost more than its hash does. */
+class Graph {
+  readonly numbers = new Map<unknown, number>();
+  readonly #save: StateSave;
+  readonly #format: HashFormat;
+  readonly #contents: object[] = [];
+  readonly #groups: Group[] = [];
+  /** The containers in breadth-first order, and each one's place in it, plus one. */
+  readonly #queue: number[] = [];
+  readonly #ranks: Int32Array;
+  /** The target of each reference, by rank of its holder, and whether it is the first to reach that target. */
+  readonly #targets: number[] = [];
+  readonly #isFirst: boolean[] = [];
+  readonly #firstLinks: Int32Array;
+  readonly #hashes: Int32Array;
+  #linkAt = 0;
+  #byValue = false;
+  #work = 0;
 
-/** Kahn's topological sort. Undefined if the state has a cycle. */
-function parentsFirst(root: Node, nodes: Map<unknown, Node>): Node[] | undefined {
-  const order = root.references === 0 ? [root] : [];
-  for (const { values } of order) {
-    for (const value of values) {
-      const child = isObject(value) && nodes.get(value);
-      if (child && --child.references === 0) order.push(child);
+  constructor(save: StateSave, format: HashFormat) {
+    const count = save.pools.reduce((sum, pool) => sum + pool.count, save.opaques.length);
+    this.#save = save;
+    this.#format = format;
+    this.#ranks = new Int32Array(count);
+    this.#firstLinks = new Int32Array(count);
+    this.#hashes = new Int32Array(count);
+  }
+
+  *numberTwins(): Generator<number> {
+    for (const pool of this.#save.pools) {
+      const group = this.#groupOf(pool);
+      for (let index = 0; index < pool.count; index++) {
+        this.#add(pool.twins[index], pool.twins[index], group);
+        if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
+      }
+    }
+    for (const { standIn, type, bytes } of this.#save.opaques) {
+      this.#add(standIn, bytes as object, {
+        kind: SEED_OPAQUE,
+        name: type.name,
+        keys: [],
+        places: [],
+        hasLinks: false,
+      });
     }
   }
-  return order.length === nodes.size ? order : undefined;
+
+  *followLinks(): Generator<number> {
+    this.#reach(this.numbers.get(this.#save.copy) as number);
+    for (const number of this.#queue) {
+      const { kind, keys, places, hasLinks } = this.#groups[number];
+      this.#firstLinks[number] = this.#targets.length;
+      if (!hasLinks || isTyped(kind)) continue;
+      const container = this.#contents[number];
+      const values = keys.length > 0 && Object.values(container);
+      const items = values ? places.map((at) => values[at]) : hashedFormOf(container, this.#format.names).items;
+      for (let from = 0; from < items.length; from += VALUES_PER_PAUSE) {
+        this.#follow(items, from);
+        if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
+      }
+    }
+  }
+
+  *hashChildrenFirst(): Generator<number, number> {
+    const byValue = this.#format.sharing ? undefined : this.#parentsFirst();
+    const order = byValue ?? this.#queue;
+    this.#byValue = byValue !== undefined;
+    for (let place = order.length - 1; place >= 0; place--) {
+      const number = order[place];
+      const [group, container] = [this.#groups[number], this.#contents[number]];
+      this.#linkAt = this.#firstLinks[number];
+      if (group.keys.length > 0) this.#hashes[number] = this.#hashRecord(container as Fields, group);
+      else if (isTyped(group.kind) || group.kind === SEED_OPAQUE) {
+        this.#hashes[number] = yield* this.#hashBytes(container as TypedArray, group);
+      } else this.#hashes[number] = yield* this.#hashItems(container, group);
+      if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
+    }
+    return this.#hashes[order[0]];
+  }
+
+  #takeWork(): number {
+    const work = this.#work;
+    this.#work = 0;
+    return work;
+  }
+
+  #groupOf({ shape: { kind, prototype, keys: own }, linkAt }: Pool): Group {
+    // An instance's keys are sorted, for the reason given at `comparedItemsOf`.
+    const keys = kind === INSTANCE ? [...own].sort() : own;
+    const name = kind === INSTANCE ? this.#save.classes.nameOf(prototype) : undefined;
+    return { kind, name, keys, places: keys.map((key) => own.indexOf(key)), hasLinks: linkAt > 0 };
+  }
+
+  #add(twin: object, contents: object, group: Group): void {
+    this.numbers.set(twin, this.#contents.push(contents) - 1);
+    this.#groups.push(group);
+    this.#work += WORK_PER_CONTAINER;
+  }
+
+  #reach(number: number): void {
+    this.#ranks[number] = this.#queue.push(number);
+  }
+
+  #follow(items: unknown[], from: number): void {
+    for (let at = from; at < Math.min(items.length, from + VALUES_PER_PAUSE); at++) {
+      if (!isObject(items[at])) continue;
+      const target = this.numbers.get(items[at]) ?? NONE;
+      const isFirst = target !== NONE && this.#ranks[target] === 0;
+      if (isFirst) this.#reach(target);
+      this.#targets.push(target);
+      this.#isFirst.push(isFirst);
+      this.#work += WORK_PER_LINK;
+    }
+  }
+
+  #hashRecord(twin: Fields, { kind, name, keys, places }: Group): number {
+    const values = Object.values(twin);
+    let hash = seedOf(kind, name);
+    for (let index = 0; index < keys.length; index++) {
+      const value = values[places[index]];
+      if (value !== undefined || kind !== INSTANCE) hash = this.#mixItem(mixText(hash, keys[index]), value);
+    }
+    this.#work += keys.length;
+    return hash;
+  }
+
+  *#hashItems(twin: object, { name }: Group): Generator<number, number> {
+    const { kind, items } = hashedFormOf(twin, this.#format.names);
+    let hash = seedOf(kind, name);
+    for (let at = 0; at < items.length; at++) {
+      hash = kind < ARRAY && at % 2 === 0 ? mixText(hash, items[at] as string) : this.#mixItem(hash, items[at]);
+      if (++this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
+    }
+    return hash;
+  }
+
+  *#hashBytes({ buffer, byteOffset, byteLength }: TypedArray, { kind, name }: Group): Generator<number, number> {
+    const slice = VALUES_PER_PAUSE * BYTES_PER_VALUE;
+    let hash = mix(seedOf(kind, name), byteLength);
+    for (let from = 0; from < byteLength; from += slice) {
+      const length = Math.min(slice, byteLength - from);
+      hash = mixBytes(hash, new DataView(buffer, byteOffset + from, length), kind);
+      this.#work += length / BYTES_PER_VALUE;
+      if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
+    }
+    return hash;
+  }
+
+  #mixItem(hash: number, item: unknown): number {
+    const link = isObject(item) ? this.#linkAt++ : NONE;
+    const target = link === NONE ? NONE : this.#targets[link];
+    if (target === NONE) return mixValue(hash, item, this.#save.classes, this.#save.copy);
+    if (this.#byValue || this.#isFirst[link]) return mix(hash, this.#hashes[target]);
+    return mix(hash ^ SEED_REFERENCE, this.#ranks[target] - 1);
+  }
+
+  /** Kahn's topological sort. Undefined if the state has a cycle. */
+  #parentsFirst(): number[] | undefined {
+    const [queue, targets] = [this.#queue, this.#targets];
+    const references = new Int32Array(this.#ranks.length);
+    for (const target of targets) if (target !== NONE) references[target]++;
+    const order = references[queue[0]] === 0 ? [queue[0]] : [];
+    for (const number of order) {
+      const next = queue.at(this.#ranks[number]);
+      const end = next === undefined ? targets.length : this.#firstLinks[next];
+      for (const target of targets.slice(this.#firstLinks[number], end)) {
+        if (target !== NONE && --references[target] === 0) order.push(target);
+      }
+    }
+    return order.length === queue.length ? order : undefined;
+  }
 }

@@ -1,10 +1,12 @@
 import { refuse } from "./check.ts";
 import { type Classes, NO_CLASSES } from "./classes.ts";
+import { BYTES_PER_VALUE } from "./collections.ts";
 import { constants, hasUnfrozenConstants } from "./constant.ts";
-import { INSTANCE, isCode } from "./containers.ts";
+import { INSTANCE, isCode, isObject } from "./containers.ts";
 import { Holder, type OpaqueType, SavedValue } from "./opaque.ts";
 import { type Owner, Pool, type Shape } from "./pool.ts";
 import { shapeOf } from "./shape.ts";
+import { Unmarked } from "./unmarked.ts";
 
 const MAX_ALTERNATIVES = 6;
 
@@ -33,8 +35,11 @@ export class StateSave implements Owner {
   size = 0;
   pools: Pool[] = [];
   readonly unfinished: Pool[] = [];
-  readonly unmarked = new Map<object, object>();
+  readonly unmarked = new Unmarked();
+  /** A constant that is not frozen would take a mark, so once there is one, every object is looked up. */
   expectsConstants = false;
+  /** Whether the last `restore` had to put new objects in the place of frozen ones. */
+  hasReplaced = false;
   readonly opaques: SavedValue[] = [];
   #opaqueCount = 0;
   #state: unknown;
@@ -55,11 +60,11 @@ export class StateSave implements Owner {
 
   capture(state: unknown): this {
     const lastPools = this.pools;
-    for (const pool of lastPools) pool.count = pool.finished = pool.linkAt = 0;
+    for (const pool of lastPools) pool.reset();
     this.pools = [];
     this.#state = state;
     this.size = this.#top.linkAt = this.#opaqueCount = 0;
-    this.expectsConstants ||= hasUnfrozenConstants;
+    this.expectsConstants = hasUnfrozenConstants;
     try {
       const { root } = this.classes;
       this.copy = root ? this.#saveOpaque(state, root) : this.#top.toTwin(state, 0);
@@ -73,27 +78,23 @@ export class StateSave implements Owner {
         this.size += pool.count * pool.shape.keys.length;
         pool.shape.release?.(pool);
       }
-      this.unmarked.clear();
+      this.unmarked.finish();
       while (this.opaques.length > this.#opaqueCount) this.opaques.pop()?.release();
     }
-    for (const pool of lastPools)
-      if (pool.count === 0) pool.originals.length = pool.twins.length = pool.links.length = 0;
+    for (const pool of lastPools) if (pool.count === 0) pool.clear();
     return this;
   }
 
   /** Puts the saved state back, and returns its root. */
   restore(): unknown {
     if (this.opaques.length > 0) this.#loadOpaques();
+    this.hasReplaced = false;
     try {
-      for (const pool of this.pools) {
-        pool.linkAt = 0;
-        pool.shape.restore(pool);
-      }
-      return this.#state;
+      this.#restorePools();
     } catch {
-      // An object was changed and then frozen, so it cannot be put back.
-      return new StateSave(this.classes).capture(this.copy).copy;
+      this.#replaceLocked();
     }
+    return this.#state;
   }
 
   /** Frees the instances that the copy's stand-ins have loaded. */
@@ -102,9 +103,7 @@ export class StateSave implements Owner {
   }
 
   isConstant(container: object): boolean {
-    const isConstant = constants.has(container);
-    this.expectsConstants ||= isConstant;
-    return isConstant;
+    return constants.has(container);
   }
 
   checked(primitive: unknown): unknown {
@@ -118,7 +117,7 @@ export class StateSave implements Owner {
   claim(container: object, { guesses, alternatives: first }: Pool, site: number): object {
     if (this.isConstant(container)) return container;
     const type = this.classes.opaqueTypeOf(container);
-    if (type) return this.unmarked.get(container) ?? this.#saveOpaque(container, type);
+    if (type) return this.unmarked.twinOf(container) ?? this.#saveOpaque(container, type);
     const alternatives = guesses[site]?.alternatives ?? first;
     for (const pool of alternatives) {
       const twin = pool.shape.claim(pool, container);
@@ -144,12 +143,31 @@ export class StateSave implements Owner {
     }
     const saved = this.opaques[index];
     saved.capture(value, instances?.holderOf(value, type) ?? new Holder(type, value), !isLazy || saved.wasRead);
-    this.size += (saved.bytes?.length ?? 0) / 8;
-    this.unmarked.set(value as object, saved.standIn);
+    this.size += (saved.bytes?.length ?? 0) / BYTES_PER_VALUE;
+    if (isObject(value)) this.unmarked.entryOf(value).twin = saved.standIn;
     return saved.standIn;
   }
 
-  /** A value that is not loaded in place is another instance, to which the restored objects must refer instead. */
+  #restorePools(): void {
+    for (const pool of this.pools) {
+      pool.linkAt = 0;
+      pool.shape.restore(pool);
+    }
+  }
+
+  /** A frozen object that refers to a replaced one must be replaced in its turn, so this goes round until none is. */
+  #replaceLocked(): void {
+    const successors = new Map<unknown, unknown>();
+    do {
+      successors.clear();
+      for (const pool of this.pools) pool.replaceLocked(successors);
+      this.#relink(successors);
+    } while (successors.size > 0);
+    this.#restorePools();
+    for (const pool of this.pools) pool.lockAsSaved();
+    this.hasReplaced = true;
+  }
+
   #loadOpaques(): void {
     const successors = new Map<unknown, unknown>();
     for (const saved of this.opaques) {
@@ -157,8 +175,13 @@ export class StateSave implements Owner {
       if (instance !== saved.original) successors.set(saved.original, instance);
       saved.original = instance;
     }
+    this.#relink(successors);
+  }
+
+  /** Makes what is restored refer to these objects, in place of those that were saved. */
+  #relink(successors: Map<unknown, unknown>): void {
     if (successors.size === 0) return;
-    this.#state = successors.get(this.#state) ?? this.#state;
+    this.#state = successors.has(this.#state) ? successors.get(this.#state) : this.#state;
     for (const { links } of this.pools) {
       for (let at = 0; at < links.length; at++) links[at] = (successors.get(links[at]) as object) ?? links[at];
     }

@@ -1,6 +1,7 @@
+import { collectionShape, isRecordSized } from "./collections.ts";
 import { compile } from "./compile.ts";
-import { ARRAY, bytesOf, type Fields, fill, itemsOf, kindOf, TYPED, typedArrayOf } from "./containers.ts";
-import type { Pool, Shape } from "./pool.ts";
+import { ARRAY, type Fields, kindOf } from "./containers.ts";
+import type { Shape } from "./pool.ts";
 
 /** A trie of shapes, by prototype and then by each key. */
 interface KeyTree {
@@ -10,7 +11,6 @@ interface KeyTree {
 
 // An object used as a dictionary has ever new keys. These bound what that can cost.
 const USES_BEFORE_COMPILING = 200;
-const MAX_RECORD_KEYS = 128;
 const MAX_TREE_NODES = 20_000;
 const MAX_COMPILATIONS = 500;
 
@@ -19,9 +19,6 @@ let treeNodes = 0;
 /** Compiled shapes are put back when the trie is cleared, so that none is compiled twice. */
 const compiled: Shape[] = [];
 let mayCompile = true;
-
-/** A bulk copy moves about this many bytes in the time that one field takes. */
-const BYTES_PER_VALUE = 32;
 
 export function shapeOf(container: object): Shape {
   const kind = kindOf(container);
@@ -38,8 +35,6 @@ export function shapeOf(container: object): Shape {
   return leaf.shape;
 }
 
-const isRecordSized = (keyCount: number) => keyCount > 0 && keyCount <= MAX_RECORD_KEYS;
-
 const leafOf = (prototype: object | null, keys: readonly string[]) => keys.reduce(branchOf, branchOf(tree, prototype));
 
 function branchOf(node: KeyTree, label: unknown): KeyTree {
@@ -51,63 +46,6 @@ function branchOf(node: KeyTree, label: unknown): KeyTree {
     treeNodes++;
   }
   return branch;
-}
-
-/** For arrays, Maps, Sets and typed arrays, and for objects that are empty or serve as dictionaries. */
-function collectionShape(kind: number, prototype: object | null): Shape {
-  return {
-    kind,
-    prototype,
-    keys: [],
-    claim(pool, container) {
-      const known = pool.owner.unmarked.get(container);
-      if (known || Object.getPrototypeOf(container) !== prototype) return known;
-      if (kind < ARRAY && isRecordSized(Object.keys(container).length)) return undefined;
-      const array = container as Uint8Array;
-      const needsTwin = kind >= TYPED && (pool.twins[pool.count] as Uint8Array)?.length !== array.length;
-      if (needsTwin && !pool.owner.isConstant(array)) pool.twins[pool.count] = typedArrayOf(kind, bytesOf(array));
-      return pool.addUnmarked(container);
-    },
-    finish(pool) {
-      for (let index = pool.finished; index < pool.count; index++) {
-        const [original, twin] = [pool.originals[index], pool.twins[index]];
-        if (kind >= TYPED) {
-          (twin as Uint8Array).set(original as Uint8Array);
-          pool.owner.size += Math.ceil((twin as Uint8Array).byteLength / BYTES_PER_VALUE);
-        } else if (kind === ARRAY) {
-          pool.owner.size += copyArray(original as unknown[], twin as unknown[], pool, index);
-        } else {
-          const items = itemsOf(original, kind).map((item) => pool.toTwin(item, index));
-          fill(twin, kind, items);
-          pool.owner.size += items.length;
-        }
-      }
-    },
-    restore(pool) {
-      for (let index = 0; index < pool.count; index++) {
-        if (kind >= TYPED) (pool.originals[index] as Uint8Array).set(pool.twins[index] as Uint8Array);
-        else if (kind === ARRAY) copyArray(pool.twins[index] as unknown[], pool.originals[index] as unknown[], pool);
-        else pool.refill(index);
-      }
-    },
-  };
-}
-
-/**
- * Saves an array, or without a `site` restores one, and returns its length.
- * Arrays are read with `at`, and numbers are written by a statement of their own, for the reason given in `itemsOf`.
- */
-function copyArray(from: unknown[], to: unknown[], pool: Pool, site?: number): number {
-  if (to.length > from.length) to.length = from.length;
-  for (let index = 0; index < from.length; index++) {
-    const item = from.at(index);
-    if (item === undefined && !Object.hasOwn(from, index)) pool.owner.refuse();
-    const value = site === undefined ? pool.toOriginal(item) : pool.toTwin(item, site);
-    if (typeof value === "number") {
-      if (!Object.is(to.at(index), value)) to[index] = value;
-    } else if (to.at(index) !== value || (value === undefined && !Object.hasOwn(to, index))) to[index] = value;
-  }
-  return from.length;
 }
 
 /** Unlike `Object.keys`, `for...in` allocates nothing. It goes on to inherited keys, which are not the state's. */
@@ -152,6 +90,7 @@ function recordShape(kind: number, prototype: object | null, keys: string[]): Sh
       pool.linkAt = 0;
       for (let index = 0; index < pool.count; index++) {
         const [original, twin] = [pool.originals[index], pool.twins[index]] as Fields[];
+        pool.requireUnlocked(index);
         if (!hasKeys(original, keys)) {
           pool.refill(index);
           continue;

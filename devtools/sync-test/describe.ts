@@ -1,7 +1,7 @@
 import type { Game } from "../../core/game/game.ts";
 import type { World } from "../../core/game/world.ts";
 import { decodeImage } from "../../core/game/world-save.ts";
-import { INSTANCE, isObject, kindOf } from "../../core/state/containers.ts";
+import { DATE, INSTANCE, isObject, KEYED_ARRAY, kindOf } from "../../core/state/containers.ts";
 import { savedValues } from "../../core/state/opaque.ts";
 import { diffStates, type StateDifference } from "./diff.ts";
 
@@ -15,6 +15,7 @@ const MAX_FIELDS = 5;
 const MAX_VALUE_LENGTH = 100;
 /** An object that refers to others can lead to the whole state, by very many ways. */
 const MAX_SHOWN_OBJECTS = 500;
+const MAX_SHOWN_ELEMENTS = 10_000;
 
 // The two ways in which equal states can have different hashes.
 const HASH_HOOK_DIFFERS = "the saved bytes are the same, but snapshot.hash is not";
@@ -32,13 +33,15 @@ export function showValue(root: unknown): string {
     if (savedValues.has(value)) return `an opaque ${savedValues.get(value)?.type.name}`;
     if (ancestors.includes(value)) return "(cycle)";
     if (++shown > MAX_SHOWN_OBJECTS) return "...";
+    const kind = kindOf(value);
+    if (kind === DATE) return `Date(${(value as Date).getTime()})`;
     ancestors.push(value);
-    const isInstance = kindOf(value) === INSTANCE;
     const fields = () => Object.entries(value).map(([key, item]) => `${key}: ${show(item)}`);
+    const items = ArrayBuffer.isView(value) ? [].slice.call(value, 0, MAX_SHOWN_ELEMENTS) : value;
     const text =
-      Symbol.iterator in value && !isInstance
-        ? `[${Array.from(value as Iterable<unknown>, show).join(", ")}]`
-        : `${isInstance ? `${value.constructor?.name} ` : ""}{ ${fields().join(", ")} }`;
+      Symbol.iterator in value && kind !== INSTANCE && kind !== KEYED_ARRAY
+        ? `[${Array.from(items as Iterable<unknown>, show).join(", ")}]`
+        : `${kind === INSTANCE ? `${value.constructor?.name} ` : ""}{ ${fields().join(", ")} }`;
     ancestors.pop();
     return text;
   };
@@ -58,7 +61,7 @@ function describeDifference({ path, a, b }: StateDifference): string {
   const [place] = path.split(" (first seen at)");
   if (place === path) return `${path} is ${shorten(showValue(b))}, not ${shorten(showValue(a))}`;
   const identity = (first: unknown) => (first === place ? "an object of its own" : `the same object as ${first}`);
-  return `${place} is ${identity(b)}, not ${identity(a)}. If that object belongs to the module, wrap it in constant()`;
+  return `${place} is ${identity(b)}, not ${identity(a)}. If that object belongs to the module, list it in the game's constants`;
 }
 
 /** One line for each of the first few fields in which two encoded worlds differ. */

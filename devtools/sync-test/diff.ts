@@ -5,9 +5,11 @@ import {
   INSTANCE,
   isKeyed,
   isObject,
+  isTyped,
+  KEYED_ARRAY,
   kindOf,
   MAP,
-  TYPED,
+  type TypedArray,
 } from "../../core/state/containers.ts";
 import { savedValues } from "../../core/state/opaque.ts";
 import { type Place, pathOf } from "../../core/state/walk.ts";
@@ -33,7 +35,8 @@ interface Pair extends Place {
 const keysIn = (items: unknown[]) => items.filter((_, index) => index % 2 === 0);
 
 const areAlike = (a: object, b: object) =>
-  kindOf(a) === kindOf(b) && (kindOf(a) !== INSTANCE || Object.getPrototypeOf(a) === Object.getPrototypeOf(b));
+  (Array.isArray(a) && Array.isArray(b)) ||
+  (kindOf(a) === kindOf(b) && (kindOf(a) !== INSTANCE || Object.getPrototypeOf(a) === Object.getPrototypeOf(b)));
 
 /**
  * The first `limit` places where two states differ, nearest to the root first. Differences in which objects are shared
@@ -60,13 +63,20 @@ export function diffStates(a: unknown, b: unknown, limit = 20): StateDifference[
 
   const compareInOrder = (pair: Pair, kind: number, left: unknown[], right: unknown[]) => {
     const perEntry = kind === MAP ? 2 : 1;
-    const count = kind === ARRAY || kind >= TYPED ? ".length" : ".size";
+    const count = kind === ARRAY ? ".length" : ".size";
     if (left.length !== right.length) report(pair, count, left.length / perEntry, right.length / perEntry);
     pair.items = left;
     for (let index = 0; index < Math.min(left.length, right.length); index++) {
       if (isObject(left[index]) || !Object.is(left[index], right[index])) {
         queue.push({ value: left[index], other: right[index], parent: pair, index });
       }
+    }
+  };
+
+  const compareElements = (pair: Pair, left: TypedArray, right: TypedArray) => {
+    if (left.length !== right.length) report(pair, ".length", left.length, right.length);
+    for (let at = 0; at < Math.min(left.length, right.length) && found.length < limit; at++) {
+      if (!Object.is(left[at], right[at])) report(pair, `[${at}]`, left[at], right[at]);
     }
   };
 
@@ -91,9 +101,10 @@ export function diffStates(a: unknown, b: unknown, limit = 20): StateDifference[
       if (!Object.is(value, other)) report(pair, "", value, other);
     } else if (isNew(pair, value, other)) {
       const sides = [value, other].map((side) => savedValues.get(side)?.bytes ?? side);
-      const kind = kindOf(sides[0]);
-      pair.value = sides[0];
-      const [left, right] = sides.map((side) => comparedItemsOf(side, kind >= TYPED ? ARRAY : kind));
+      const kind = kindOf(sides[1]) === KEYED_ARRAY ? KEYED_ARRAY : kindOf(sides[0]);
+      pair.kind = kind;
+      if (isTyped(kind)) compareElements(pair, sides[0] as TypedArray, sides[1] as TypedArray);
+      const [left, right] = sides.map((side) => comparedItemsOf(side, kind));
       const byKey = isKeyed(kind) && ![left, right].some((items) => keysIn(items).some(isObject));
       if (byKey) compareByKey(pair, left, right);
       else compareInOrder(pair, kind, left, right);

@@ -26,8 +26,9 @@ const OUTSIDE = "Keep all that the rules change in the state: look for a variabl
 const IN_PACKAGE = "If the package only times itself with it, name the call in the allow option (--allow).";
 const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The state's path counts saved bytes.";
 const UNSAVED_OPAQUE = "Check that the save and load hooks keep everything. An index into such a value counts bytes.";
-const SAME_CONSTANT = "A joiner's constants are copies, so compare their fields, and never the objects with ===.";
+const SAME_CONSTANT = "If the rules compare an object of the module with ===, list it in the game's constants.";
 const SHARED = "An object that the state shares with the module outlives the match: put a copy of it in the state.";
+const FOR_A_COPY = "gave another result for a decoded copy of the state.";
 const READ_ONLY = "mayPredict must only read the state.";
 const IGNORED =
   "step never changed the state, and what it returned is ignored. Change the state that it is given, as in state.x += 1.";
@@ -36,7 +37,6 @@ const NEIGHBOUR =
 
 /** How much of a match is kept, to be played again after it. */
 const MAX_KEPT_BYTES = 16 << 20;
-const SHORT_ARRAY = 256;
 
 /**
  * Plays one match three ways at once: straight on, with a rollback on every frame, and from its encoding. Then it plays
@@ -106,6 +106,7 @@ export class MatchCheck {
     }
 
     this.#guard(() => loadWorld(joining, previous.encoded));
+    this.#judgeAgain(joining, played);
     this.#compare(
       joining,
       this.#apply(joining, played),
@@ -114,6 +115,7 @@ export class MatchCheck {
       SAME_CONSTANT,
     );
     this.#askAsReferee();
+    this.#compareAnswers(joining);
   }
 
   /** A reducer whose result is not shaped like the state, such as a part of it, shows only over a whole match. */
@@ -185,6 +187,27 @@ export class MatchCheck {
     if (first !== second) throw this.#failure("nondeterministic", `view gave two results for one state. ${OUTSIDE}`);
   }
 
+  /** A room that wakes from hibernation has a decoded state, of which the rules must say the same. */
+  #compareAnswers(decoded: World): void {
+    if (!isTurnGame(this.#game.identity)) return;
+    const [first, second] = [this.straight, decoded].map((world) => this.#guard(() => this.#answersOf(world)));
+    if (first === second) return;
+    throw this.#failure("nondeterministic", `active, turnSeconds or view ${FOR_A_COPY} ${OUTSIDE} ${SAME_CONSTANT}`);
+  }
+
+  #judgeAgain(decoded: World, { events }: PlayedFrame): void {
+    const position = new Position(decoded);
+    for (const { seat, data } of events.flatMap((event) => (event.type === "turn" ? event.moves : []))) {
+      if (this.#guard(() => position.judge(seat, data)).problem === undefined) continue;
+      throw this.#failure("nondeterministic", `legal ${FOR_A_COPY} ${OUTSIDE} ${SAME_CONSTANT}`);
+    }
+  }
+
+  #answersOf(world: World): string {
+    const { turn, seconds, views } = new Position(world).evaluate();
+    return JSON.stringify([turn, seconds, ...(views ?? [])]);
+  }
+
   #create(header: MatchHeader): World {
     this.#place = "In init";
     this.#guard(() => this.#worlds.push(worldOf(this.#game, header)));
@@ -215,8 +238,9 @@ export class MatchCheck {
 
   #checkState({ state, frame }: World): void {
     // Searching a large typed array for properties is slow, so that is done ever more rarely.
-    const maxSearchedLength = frame & (frame - 1) ? SHORT_ARRAY : Infinity;
-    this.#guard(() => checkState(state, this.#game.classes, maxSearchedLength));
+    const searchesAgain = (frame & (frame - 1)) === 0;
+    this.#guard(() => checkState(state, this.#game.classes, searchesAgain));
+    this.#guard(() => this.#stateWatch.checkSeals(state, this.#game.classes));
     this.#guard(() => this.#stateWatch.checkFills(state, this.#game.classes));
     for (const problem of this.#stateWatch.findNaNs(state, this.#game.classes))
       warn(this.#failure("bad_state", problem));

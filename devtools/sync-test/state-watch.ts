@@ -1,18 +1,20 @@
 import { RollroomError } from "../../core/errors.ts";
 import type { Classes } from "../../core/state/classes.ts";
 import { constants } from "../../core/state/constant.ts";
-import { ARRAY, isObject, kindOf, TYPED } from "../../core/state/containers.ts";
+import { ARRAY, isObject, isTyped } from "../../core/state/containers.ts";
 import { type Place, pathOf, walk } from "../../core/state/walk.ts";
 
 /** NaN spreads, so later ones are most often caused by the first. */
 const MAX_NAN_PLACES = 5;
 const NAN_CURE = "Look for a misspelt or missing field, or for 0 / 0, in what it is computed from.";
+const SEALED = "was sealed while in the state, which a rollback does not undo. Seal it when it is made, or freeze it.";
 const FILL_CURE =
   "fill() puts one object in every place: use Array.from({ length }, () => ({})), or constant() if it never changes";
 
 /** Looks at the state after each frame, for the slips that every client makes alike. */
 export class StateWatch {
   readonly #met = new WeakSet<object>();
+  readonly #extensible = new WeakSet<object>();
   readonly #nanPlaces = new Set<string>();
 
   /** Throws for an array that was filled with one new object. */
@@ -38,21 +40,35 @@ export class StateWatch {
     }
   }
 
+  /** Throws for an object that was open to new keys on an earlier frame, and is now closed to them but not frozen. */
+  checkSeals(state: unknown, classes: Classes): void {
+    for (const place of walkOwn(state, classes)) {
+      const { value } = place;
+      if (!isObject(value)) continue;
+      if (Object.isExtensible(value)) this.#extensible.add(value);
+      else if (this.#extensible.has(value) && !Object.isFrozen(value)) {
+        throw new RollroomError("bad_state", `${pathOf(place)} ${SEALED}`);
+      }
+    }
+  }
+
   /** Describes each NaN that is in a new kind of place: one for `state.bullets[3].x` stands for every bullet's. */
   findNaNs(state: unknown, classes: Classes): string[] {
     const found: string[] = [];
     if (this.#nanPlaces.size >= MAX_NAN_PLACES) return found;
-    for (const parent of [...walkOwn(state, classes)]) {
-      const kind = parent.items && kindOf(parent.value as object);
-      if (kind === undefined) continue;
-      const items = (kind < TYPED ? parent.items : parent.value) as unknown[];
+    for (const holder of [...walkOwn(state, classes)]) {
+      if (holder.kind === undefined) continue;
+      const elements = isTyped(holder.kind) && (holder.value as unknown[]);
+      const parent = elements ? { ...holder, kind: ARRAY } : holder;
+      const items = elements || (holder.items as unknown[]);
+      if (elements && !Uint8Array.prototype.includes.call(elements, NaN)) continue;
       for (let index = 0; index < items.length && this.#nanPlaces.size < MAX_NAN_PLACES; index++) {
         if (!Number.isNaN(items[index])) continue;
         const path = pathOf({ value: NaN, parent, index });
         const place = path.replace(/\d+/g, "");
         if (!this.#nanPlaces.has(place)) found.push(`${path} became NaN. ${NAN_CURE}`);
         this.#nanPlaces.add(place);
-        if (kind >= ARRAY) break;
+        if (holder.kind >= ARRAY) break;
       }
     }
     return found;

@@ -1,4 +1,4 @@
-import { gameError, onWarning, RollroomError, requireInteger, warn } from "../../core/errors.ts";
+import { gameError, messageOf, onWarning, RollroomError, requireInteger, warn } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
 import { Position } from "../../core/game/position.ts";
 import type { StepContract } from "../../core/game/step-contract.ts";
@@ -9,6 +9,7 @@ import type { MatchHeader } from "../../core/log/match.ts";
 import { CallWatch } from "./call-watch.ts";
 import { DEFERRING } from "./hazards.ts";
 import { MatchCheck } from "./match-check.ts";
+import { surveyObstacles } from "./obstacle-survey.ts";
 import { prepareWatched, RuleWatch } from "./rule-watch.ts";
 import { type PlayedFrame, Script, type ScriptOptions } from "./script.ts";
 import { StateWatch } from "./state-watch.ts";
@@ -101,6 +102,9 @@ export async function syncTest<T extends GameTypes>(
     // A throw in some rules, such as `legal`, is only a warning.
     if (ruleWatch.problem) throw ruleWatch.problem;
   } catch (error) {
+    if (error instanceof RollroomError && error.code === "bad_state") {
+      addObstacles(error, surveyObstacles(game, options, firstSeed + matches.length, frames));
+    }
     // What was only a warning, such as a property that copies lose, may well be the cause.
     const earlier = [...warnings.values()].map(({ message }) => `\nA warning came first: ${message}`);
     if (error instanceof RollroomError) error.message += earlier.join("");
@@ -115,6 +119,14 @@ export async function syncTest<T extends GameTypes>(
   }
   for (const warning of warnings.values()) warn(warning);
   return { frames, matches, warnings: [...warnings.values()] };
+}
+
+/** `all` most often begins with the obstacles that the error names already. */
+function addObstacles(error: RollroomError, all: string | undefined): void {
+  const own = messageOf(error.cause ?? error);
+  if (all === undefined || all === own) return;
+  const isPartOfAll = all.startsWith(own.split("\n")[0]);
+  error.message = isPartOfAll ? error.message.replace(own, () => all) : `${error.message}\n  ${all}`;
 }
 
 /** Seat 0 is empty when the player who opened the room has left its lobby. A turn game must not wait for it. */

@@ -95,7 +95,7 @@ export function errorOf(action) {
 
 /** Runs a save's hash to its end. */
 export function digestOf(save, hashesSharing = true) {
-  const hashing = hashSave(save, hashesSharing);
+  const hashing = hashSave(save, { sharing: hashesSharing, names: hashesSharing });
   for (;;) {
     const { done, value } = hashing.next();
     if (done) return value;

@@ -2,7 +2,15 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { onWarning } from "../../core/errors.ts";
 import { SeededRandom } from "../../core/game/random.ts";
-import { Classes, checkState, constant, encodeState, hashState, StateSave } from "../../core/state/index.ts";
+import {
+  Classes,
+  checkState,
+  constant,
+  decodeState,
+  encodeState,
+  hashState,
+  StateSave,
+} from "../../core/state/index.ts";
 import { digestOf, errorOf, stateMaker } from "./arbitrary.ts";
 
 class Vector {}
@@ -28,7 +36,7 @@ class Counted {
   }
   serial = 1;
 }
-const classes = new Classes({ Bag, Purse, Date, Counted, Safe });
+const classes = new Classes({ Bag, Purse, Counted, Safe });
 const buffer = new ArrayBuffer(8);
 
 const refusal = (message) => ({ code: "bad_state", message: expect.stringContaining(message) });
@@ -42,7 +50,7 @@ const NEVER_COPIED = [
   ["state.bag is an instance of Bag, whose data is hidden in the built-in Map", { bag: new Bag() }],
   ["state.raw is an instance of ArrayBuffer", { raw: buffer }],
   ["state.tags.values()[1] is a symbol", { tags: new Set([1, Symbol()]) }],
-  ["state.at is an instance of Date, whose data is hidden", { at: new Date(0) }],
+  ["state.at is an instance of Day, whose data is hidden", { at: new (class Day extends Date {})(0) }],
   ["state.purse is an instance of Purse, whose #coins is out of a copy's reach. Drop the #", { purse: new Purse() }],
   ["state.safe is an instance of Safe, whose #code is out", { safe: new Safe() }],
   ["state.rng is ctx.random or a stream, which is saved already", { rng: new SeededRandom(1).stream("spawns") }],
@@ -50,7 +58,7 @@ const NEVER_COPIED = [
   ["state.level.load is a function", { level: constant({ load() {} }) }],
   ["state.script is an instance of a class, which is a generator or an iterator", { script: (function* () {})() }],
   ["which is a generator or an iterator. Keep its progress", { rest: [1].values() }],
-  ["state.grid[0] is a hole", { grid: new Array(3) }],
+  ["state.grid[2] is a function", { grid: Object.assign([], { 2: () => {} }) }],
 ];
 
 test.each([
@@ -59,7 +67,7 @@ test.each([
   ["state.speed is a getter", Object.defineProperty({}, "speed", { get: () => 1, enumerable: true })],
   ["state.hidden is a property that copies lose", Object.defineProperty({}, "hidden", { value: 1 })],
   ["state.Symbol(id) is a property that copies lose", { [Symbol("id")]: 1 }],
-  ["state.list.-1 is a property that copies lose", { list: Object.assign([], { "-1": 1 }) }],
+  ["state.at.zone is a property that copies lose", { at: Object.assign(new Date(0), { zone: 1 }) }],
   ["state.map.x is a property that copies lose", { map: Object.assign(new Map(), { x: 1 }) }],
   ["state.bytes is an instance of Buffer", { bytes: Buffer.alloc(1) }],
 ])("the check says: %s", (message, state) => {
@@ -77,12 +85,41 @@ test("a static private member is no obstacle", () => {
   expect(errorOf(() => checkState([new Counted()], classes))).toBeUndefined();
 });
 
-test("a property on a typed array is warned of, and not refused", () => {
+test("a name that saves would miss on a long typed array is warned of", () => {
   const warnings = [];
   const stop = onWarning((warning) => warnings.push(warning));
-  checkState({ plain: new Uint8Array(4), grid: Object.assign(new Uint8Array(4), { width: 2 }) });
+  const grid = Object.assign(new Uint8Array(400), { width: 20 });
+  checkState({ grid }, classes, true);
+  checkState({ grid: Object.assign(grid, { late: 1 }) }, classes, true);
   stop();
-  expect(warnings).toMatchObject([refusal("state.grid.width is a property on a typed array")]);
+  expect(warnings).toMatchObject([refusal("state.grid.late was added to a long typed array")]);
+});
+
+test("every obstacle is named at once, each kind once, with a line to paste", () => {
+  function Tree() {}
+  Tree.prototype = { search() {} };
+  const body = () => Object.assign(new (class Body {})(), { at: new Vector(), onHit() {} });
+  const first = body();
+  const state = {
+    bodies: [first, Object.assign(Object.create(Object.getPrototypeOf(first)), first)],
+    tree: new Tree(),
+  };
+  expect(errorOf(() => checkState(state)).message.split("\n  ")).toEqual([
+    expect.stringMatching(/^state\.tree inherits from/),
+    expect.stringMatching(/^state\.bodies\[0] is an instance of Body/),
+    expect.stringMatching(/^state\.bodies\[0]\.at is an instance of Vector/),
+    expect.stringMatching(/^state\.bodies\[0]\.onHit is a function/),
+    "classes: { Class1: /* an object like state.tree */, Body, Vector },",
+  ]);
+});
+
+test("a class that is not exported is listed by an instance, even one whose prototype names no constructor", () => {
+  function Tree() {}
+  Tree.prototype = { search: () => "found" };
+  const listed = new Classes({ Tree: new Tree() });
+  const copy = decodeState(encodeState(new StateSave(listed).capture(new Tree()).copy, listed), listed);
+  expect([copy instanceof Tree, copy.search()]).toEqual([true, "found"]);
+  expect(errorOf(() => new Classes({ Tree: {} }))).toMatchObject({ code: "bad_game" });
 });
 
 test("an instance inside a constant is not frozen, since it may be a library's", () => {

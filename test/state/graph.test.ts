@@ -20,6 +20,7 @@ import {
   describeGraph,
   editing,
   hasCycle,
+  hashedContentsOf,
   objectsIn,
   portableContentsOf,
   Ship,
@@ -41,7 +42,7 @@ describe.each([
 ])("random graphs %s", (_, format, plain) => {
   test("reused saves restore them in place, and copy and hash them as new saves do", () => {
     const rounds = fc.array(fc.tuple(editing, fc.nat(2), fc.boolean()), { minLength: 6, maxLength: 12 });
-    const seen = { undone: 0, cycles: 0 };
+    const seen = { undone: 0, cycles: 0, holes: 0, names: 0, typedNames: 0, dates: 0 };
     fc.assert(
       fc.property(building, rounds, (first, list) => {
         const state = applyEdits({}, first, plain);
@@ -68,11 +69,37 @@ describe.each([
           }
         }
         seen.cycles += Number(hasCycle(state));
+        for (const object of objectsIn(state)) {
+          if (Array.isArray(object) && object.findIndex((_, at) => !(at in object)) >= 0) seen.holes++;
+          if (Object.hasOwn(object, "width")) seen[Array.isArray(object) ? "names" : "typedNames"]++;
+          if (object instanceof Date) seen.dates++;
+        }
       }),
       { seed, numRuns },
     );
     expect(seen.undone).toBeGreaterThan(numRuns);
     expect(seen.cycles).toBeGreaterThan(numRuns / 4);
+    expect(Math.min(seen.holes, seen.names, seen.typedNames, seen.dates)).toBeGreaterThan(numRuns / 20);
+  });
+
+  test("a restore undoes freezing, whatever was frozen before the save or after it", () => {
+    const picks = fc.array(fc.nat(), { minLength: 1, maxLength: 4 });
+    fc.assert(
+      fc.property(building, editing, picks, picks, (first, edits, early, late) => {
+        const state = applyEdits({}, first, plain);
+        const freeze = (chosen) => {
+          const objects = objectsIn(state).filter((object) => !ArrayBuffer.isView(object));
+          for (const pick of chosen) Object.freeze(objects[pick % objects.length]);
+        };
+        const describe = (root) => describeGraph(root) + objectsIn(root).map(Object.isExtensible);
+        freeze(early);
+        const [storage, before] = [new StateSave(format.classes).capture(state), describe(state)];
+        errorOf(() => applyEdits(state, edits, plain));
+        freeze(late);
+        expect(describe(storage.restore())).toBe(before);
+      }),
+      { seed, numRuns },
+    );
   });
 
   test("they survive their encoding, with their hash, and no constructor runs", () => {
@@ -98,7 +125,8 @@ test("the hash and the diff notice exactly the changes to a graph that a step co
       const [before, after] = [applyEdits({}, first), applyEdits({}, [...first, ...edits])];
       const same = describeGraph(before, portableContentsOf) === describeGraph(after, portableContentsOf);
       outcomes.add(same);
-      expect(hashOf(before) === hashOf(after)).toBe(same);
+      const hashesSame = describeGraph(before, hashedContentsOf) === describeGraph(after, hashedContentsOf);
+      expect(hashOf(before) === hashOf(after)).toBe(hashesSame);
       expect(diffStates(before, after).length === 0).toBe(same);
     }),
     { seed, numRuns: 2 * numRuns },
@@ -135,6 +163,13 @@ test("sharing is part of the hash, but for a plain tree in a match that 0.1 stor
     a: "state.target",
     b: "state.heroes[0]",
   });
+});
+
+test("named properties leave the hashes of a match that 0.1 stored as they were", () => {
+  const named = (array) => Object.assign(array, { origin: { x: 1 } });
+  const [bare, dressed] = [(array) => array, named].map((dress) => [dress([1, [2]]), dress(new Uint8Array(2))]);
+  expect([hashOf(dressed, BY_VALUE), hashState(dressed)]).toEqual([hashOf(bare), hashOf(bare)]);
+  expect(hashOf(dressed)).not.toBe(hashOf(bare));
 });
 
 test("bytes make only the classes that the reader lists, under whatever name the code has", () => {

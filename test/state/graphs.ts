@@ -31,10 +31,13 @@ const MAKERS = [
   () => new Set(),
   () => Object.create(null),
   () => new Float32Array(2),
+  () => new Date(0),
+  () => new Array(3),
   ...[Thing, Ship, Legacy].map((Type) => () => new Type()),
 ];
-const PLAIN_MAKERS = 6;
+const PLAIN_MAKERS = 8;
 const KEYS = ["x", "y", "hp", "7", "__proto__"];
+const NAMES = ["width", "set"];
 const LEAVES = [0, -0, 1.5, NaN, "a", null, undefined, 5n, chase, Ship];
 const PLAIN_LEAVES = 8;
 
@@ -43,8 +46,11 @@ const edit = fc.record({ target: fc.nat(), action: fc.nat(9), key: fc.nat(), sou
 export const building = fc.array(edit, { minLength: 10, maxLength: 60, size: "max" });
 export const editing = fc.array(edit, { minLength: 1, maxLength: 6 });
 
-const contentsOf = (object) =>
-  object instanceof Map || object instanceof Set ? [...object.entries()] : Object.entries(object);
+function contentsOf(object) {
+  if (object instanceof Map || object instanceof Set) return [...object.entries()];
+  if (object instanceof Date) return [["time", object.getTime()]];
+  return [...Object.entries(object), ...(Array.isArray(object) ? [["length", object.length]] : [])];
+}
 
 /** Without what a compiler decides: the order of an instance's fields, and whether one with no value exists. */
 export const portableContentsOf = (object) =>
@@ -53,6 +59,10 @@ export const portableContentsOf = (object) =>
         .filter(([, value]) => value !== undefined)
         .sort(([a], [b]) => (a < b ? -1 : 1))
     : contentsOf(object);
+
+/** The hash also leaves out a typed array's named properties. */
+export const hashedContentsOf = (object) =>
+  ArrayBuffer.isView(object) ? contentsOf(object).slice(0, object.length) : portableContentsOf(object);
 
 function reach(root, contents) {
   const found = new Set([root]);
@@ -73,8 +83,13 @@ export function applyEdits(root, edits, plain = false) {
     const make = MAKERS[pick % (plain ? PLAIN_MAKERS : MAKERS.length)];
     const value = source === 0 ? leaf : source < 3 ? all[pick % all.length] : make();
     const name = KEYS[key % KEYS.length];
-    if (ArrayBuffer.isView(it)) it[key % 2] = pick;
-    else if (Array.isArray(it)) action === 0 ? it.shift() : it.splice(key % (it.length + 1), 0, value);
+    const isList = ArrayBuffer.isView(it) || Array.isArray(it);
+    if (isList && action === 9) it[NAMES[key % 2]] = value;
+    else if (isList && action === 8) delete it[NAMES[key % 2]];
+    else if (ArrayBuffer.isView(it)) it[key % 2] = pick;
+    else if (it instanceof Date) it.setTime(action === 0 ? NaN : pick);
+    else if (isList && action === 7) key % 2 ? delete it[pick % 3] : Object.assign(it, { [pick % 9]: value });
+    else if (isList) action === 0 ? it.shift() : it.splice(key % (it.length + 1), 0, value);
     else if (it instanceof Map || it instanceof Set) {
       if (action === 0) it.delete([...it.keys()][0]);
       else if (it instanceof Set) it.add(value);

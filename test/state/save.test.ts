@@ -153,6 +153,34 @@ describe.each([
     expect(describeExactly(storage.restore())).toBe(before);
   });
 
+  test("what was frozen since the save is thawed, and nothing else loses its identity or its frost", () => {
+    const token = Object.freeze({ n: 1 });
+    const state = { token, unit: { hp: 1 }, list: [1], empty: {}, holder: Object.freeze({ inner: { x: 1 } }) };
+    state.owners = new Map([[state.unit, 1]]);
+    const before = describeGraph(state);
+    const storage = warmSave(state);
+    for (const round of [1, 2]) {
+      const parts = () => [state.unit, state.list, state.empty, state.holder.inner];
+      parts().forEach(Object.freeze);
+      expect(storage.restore(), `round ${round}`).toBe(state);
+      expect(describeGraph(state)).toBe(before);
+      expect([...parts(), state.holder].map(Object.isFrozen)).toEqual([false, false, false, false, true]);
+      expect(state.token).toBe(token);
+    }
+  });
+
+  test("a long typed array keeps its named properties, and a far index costs no more than a near one", () => {
+    const state = { grid: Object.assign(new Uint8Array(300_000), { width: 600, origin: { x: 1 } }), byId: [] };
+    state.byId[4e9] = "far";
+    const storage = warmSave(state);
+    const { grid, byId } = stateModule.decodeState(stateModule.encodeState(storage.copy));
+    expect([grid.width, grid.origin, byId.length, byId[4e9]]).toEqual([600, { x: 1 }, 4e9 + 1, "far"]);
+    state.grid.origin.x = state.grid.width = state.byId.length = 0;
+    delete state.grid.origin;
+    storage.restore();
+    expect([state.grid.width, state.grid.origin, state.byId[4e9]]).toEqual([600, { x: 1 }, "far"]);
+  });
+
   test("holes made since the save are filled", () => {
     const state = [undefined, 1, undefined];
     const storage = warmSave(state);
@@ -176,8 +204,8 @@ describe.each([
   test.each([
     ["state.players[1].pet is a function", () => () => {}],
     ["state.players[1].pet is a symbol", () => Symbol()],
-    ["state.players[1].pet is an instance of Date", () => new Date(0)],
-    ["state.players[1].pet[0] is a hole", () => new Array(2)],
+    ["state.players[1].pet is an instance of RegExp", () => /a/],
+    ["state.players[1].pet.onHit is a function", () => Object.assign([], { onHit() {} })],
   ])("mid-match, %s is refused", (message, make) => {
     const state = { players: [{ pet: 0 }, { pet: 0 }] };
     const storage = warmSave(state);

@@ -9,10 +9,13 @@ export function readSample(guide: string, name: string): string {
   return code;
 }
 
-export function importSample(guide: string, name: string) {
+/** Writes it to a folder of its own, and returns the file. */
+export function writeSample(guide: string, name: string) {
   const code = readSample(guide, name);
   const folder = mkdtempSync(join(inject("runFolder"), name));
   symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
   writeFileSync(join(folder, "game.ts"), code);
-  return import(join(folder, "game.ts"));
+  return join(folder, "game.ts");
 }
+
+export const importSample = (guide: string, name: string) => import(writeSample(guide, name));
