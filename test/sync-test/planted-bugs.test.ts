@@ -110,7 +110,9 @@ describe("memory outside the state", () => {
     const level = constant({ tiles: new Uint8Array(4), jab: {} });
     const init = () => ({ level });
     const compares = (state) => Object.assign(state, { jabs: state.level.jab === level.jab });
-    expect(await failureOf(gameWith({ init, step: compares }))).toMatch(/state\.jabs is false.*never the objects/s);
+    expect(await failureOf(gameWith({ init, step: compares }))).toMatch(
+      /state\.jabs is false.*list it in the game's constants/s,
+    );
     const digs = (state, _inputs, { frame }) => frame === 5 && state.level.tiles.fill(1);
     expect(await failureOf(gameWith({ init, step: digs }))).toMatch(/On frame 5 .*inside a constant\(\) has been/s);
   });
@@ -195,12 +197,14 @@ describe("a state", () => {
     ]);
   });
 
-  test("with a property on a typed array passes with a warning, unless the rules read it", async () => {
+  test("with a property on a long typed array passes, and one that comes late is warned of", async () => {
     const init = () => ({ grid: Object.assign(new Uint8Array(70_000), { width: 350 }) });
-    const named = /state\.grid\.width is a property on a typed array/;
-    expect(await warningsOf(gameWith({ init }))).toEqual([expect.stringMatching(named)]);
     const step = (state) => Object.assign(state, { half: state.grid.width / 2 });
-    expect(await failureOf(gameWith({ init, step }))).toMatch(named);
+    expect(await warningsOf(gameWith({ init, step }))).toEqual([]);
+    const adds = ({ grid }) => Object.assign(grid, { isDirty: true });
+    expect(await warningsOf(gameWith({ init, step: adds }))).toEqual([
+      expect.stringMatching(/grid\.isDirty was added/),
+    ]);
   });
 
   test("with a function or a class instance is refused at once, with the path and the cure", async () => {

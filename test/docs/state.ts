@@ -1,1 +1,0 @@
-export declare const fighter: { move: { damage: number } };
