@@ -1,6 +1,5 @@
 import type { Effect } from "../client-sdk/effects.ts";
 import { RollroomError, requireInteger } from "../core/errors.ts";
-import { prepare } from "../core/game/content.ts";
 import type { FullState, Game, GameTypes } from "../core/game/game.ts";
 import { isTurnGame } from "../core/game/identity.ts";
 import { copyFromRules, requirePayload, sendable } from "../core/game/payload.ts";
@@ -13,6 +12,7 @@ import { WorldSave } from "../core/game/world-save.ts";
 import { MAX_PAYLOAD_BYTES } from "../core/limits.ts";
 import { isAddressed, type LogEvent } from "../core/log/match.ts";
 import { range } from "../core/numbers.ts";
+import { prepareWatched } from "./sync-test/rule-watch.ts";
 
 /** Who sits at a `testTable`, and the state that it starts from. */
 export interface TestTableOptions<T extends GameTypes = GameTypes> {
@@ -220,7 +220,7 @@ export async function testTable<T extends GameTypes>(
     profile: profiles?.[seat],
   }));
   const random = new SeededRandom(seed);
-  const prepared = await prepare(game, options);
+  const prepared = await prepareWatched(game, options);
   const key = drawKey(identity, () => random.uint32());
   const world = worldOf(prepared, { game: identity, seed, key, options, roster, hashEvery: 1, hashesSharing: true });
   if (state) Object.assign(world.state as object, state);

@@ -13,6 +13,9 @@ export interface LoadedModule {
   sources: string[];
 }
 
+/** Only a page needs these. A script that imports one still compiles, so that it can be scanned. */
+const ASSETS = ["png", "jpg", "jpeg", "gif", "webp", "svg", "mp3", "ogg", "wav", "woff2", "glb"];
+
 /** The file compiled, but uses a global that Node lacks. */
 export class NeedsBrowser extends RollroomError {
   readonly sources: string[];
@@ -62,6 +65,7 @@ export async function compileModule(file: string, outfile: string): Promise<stri
       sourcesContent: false,
       metafile: true,
       logLevel: "silent",
+      loader: Object.fromEntries(ASSETS.map((extension) => [`.${extension}`, "empty"])),
       // CommonJS packages require Node's own modules.
       banner: { js: `const require = process.getBuiltinModule("module").createRequire(${JSON.stringify(path)});` },
       plugins: [runningLibrary({ external: true }), wasmImports(), originalLocations()],

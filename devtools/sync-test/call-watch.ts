@@ -1,4 +1,4 @@
-import { DEFERRING, UNSHARED } from "./hazards.ts";
+import { COMPILING, DEFERRING, UNSHARED } from "./hazards.ts";
 
 export interface ForbiddenCall {
   name: string;
@@ -65,8 +65,12 @@ export class CallWatch {
   }
 
   #note(name: string): void {
+    if (!this.#calls || this.#calls.length >= MAX_CALLS) return;
     // Above the caller on the stack are this function and the trap or hook that called it.
-    if (this.#calls && this.#calls.length < MAX_CALLS) this.#calls.push({ name, caller: locate(new Error(), 2) });
+    const error = new Error();
+    // Node compiles parts of itself on the first use of `fetch` or `import`.
+    if (COMPILING.includes(name) && isOfNode(framesOf(error)[2] ?? "")) return;
+    this.#calls.push({ name, caller: locate(error, 2) });
   }
 
   #watch(path: string, name = path): void {
@@ -109,9 +113,14 @@ export class CallWatch {
 const distinct = (calls: ForbiddenCall[]) =>
   calls.length === 0 ? calls : [...new Map(calls.map((call) => [call.name + call.caller, call])).values()];
 
-/** A frame of an error's stack trace, counting only those that have a place in a source file that is not Node's. */
+/** The frames of an error's stack trace that have a place in a source file. */
+const framesOf = (error: unknown) =>
+  ((error instanceof Error && error.stack) || "").split("\n").filter((line) => /:\d+:\d+\)?$/.test(line));
+
+const isOfNode = (frame: string) => /[ (]node:/.test(frame);
+
+/** One of those frames, not counting Node's own. */
 export function locate(error: unknown, depth = 0): string {
-  const stack = (error instanceof Error && error.stack) || "";
-  const frames = stack.split("\n").filter((line) => /:\d+:\d+\)?$/.test(line) && !/[ (]node:/.test(line));
+  const frames = framesOf(error).filter((frame) => !isOfNode(frame));
   return frames[depth]?.trim().replace(/^at /, "") ?? "an unknown place";
 }

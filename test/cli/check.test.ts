@@ -168,7 +168,9 @@ test("a file that needs a browser is still scanned, for a list of the work ahead
     'const pen = document.querySelector("canvas").getContext("2d");',
     'addEventListener("keydown", () => setTimeout(() => (score += Math.random()), 500));',
     "setTimeout(() => pen.reset(), 900);",
+    'import sprite from "./ship.png";',
   ];
+  write("ship.png", "");
   write("unported.js", lines.join("\n"));
   const { code, stdout } = await rollroom("check unported.js");
   expect([code, stdout]).toEqual([1, expect.stringMatching(/^FAIL +load +.*document is not defined/)]);
@@ -188,6 +190,11 @@ test("a setup that compiles WebAssembly cannot be a referee's, unless that is al
   const { code, stdout } = await rollroom(`check compiles.ts ${QUICK}`);
   expect([code, stdout]).toEqual([1, expect.stringMatching(/FAIL +referee +setup called.*\n.*\n.*compiles\.ts:4/)]);
   expect(await rollroom(`check compiles.ts ${QUICK} --allow WebAssembly.instantiate`)).toMatchObject({ code: 0 });
+});
+
+test("what Node compiles for a setup's fetch is not the game's doing", async () => {
+  write("fetches.ts", gameSource("").replace("init:", 'setup: () => fetch("data:,"), init:'));
+  expect(await rollroom(`check fetches.ts ${QUICK}`)).toMatchObject({ code: 0 });
 });
 
 test("a game's constants are known to the copy of Rollroom that checks it", async () => {
