@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { cloudflareTest } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
+import "./scripts/build-console.js";
 import { sourceAlias } from "./scripts/source-alias.ts";
 
 // Neither the tests nor the tools that they start have any business on the network.
@@ -22,14 +23,19 @@ const workerd = cloudflareTest({
 const PAGES = [
   "test/browser/*.test.ts",
   "test/{four,eights,sumo}/page.test.ts",
+  "test/records/pages.test.ts",
   "test/brawler/view.test.ts",
   "test/page/{lobby,link,embedded}.test.ts",
   "test/browser-helpers/{aim,in-chromium}.test.ts",
   "test/porting/shooter.test.ts",
 ];
 
-/** These start the compiled command line, or other engines. `npm run check:tools` runs them. */
-const TOOLS = ["test/{engines,wasm}/*.test.ts", "test/cli/{check,desync-tools}.test.ts"];
+/** These start the compiled command line, other engines, or a server with D1. `npm run check:tools` runs them. */
+const TOOLS = [
+  "test/{engines,wasm}/*.test.ts",
+  "test/cli/{check,desync-tools}.test.ts",
+  "test/records/{players,golden}.test.ts",
+];
 
 export default defineConfig({
   resolve: { alias: sourceAlias },

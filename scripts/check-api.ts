@@ -9,9 +9,9 @@ const update = process.argv.includes("--update");
 const SILENT = { default: { logLevel: ExtractorLogLevel.None } };
 
 /** The entry points in which members, and types that are only reachable, need a doc comment too. */
-const FULLY_DOCUMENTED = [".", "./ui", "./react", "./vite", "./wasm", "./phaser"];
+const FULLY_DOCUMENTED = [".", "./ui", "./react", "./vite", "./wasm", "./phaser", "./records/client"];
 
-const reportName = (subpath: string) => manifest.name + subpath.slice(1).replace("/", "-");
+const reportName = (subpath: string) => manifest.name + subpath.slice(1).replaceAll("/", "-");
 
 function checkEntry(subpath: string, declarations: string): boolean {
   const config = ExtractorConfig.prepare({
@@ -28,7 +28,7 @@ function checkEntry(subpath: string, declarations: string): boolean {
             module: "NodeNext",
             strict: true,
             skipLibCheck: true,
-            types: subpath === "./worker" ? ["@cloudflare/workers-types"] : [],
+            types: ["./worker", "./records"].includes(subpath) ? ["@cloudflare/workers-types"] : [],
           },
         },
       },

@@ -6,5 +6,6 @@ const source = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta
 export const sourceAlias = [
   { find: /^rollroom$/, replacement: source("client-sdk/index.ts") },
   { find: /^rollroom\/(react|ui|wasm|phaser)$/, replacement: source("client-sdk/$1/index.ts") },
-  { find: /^rollroom\/(worker|devtools)$/, replacement: source("$1/index.ts") },
+  { find: /^rollroom\/(worker|devtools|records)$/, replacement: source("$1/index.ts") },
+  { find: /^rollroom\/records\/client$/, replacement: source("records/client.ts") },
 ];

@@ -10,6 +10,7 @@ import { matchmaker } from "./matchmaker.ts";
 import { memory, referee } from "./memory.ts";
 import { pacing } from "./pacing.ts";
 import { phone } from "./phone.ts";
+import { records } from "./records.ts";
 import { saves } from "./saves.ts";
 import { latency, load } from "./sockets.ts";
 import { scale, tick, wasm } from "./tick.ts";
@@ -31,6 +32,7 @@ export const SUITES: Record<string, Suite> = {
   audience,
   "audience-workerd": audienceOnWorkerd,
   matchmaker,
+  records,
   latency,
   load,
   join,

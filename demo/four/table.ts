@@ -1,5 +1,6 @@
 import type { Client, ClientSnapshot, Types } from "rollroom";
 import { button, fill, h, setText } from "../site/dom.ts";
+import { aftermath } from "./aftermath.ts";
 import { createBoard } from "./board.ts";
 import type { four } from "./rules.ts";
 import { describeRefusal, describeTurn, formatClock, nameOf } from "./words.ts";
@@ -61,7 +62,8 @@ export function table(client: Client<Four>): HTMLElement {
   // The seat is kept, and the game waits in the list on that page.
   const newGame = h("a", { className: "button", href: location.pathname }, "New game");
   const actions = h("div", "row", resign, newGame);
-  const head = h("div", "stack headline", headline, detail, refusal);
+  const afterwards = h("div", "row afterwards");
+  const head = h("div", "stack headline", headline, detail, refusal, afterwards);
   const element = h("div", "table", head, board.element, h("div", "stack", players, actions));
 
   function update(): void {
@@ -74,8 +76,11 @@ export function table(client: Client<Four>): HTMLElement {
       setTimeout(() => element.classList.remove("settling"), DOUBLE_TAP_MS);
     }
     // After the end, the lobby's card with the result covers the foot of a phone.
-    const place = snapshot.end ? head : actions;
-    if (newGame.parentNode !== place) place.append(newGame);
+    if (snapshot.end && newGame.parentNode !== afterwards) fill(afterwards, newGame, aftermath(client));
+    if (!snapshot.end && newGame.parentNode !== actions) {
+      fill(afterwards);
+      actions.append(newGame);
+    }
     before = snapshot;
     element.classList.toggle("ended", !!snapshot.end);
     board.update({ state, mover: myMove ? seat : undefined, pending: pendingMove?.column });

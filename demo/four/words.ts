@@ -45,3 +45,12 @@ export function formatClock(milliseconds: number): string {
   const parts = [...(seconds >= 3600 ? [seconds / 3600] : []), (seconds / 60) % 60, seconds % 60];
   return parts.map((part) => String(Math.floor(part)).padStart(2, "0")).join(":");
 }
+
+export function formatTimeLeft(milliseconds: number): string {
+  const minutes = Math.floor(milliseconds / 60_000);
+  return minutes < 1
+    ? "under a minute left"
+    : `${minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h`} left`;
+}
+
+export const formatChange = (points: number): string => (points < 0 ? `−${-points}` : `+${points}`);

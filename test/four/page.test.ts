@@ -151,7 +151,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     const board = await boardOf(page);
 
     await page.getByRole("link", { name: "New game" }).click();
-    await page.getByRole("link", { name: "The bot your move" }).click();
+    await page.getByRole("link", { name: /^The bot your move/ }).click();
     await sees(page, "Your move");
     expect(await boardOf(page)).toEqual(board);
     page.on("dialog", (dialog) => dialog.accept());

@@ -16,7 +16,18 @@ test("publint has nothing to say", async () => {
 test("attw finds every entry point's types", async () => {
   await run(bare, "tar", "-czf", "installed.tgz", "-C", "node_modules", "--exclude=rollroom/node_modules", "rollroom");
   const report = await tool("attw", "installed.tgz", "--profile", "esm-only", "--no-definitely-typed");
-  for (const entry of ["", "/ui", "/react", "/wasm", "/phaser", "/worker", "/devtools", "/vite"])
+  for (const entry of [
+    "",
+    "/ui",
+    "/react",
+    "/wasm",
+    "/phaser",
+    "/worker",
+    "/records",
+    "/records/client",
+    "/devtools",
+    "/vite",
+  ])
     expect(report).toContain(`"rollroom${entry}"`);
 });
 
@@ -27,6 +38,7 @@ test.each([
   ["rollroom/react", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/wasm", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/devtools", "NodeNext", ["ES2022", "DOM"], []],
+  ["rollroom/records/client", "NodeNext", ["ES2022", "DOM"], []],
   ["rollroom/worker", "Preserve", ["ES2022"], ["@cloudflare/workers-types"]],
 ])("the declarations of %s are whole under %s, with only %j and the types %j", async (entry, module, lib, types) => {
   const compilerOptions = { module, lib, types, strict: true, skipLibCheck: false, noEmit: true };
@@ -74,6 +86,17 @@ test("a page ships only what it imports", async () => {
   // `defineGame` imports `math` on demand, for `exactMath`, and a bundle of one file must take that in.
   expect(await shipped("connect")).not.toContain("/math/");
   expect(basic).not.toMatch(/hono|partyserver|valibot/);
+});
+
+test("records need no other package, and a server without them ships none of it", async () => {
+  const server = async (entry) => {
+    const stdin = { contents: `export * from "${entry}";`, resolveDir: bare };
+    const options = { bundle: true, format: "esm", write: false, external: ["cloudflare:*"] };
+    return (await build({ stdin, ...options })).outputFiles[0].text;
+  };
+  expect(existsSync(join(bare, "node_modules/openskill"))).toBe(false);
+  expect(await server("rollroom/records")).toMatch(/uPlot.*CREATE TABLE|CREATE TABLE.*uPlot/s);
+  expect(await server("rollroom/worker")).not.toContain("dist/records/");
 });
 
 test("the lobby adds at most 8 kB to a page, besides the QR code and the room list, which are loaded apart", async () => {

@@ -100,7 +100,7 @@ export function slowDisplay(fps: number): void {
 /** Saves a picture of the page into the folder that ROLLROOM_SCREENSHOTS names, if it is set. */
 export async function photograph(page: Page, name: string): Promise<void> {
   const folder = process.env.ROLLROOM_SCREENSHOTS;
-  if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
+  if (folder) await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
 }
 
 export const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();

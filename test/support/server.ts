@@ -50,6 +50,8 @@ export async function startServer(options: ServerOptions = {}) {
             Matchmaker: { className: "Matchmaker", useSQLite: true },
           },
           durableObjectsPersist: folder,
+          d1Databases: script.includes("RECORDS") ? ["RECORDS"] : [],
+          d1Persist: folder,
           assets: assets ? { directory: assets, routerConfig: { has_user_worker: true } } : undefined,
           handleRuntimeStdio(...streams: NodeJS.ReadableStream[]) {
             for (const stream of streams) stream.on("data", (chunk) => log.push(String(chunk)));
@@ -85,6 +87,8 @@ export async function startServer(options: ServerOptions = {}) {
     get log() {
       return log.join("");
     },
+    /** The D1 database of a server with records. It lasts until the next `kill`. */
+    database: () => (running as NonNullable<typeof running>).miniflare.getD1Database("RECORDS"),
     kill,
     /** Kills it if it runs, and resolves once it listens again on the same port, with the same storage. */
     async restart(variables?: Record<string, string>): Promise<void> {

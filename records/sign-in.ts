@@ -1,0 +1,70 @@
+import type { Access, Authorized, RoomBindings, Server, ServerConfig } from "rollroom/worker";
+import { MAX_BLOCKS } from "./blocks.ts";
+import { open, type RecordsBindings, sql } from "./database.ts";
+import { guestId } from "./guests.ts";
+import { NEWCOMER, strengthOf } from "./ratings.ts";
+
+/** A database that has not answered by now is done without, so that it never keeps a player from a match. */
+const PATIENCE_MS = 1000;
+/** Each seat is a row, and guests cost nothing to make. This leaves room for a school that has one address. */
+const GUEST_SEATS_PER_MINUTE = 240;
+
+type Env = RoomBindings & RecordsBindings;
+type Verdict = Awaited<ReturnType<NonNullable<ServerConfig["authorize"]>>>;
+
+interface Known {
+  isBanned: number;
+  isSeated: number;
+  mu: number | null;
+  /** JSON of a list of ids. */
+  avoid: string;
+}
+
+const UNKNOWN: Known = { isBanned: 0, isSeated: 0, mu: null, avoid: "[]" };
+
+/** Adds to the author's verdict: a guest's id where it gave none, and then the user's ban, rating and blocks. */
+export async function signIn(
+  server: Pick<Server, "limit">,
+  env: Env,
+  access: Access,
+  verdict: Verdict,
+  isRated: boolean,
+) {
+  const who = await identify(verdict, access.auth);
+  if (!who) return verdict;
+  const known = await Promise.race([
+    lookUp(env, who.user, access).catch((error) => void console.error("Records could not look a user up.", error)),
+    scheduler.wait(PATIENCE_MS),
+  ]);
+  const { isBanned, isSeated, mu, avoid } = known ?? UNKNOWN;
+  if (isBanned) return false;
+  if (who.guest && access.action === "connect" && !isSeated) {
+    await server.limit(env, access.request, "seats for guests", GUEST_SEATS_PER_MINUTE);
+  }
+  return {
+    ...who,
+    rating: who.rating ?? (isRated ? strengthOf(mu ?? NEWCOMER.mu) : undefined),
+    avoid: [...new Set<string>([...(who.avoid ?? []), ...JSON.parse(avoid)])].slice(0, MAX_BLOCKS),
+  };
+}
+
+async function identify(verdict: Verdict, auth: string | undefined): Promise<Authorized | undefined> {
+  if (!verdict) return undefined;
+  if (verdict !== true) return typeof verdict === "string" ? { user: verdict } : verdict;
+  const user = await guestId(auth);
+  return user === undefined ? undefined : { user, guest: true };
+}
+
+/** A user also avoids those who blocked them, since a room knows only the blocks that a player had on coming in. */
+async function lookUp(env: Env, user: string, { action, room, game }: Access): Promise<Known | undefined> {
+  const blocks = action === "quick-match" || action === "connect" ? MAX_BLOCKS : 0;
+  return (await open(env)).first<Known>(sql`
+    SELECT
+      EXISTS (SELECT 1 FROM bans WHERE user = ${user}) AS isBanned,
+      EXISTS (SELECT 1 FROM seats WHERE user = ${user} AND room = ${room}) AS isSeated,
+      (SELECT mu FROM ratings WHERE user = ${user} AND game = ${game}) AS mu,
+      (SELECT json_group_array(other) FROM (
+        SELECT * FROM (SELECT blocked AS other FROM blocks WHERE user = ${user} LIMIT ${blocks})
+        UNION ALL SELECT * FROM (SELECT user FROM blocks WHERE blocked = ${user} ORDER BY since DESC LIMIT ${blocks})
+      )) AS avoid`);
+}
