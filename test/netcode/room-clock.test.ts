@@ -83,9 +83,9 @@ describe.each([-0.3, -0.2, -0.06, 0.1])("with the room's clock off by %d", (cloc
     expectAgreement(simulation, 1200);
   });
 
-  test("a seat is not removed for leading one in lockstep, which pauses too often to measure the clock", () => {
+  test.each([1, 11])("a seat is not removed for leading one in lockstep, which often pauses (seed %i)", (seed) => {
     const lockstep = { latency: 150, jitter: 40, loss: 0.05, displayRate: 30, maxRollback: 0 };
-    const simulation = startMatch([lockstep, { latency: 60, delay: 0 }], { room, verifyEvery: 60 });
+    const simulation = startMatch([lockstep, { latency: 60, delay: 0 }], { seed, room, verifyEvery: 60 });
     simulation.run(30_000);
     expect(clientsOf(simulation)[0].stats.pausedMs).toBeGreaterThan(3000);
     expect(codesOf(simulation)).toEqual([undefined, undefined]);

@@ -43,6 +43,7 @@ export class MatchClock implements Clock {
   #gained = 0;
   /** When two seats last measured the rate. */
   #measuredAt: number;
+  #correctedAt = Number.NEGATIVE_INFINITY;
 
   constructor(room: Clock, tickRate: number) {
     this.#room = room;
@@ -70,6 +71,8 @@ export class MatchClock implements Clock {
 
   /** Whether this seat's clock has run steadily of late. One that keeps pausing says nothing of how fast time goes. */
   isSteady(sender: Sender): boolean {
+    // What was stamped just before a correction is on the wrong clock, and would make an honest leader seem fast.
+    if (Math.abs(this.#room.now - this.#correctedAt) <= WINDOW_MS) return false;
     return this.#witnesses.get(sender)?.speed !== undefined;
   }
 
@@ -88,6 +91,7 @@ export class MatchClock implements Clock {
     if (Math.abs(rate - this.#rate) < DEAD_ZONE) return;
     this.#gained += (rate - this.#rate) * wrongFor;
     this.#rate = rate;
+    this.#correctedAt = now;
   }
 }
 
