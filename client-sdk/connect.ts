@@ -3,7 +3,7 @@ import { type Game, type GameTypes, setUp } from "../core/game/game.ts";
 import { mintRoomCode, readRoomCode, roomKey } from "../core/wire/room-code.ts";
 import type { Client, PlayOptions } from "./client.ts";
 import { fetchRoute, type ServerOptions, timeoutsOf } from "./server-address.ts";
-import { retryDelay, ServerSocket } from "./server-socket.ts";
+import { openExtraSocket, retryDelay, ServerSocket } from "./server-socket.ts";
 import type { SessionOptions } from "./session/options.ts";
 import { Session } from "./session/session.ts";
 
@@ -33,7 +33,9 @@ export async function connect<T extends GameTypes>(
   const room = readRoomCode(options.room ?? (await mintCode(options)));
   // The server chooses between the room and a relay before it reads any message, so a spectator says so in the address.
   const query = options.spectate && !options.host ? "?spectate" : "";
-  const route = `rooms/${encodeURIComponent(roomKey(room))}${query}`;
+  const path = `rooms/${encodeURIComponent(roomKey(room))}`;
+  // Firefox adds a growing delay of its own before each socket to a path that has failed, so no path is tried twice.
+  const route = (attempt: number) => `${path}${attempt > 0 ? `/again/${attempt}` : ""}${query}`;
   const now = options.now ?? (() => performance.now());
 
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -63,6 +65,7 @@ export async function connect<T extends GameTypes>(
       clearTimeout(timer);
       timer = setTimeout(() => session.wake(), time - now());
     },
+    openExtra: (listener) => openExtraSocket(options, path, listener),
   });
 
   function giveUp(error: RollroomError): void {

@@ -178,7 +178,7 @@ export function seek(
   let stop: (() => void) | undefined;
 
   return new Promise<Matched>((resolve, reject) => {
-    const socket: ServerSocket = new ServerSocket(options, `quick-match?${query}`, {
+    const socket: ServerSocket = new ServerSocket(options, () => `quick-match?${query}`, {
       opened() {
         socket.reached = answered = true;
         socket.send(JSON.stringify(request()));

@@ -11,6 +11,7 @@ import {
   timeoutsOf,
   unreachable,
 } from "./server-address.ts";
+import type { ExtraSocket, ExtraSocketListener } from "./session/link.ts";
 
 const FIRST_RETRY_MS = 200;
 const RETRY_GROWTH = 1.2;
@@ -63,7 +64,7 @@ export class ServerSocket {
   reached = false;
   readonly #options: ServerOptions & Presented;
   readonly #listener: SocketListener;
-  readonly #address: URL;
+  readonly #route: (attempt: number) => string;
   readonly #timeouts: { connect: number; reconnect: number };
   /** Undefined between two attempts. */
   #socket: WebSocket | undefined;
@@ -71,6 +72,7 @@ export class ServerSocket {
   #running: AbortController | undefined;
   /** What has gone wrong since the last socket that stayed open for `STABLE_MS`. */
   #backoff = freshBackoff();
+  #attempts = 0;
   #attemptedAt: number | undefined;
   #firstHeardAt: number | undefined;
   #endWait: (() => void) | undefined;
@@ -78,10 +80,11 @@ export class ServerSocket {
   #connectTimer: ReturnType<typeof setTimeout> | undefined;
 
   /** Throws if an option is bad. It opens nothing until `reconnect`. */
-  constructor(options: ServerOptions & Presented, route: string, listener: SocketListener) {
+  constructor(options: ServerOptions & Presented, route: (attempt: number) => string, listener: SocketListener) {
     this.#options = options;
     this.#listener = listener;
-    this.#address = serverUrl(options.url, route, "ws");
+    this.#route = route;
+    serverUrl(options.url, route(0), "ws");
     this.#timeouts = timeoutsOf(options);
     if (!options.WebSocket && !globalThis.WebSocket) {
       throw new RollroomError("bad_option", 'There is no global WebSocket. Pass one, such as the "ws" package\'s.');
@@ -154,7 +157,8 @@ export class ServerSocket {
   }
 
   #open(protocols: string[]): void {
-    const socket = new (this.#options.WebSocket ?? WebSocket)(this.#address.href, protocols) as WebSocket;
+    const address = serverUrl(this.#options.url, this.#route(this.#attempts++), "ws");
+    const socket = new (this.#options.WebSocket ?? WebSocket)(address.href, protocols) as WebSocket;
     // A socket that was given up keeps its listeners, since `ws` throws an error that nobody listens for.
     const on = <Type extends keyof WebSocketEventMap>(type: Type, handle: (event: WebSocketEventMap[Type]) => void) =>
       socket.addEventListener(type, (event) => socket === this.#socket && handle(event));
@@ -213,4 +217,26 @@ export class ServerSocket {
   #giveUp(): void {
     this.#listener.failed(this.#backoff.outage ?? unreachable(this.#options));
   }
+}
+
+/** It goes the same way as the first socket, with the same credentials, but is given up at its first failure. */
+export function openExtraSocket(options: ServerOptions, route: string, listener: ExtraSocketListener): ExtraSocket {
+  let isClosed = false;
+  const close = () => {
+    isClosed = true;
+    socket.close();
+  };
+  const dropped = () => {
+    if (isClosed) return;
+    close();
+    listener.dropped();
+  };
+  const socket: ServerSocket = new ServerSocket(options, () => route, {
+    ...listener,
+    dropped,
+    failed: dropped,
+    refused: dropped,
+  });
+  socket.reconnect();
+  return { send: (data) => socket.send(data), close };
 }

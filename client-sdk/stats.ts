@@ -61,6 +61,12 @@ export interface Stats {
   pausedMs: number;
   /** Frames of this match on which the room played for this client. */
   filledFrames: number;
+  /** Pings that came back much later than usual, as when a packet is lost. */
+  stalls: number;
+  /** Sockets that are open beside the first, to hide stalls. */
+  extraSockets: number;
+  /** Stalls of the first socket, in either direction, that the extra ones made up for. */
+  hiddenStalls: number;
   /** Messages sent to the room. */
   messagesSent: number;
   /** Messages received from the room. */
@@ -101,6 +107,9 @@ export function reportStats(...figures: Partial<Stats>[]): Stats {
     predictionDepth: 0,
     pausedMs: 0,
     filledFrames: 0,
+    stalls: 0,
+    extraSockets: 0,
+    hiddenStalls: 0,
     messagesSent: 0,
     messagesReceived: 0,
     bytesSent: 0,

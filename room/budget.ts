@@ -3,8 +3,12 @@
 
 /** Messages with inputs, from all players together. The rest is for spectators, chat and arrivals. */
 const MESSAGES_IN = 750;
-/** Sends of the log, to all players together. Pongs and pacing advice add about nine for each player. */
+/** Sends of the log, to all players together. */
 const SENDS_OUT = { least: 1000, most: 1600 };
+/** Pongs and pacing advice add about this many for each player. */
+const OTHER_SENDS = 9;
+/** The copies on extra sockets may take a room up to these. */
+const WITH_COPIES = { messagesIn: 960, sendsOut: 2500 };
 /** Between those two, a player may be sent the log this often, which is about once a frame. */
 const SENDS_TO_ONE = 62.5;
 /** A room with no more players than this never makes an input wait. */
@@ -32,4 +36,14 @@ export function budgetFor(players: number, tickRate: number): Budget {
 export function longestWait(players: number, tickRate: number): number {
   const { sendMs, gatherMs } = budgetFor(players, tickRate);
   return sendMs + gatherMs;
+}
+
+/** How many of the players may have extra sockets. Each then costs the room as much as two. */
+export function mostWithExtraSockets(players: number, tickRate: number): number {
+  if (tickRate === 0) return 0;
+  const { sendMs, gatherMs } = budgetFor(players, tickRate);
+  const messagesIn = Math.min(tickRate, 1000 / sendMs);
+  const sendsOut = Math.min(players * messagesIn, 1000 / gatherMs) + OTHER_SENDS;
+  const affordable = Math.min(WITH_COPIES.messagesIn / messagesIn, WITH_COPIES.sendsOut / sendsOut);
+  return Math.max(0, Math.floor(affordable) - players);
 }

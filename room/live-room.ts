@@ -5,6 +5,7 @@ import type { Pieces } from "../core/wire/bytes.ts";
 import { type Hello, PROTOCOL } from "../core/wire/messages.ts";
 import type { UpRecord } from "../core/wire/records.ts";
 import { Relays } from "./audience/relays.ts";
+import { mostWithExtraSockets } from "./budget.ts";
 import { Expiry } from "./expiry.ts";
 import { HookQueue } from "./hook-queue.ts";
 import {
@@ -25,6 +26,7 @@ import { claimLobby, type RoomPlan } from "./membership/lobby.ts";
 import { type Member, usersOf } from "./membership/members.ts";
 import { Membership } from "./membership/membership.ts";
 import { safeWindow } from "./membership/room-view.ts";
+import { ExtraSockets } from "./peers/extra-sockets.ts";
 import type { Peer } from "./peers/peer.ts";
 import type { Peers } from "./peers/peers.ts";
 import { RoomUpdates } from "./peers/room-updates.ts";
@@ -66,6 +68,7 @@ function requireOpenFiles({ header, secrecy, result }: MatchRecord, current: Gam
  */
 export class LiveRoom {
   readonly relays: Relays;
+  readonly extraSockets: ExtraSockets;
   readonly writeLimit: WriteLimit;
   readonly #deps: Dependencies;
   readonly #row: Row;
@@ -128,6 +131,11 @@ export class LiveRoom {
         if (!this.#match) peer.bounce();
         else if (fetch.match === this.#match.record.number) this.#match.receive(peer, undefined, fetch);
       },
+    });
+    this.extraSockets = new ExtraSockets({
+      ...deps,
+      allowance: () =>
+        lobby.value.phase === "playing" ? mostWithExtraSockets(this.#membership.members.all.length, game.tickRate) : 0,
     });
     this.#updates = new RoomUpdates(peers, this.#membership.view);
     this.#shownRevision = row.revision;
@@ -225,6 +233,7 @@ export class LiveRoom {
   }
 
   disconnect(peer: Peer): void {
+    this.extraSockets.disconnect(peer);
     this.#match?.detach(peer);
     if (peer.memberId !== undefined) this.#membership.noteDisconnections();
   }
@@ -237,10 +246,11 @@ export class LiveRoom {
     }
   }
 
-  receiveMessage(peer: Peer, message: Message): void {
+  receiveMessage(peer: Peer, message: Message | { type: "extraKey" }): void {
     const member = this.#membership.members.get(peer.memberId);
     const inMatch = this.#membership.lobby.state.phase === "playing";
-    if (!member || this.writeLimit.admit(peer, member.seats[0] ?? -1, message, inMatch))
+    if (message.type === "extraKey") this.extraSockets.grantKey(peer, ifSeated(member) !== undefined);
+    else if (!member || this.writeLimit.admit(peer, member.seats[0] ?? -1, message, inMatch))
       this.handleMessage(peer, message);
   }
 
@@ -277,6 +287,7 @@ export class LiveRoom {
     if (this.#hasExpired) this.#abandonMatch();
     this.#match?.advance(isWake);
     if (this.#match instanceof TurnMatch) this.#expiry.allowForTurn(this.#match.deadlines.alarm);
+    this.extraSockets.advance();
     this.#hooks.advance();
     this.#advertiser.advance(this.#hasExpired || this.#isStalled || this.#outdated !== undefined);
     this.writeLimit.charge(this.#row.due || this.#deps.store.hasBatch);

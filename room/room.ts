@@ -120,12 +120,13 @@ export class RoomLogic {
     const peer = this.#peers.at(socket);
     if (!peer || peer.closing) return;
     this.#clock.now = now;
-    this.#refuseOnError(peer, () => {
-      if (peer.relay && typeof data === "string") return this.#room?.relays.receive(peer, JSON.parse(data));
-      peer.admit(data, now, this.#host.settings.messagesPerSecond, this.#room?.game.maxMoveBytes);
-      this.#route(peer, data);
-    });
-    this.#settle();
+    const sender = peer.first ?? peer;
+    const messages = this.#refuseOnError(peer, () => peer.merge(data, now, this.#host.settings.messagesPerSecond));
+    for (const message of messages ?? []) {
+      if (!sender.closing) this.#refuseOnError(sender, () => this.#route(sender, message));
+      this.#settle();
+    }
+    if (!messages?.length) this.#settle();
   }
 
   close(socket: RoomSocket, now: number): void {
@@ -193,23 +194,30 @@ export class RoomLogic {
     return file && join(file);
   }
 
-  #refuseOnError(peer: Peer, work: () => void): void {
+  #refuseOnError<T>(peer: Peer, work: () => T): T | undefined {
     try {
-      work();
+      return work();
     } catch (error) {
       if (error instanceof RollroomError) peer.refuse(error);
       else {
         this.#host.notify({ type: "error", error });
         peer.refuse({ code: "internal", message: "The room could not handle a message. The server's log says why." });
       }
+      return undefined;
     }
   }
 
   #route(peer: Peer, data: WireData): void {
+    if (peer.relay && typeof data === "string") {
+      this.#room?.relays.receive(peer, JSON.parse(data));
+      return;
+    }
+    peer.admit(data, this.#clock.now, this.#host.settings.messagesPerSecond, this.#room?.game.maxMoveBytes);
     const room = peer.greeted ? this.#room : undefined;
     const message = typeof data === "string" ? parseMessage(data, room?.game.maxMoveBytes) : undefined;
     if (message?.type === "hello" && !room) this.#greet(peer, message);
-    else if (message?.type === "hello" || !room) {
+    else if (message?.type === "extra" && !room && this.#room) this.#room.extraSockets.attach(peer, message.key);
+    else if (message?.type === "hello" || message?.type === "extra" || !room) {
       throw new RollroomError("bad_message", "A connection starts with one hello.");
     } else if (message) room.receiveMessage(peer, message);
     else room.receiveRecords(peer, uplink.decode(data as Uint8Array));

@@ -11,6 +11,7 @@ const MAY_SEND: readonly (RoomMessage | ToRelay)["type"][] = [
   "change",
   "message",
   "signal",
+  "extraKey",
   "refused",
   "error",
   "view",

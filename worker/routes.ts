@@ -86,6 +86,7 @@ export function createRoutes<Env extends RoomBindings>(config: ServerConfig<Env>
 
   route("/rooms", { http: listRooms });
   route("/rooms/:code", { http: roomStatus, socket: joinRoom });
+  route("/rooms/:code/again/:attempt", { socket: joinRoom });
   route("/rooms/:code/replay", { http: (context) => matchFile(context, "replay") });
   route("/rooms/:code/desync", { http: (context) => matchFile(context, "desync") });
   route("/short-code", { http: shortCode });

@@ -5,6 +5,29 @@ import { gradeLink, type Stats } from "../stats.ts";
 import { RoundTrip } from "./round-trip.ts";
 import { type Priority, SendBudget } from "./send-budget.ts";
 
+/** A socket beside the first. It does not reconnect, and tells its listener nothing once it is closed or dropped. */
+export interface ExtraSocket {
+  send(data: WireData): void;
+  close(): void;
+}
+
+export interface ExtraSocketListener {
+  opened(): void;
+  receive(data: WireData): void;
+  dropped(): void;
+}
+
+/** What a link tells the part that keeps its extra sockets. */
+export interface Extras {
+  /** Takes each message that is sent on the first socket. */
+  sent(data: WireData): void;
+  /** Takes each message that arrives on the first socket, and returns those that are now to be read. */
+  merge(data: WireData): WireData[];
+  noteRoundTrip(ms: number): void;
+  /** The first socket is gone. */
+  dropped(): void;
+}
+
 /** A session's way to the room. A browser, the simulator and offline play each provide one. */
 export interface Transport {
   send(data: WireData): void;
@@ -13,6 +36,8 @@ export interface Transport {
   close(): void;
   /** Replaces any earlier request. */
   wakeAt(time: number): void;
+  /** Offline play has no need of it. */
+  openExtra?(listener: ExtraSocketListener): ExtraSocket;
 }
 
 const PING_EVERY_MS = 250;
@@ -33,8 +58,11 @@ export class Link {
   readonly roundTrip = new RoundTrip();
   /** "ready" is after the handshake. Nothing else is sent before it. */
   stage: "down" | "greeting" | "ready" = "down";
+  /** A tick game's driver sets this, so that a turn game's page does not carry it. */
+  extras: Extras | undefined;
   readonly #transport: Transport;
   readonly #now: () => number;
+  readonly #read: (data: WireData) => void;
   readonly #traffic = { messagesSent: 0, messagesReceived: 0, bytesSent: 0, bytesReceived: 0 };
   #budget = new SendBudget();
   #records: UpRecord[] = [];
@@ -57,7 +85,9 @@ export class Link {
   #extended = false;
   #wakeAt = NEVER;
 
-  constructor(transport: Transport, now: () => number) {
+  /** `read` is given each of the room's messages once, and in order. */
+  constructor(transport: Transport, now: () => number, read: (data: WireData) => void) {
+    this.#read = read;
     this.#transport = transport;
     this.#now = now;
   }
@@ -65,6 +95,10 @@ export class Link {
   get stats(): Partial<Stats> {
     const { mean: rtt, jitter, count } = this.roundTrip;
     return { rtt, jitter, grade: gradeLink(count > 0 ? rtt : undefined, jitter), ...this.#traffic };
+  }
+
+  get mayOpenExtras(): boolean {
+    return this.stage === "ready" && this.#transport.openExtra !== undefined;
   }
 
   get measured(): boolean {
@@ -89,6 +123,7 @@ export class Link {
   dropped(): void {
     if (this.stage === "ready") this.#lostAt ??= this.#now();
     this.stage = "down";
+    this.extras?.dropped();
     this.#records = [];
     this.#recordsDue = false;
     this.#waiting.urgent.clear();
@@ -101,18 +136,42 @@ export class Link {
     return this.#lostAt === undefined ? undefined : Math.max(0, Math.round(this.#now() - this.#lostAt));
   }
 
-  heard(data: WireData): void {
+  /** Only the first socket counts as a sign of life, since control messages have no other way. */
+  receive(data: WireData): void {
     this.#heardAt = this.#now();
     this.#answerBy = NEVER;
     this.#extended = false;
-    this.#traffic.messagesReceived++;
-    this.#traffic.bytesReceived += data.length;
+    this.#countReceived(data);
+    if (data !== KEEP_ALIVE.response) this.read(this.extras?.merge(data) ?? [data]);
+  }
+
+  read(messages: WireData[]): void {
+    for (const data of messages) if (this.stage !== "down") this.#read(data);
+  }
+
+  /** Its messages are billed like any other, so they count in the stats. */
+  openExtra(listener: ExtraSocketListener): ExtraSocket {
+    const socket = (this.#transport as Required<Transport>).openExtra({
+      ...listener,
+      receive: (data) => {
+        this.#countReceived(data);
+        listener.receive(data);
+      },
+    });
+    return {
+      send: (data) => {
+        this.#countSent(data);
+        socket.send(data);
+      },
+      close: () => socket.close(),
+    };
   }
 
   pong(id: number): void {
     const { roundTrip } = this;
     const wasMeasured = this.measured;
-    roundTrip.finish(id, this.#now());
+    const ms = roundTrip.finish(id, this.#now());
+    if (ms !== undefined) this.extras?.noteRoundTrip(ms);
     const { mean: rtt, jitter } = roundTrip;
     this.#budget.ponged(id);
     if (!this.measured) this.#ping();
@@ -142,8 +201,8 @@ export class Link {
     this.#enqueue("ordinary", key, message);
   }
 
-  /** Sends the last message of a client that is about to close, so it cannot wait. It may follow the hello at once. */
-  sendLast(message: ClientMessage): void {
+  /** Sends a message that cannot wait, such as the last of a client that is closing. It may follow the hello at once. */
+  sendAtOnce(message: ClientMessage): void {
     if (this.stage !== "down") this.#send(JSON.stringify(message));
   }
 
@@ -276,8 +335,18 @@ export class Link {
   #send(data: WireData, charged = true): void {
     this.#sentAt = this.#now();
     if (charged) this.#budget.charge(data, this.#sentAt);
+    this.#countSent(data);
+    this.#transport.send(data);
+    if (data !== KEEP_ALIVE.request) this.extras?.sent(data);
+  }
+
+  #countSent(data: WireData): void {
     this.#traffic.messagesSent++;
     this.#traffic.bytesSent += data.length;
-    this.#transport.send(data);
+  }
+
+  #countReceived(data: WireData): void {
+    this.#traffic.messagesReceived++;
+    this.#traffic.bytesReceived += data.length;
   }
 }

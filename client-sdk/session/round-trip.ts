@@ -22,15 +22,17 @@ export class RoundTrip {
     return id;
   }
 
-  finish(id: number, now: number): void {
+  /** Returns how long that ping took. */
+  finish(id: number, now: number): number | undefined {
     const sentAt = this.#sentAt[id];
-    if (sentAt === undefined) return;
+    if (sentAt === undefined) return undefined;
     this.#sentAt[id] = undefined;
     if (this.#samples.push(Math.max(0, now - sentAt)) > WINDOW) this.#samples.shift();
     // Medians, so that one stall or one busy moment does not set the input delay for a whole match.
     this.best = Math.min(...this.#samples);
     this.mean = median(this.#samples);
     this.jitter = median(this.#samples.map((sample) => Math.abs(sample - this.mean)));
+    return this.#samples.at(-1);
   }
 }
 

@@ -1,7 +1,7 @@
 import { RollroomError, runningGame } from "../../core/errors.ts";
 import type { Game } from "../../core/game/game.ts";
 import { MAX_CRASH_MESSAGE_LENGTH } from "../../core/limits.ts";
-import { type Hello, KEEP_ALIVE, PROTOCOL, type RoomMessage, type WireData } from "../../core/wire/messages.ts";
+import { type Hello, PROTOCOL, type RoomMessage, type WireData } from "../../core/wire/messages.ts";
 import { downlink } from "../../core/wire/records.ts";
 import type { Status } from "../client.ts";
 import { Departure } from "./departure.ts";
@@ -43,7 +43,7 @@ export class Session {
     const { events } = this;
     const onLoaded = (error?: RollroomError) => this.#handle(() => error && this.close(error));
     const options = resolveOptions(game, given);
-    const link = new Link(transport, options.now);
+    const link = new Link(transport, options.now, (data) => this.#handle(() => this.#read(data)));
     const room = new RoomInfo(game, options.maxRollback, onLoaded);
     const lobby = new Lobby(link, room, events);
     const driver = new (game as DrivenGame).Driver(game as DrivenGame, options, link, room, events);
@@ -80,7 +80,7 @@ export class Session {
     const { events, driver, room } = this;
     const abort = () => {
       // A seat that the token already held is kept, since this attempt did not take it.
-      if (!this.options.returning) this.link.sendLast({ type: "leave", ifNew: true });
+      if (!this.options.returning) this.link.sendAtOnce({ type: "leave", ifNew: true });
       this.close(new RollroomError("aborted", "The attempt to connect was aborted.", { cause: signal?.reason }));
       events.deliver();
     };
@@ -136,17 +136,7 @@ export class Session {
 
   receive(data: WireData): void {
     this.#departure?.receive(data);
-    this.#handle(() => {
-      this.link.heard(data);
-      if (data === KEEP_ALIVE.response) return;
-      if (typeof data === "string") this.#receiveMessage(JSON.parse(data));
-      else {
-        for (const record of downlink.decode(data)) {
-          if (record.type === "pong") this.link.pong(record.id);
-          else this.driver.receiveRecord(record);
-        }
-      }
-    });
+    if (!this.#closed) this.link.receive(data);
   }
 
   dropped(): void {
@@ -175,7 +165,7 @@ export class Session {
       const hello = { ...this.#hello, resume: undefined, offlineMs: 0 };
       this.#departure = new Departure(this.#transport, this.options.now, hello);
     }
-    this.link.sendLast({ type: "leave" });
+    this.link.sendAtOnce({ type: "leave" });
     this.#shutDown(undefined);
     if (isMember && isDown) this.#transport.reconnect();
     return this.#departure?.left ?? Promise.resolve(true);
@@ -236,7 +226,17 @@ export class Session {
     if (code === "bad_message" || !driver.update || !room.isSeated || !room.inMatch || link.stage !== "ready") return;
     driver.flushInputs?.();
     const frame = driver.match.nextIsArriving ? 0 : driver.match.frame;
-    link.sendLast({ type: "crashed", frame, message: message.slice(0, MAX_CRASH_MESSAGE_LENGTH) });
+    link.sendAtOnce({ type: "crashed", frame, message: message.slice(0, MAX_CRASH_MESSAGE_LENGTH) });
+  }
+
+  #read(data: WireData): void {
+    if (typeof data === "string") this.#receiveMessage(JSON.parse(data));
+    else {
+      for (const record of downlink.decode(data)) {
+        if (record.type === "pong") this.link.pong(record.id);
+        else this.driver.receiveRecord(record);
+      }
+    }
   }
 
   #receiveMessage(message: RoomMessage): void {

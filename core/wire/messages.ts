@@ -91,6 +91,9 @@ export interface SayMessage {
 
 export type ClientMessage =
   | Hello
+  /** Asks for a key to extra sockets. Each of them then shows it, in place of a hello. */
+  | { type: "extraKey" }
+  | { type: "extra"; key: number }
   /** With an `id` it applies once, and is answered by `done`. */
   | (LobbyRequest & { id?: number })
   | SayMessage
@@ -255,6 +258,8 @@ export type RoomMessage =
   /** It follows the room's new phase and the match's last frame. */
   | { type: "ended"; end: MatchEnd }
   | { type: "signal"; from: number; data?: unknown }
+  /** There is no key if the room has no place for extra sockets. */
+  | { type: "extraKey"; key?: number }
   /** Chat. The seat is -1 for a spectator. */
   | { type: "message"; seat: number; data?: unknown; to?: number[] }
   /** A request was refused, and the connection goes on. */

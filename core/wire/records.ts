@@ -27,6 +27,8 @@ const DOWNLINK = {
   pull: { id: uint, frame: uint, offset: uint },
   /** The same for a world that is only passed on to a late arrival, and so may be compressed. */
   pullSnapshot: { id: uint, frame: uint, offset: uint },
+  /** The client's extra sockets have made up for a stall on the way to the room. */
+  stallHidden: {},
 };
 
 const UPLINK = {
@@ -52,6 +54,8 @@ const UPLINK = {
 export type LogRecord = RecordOf<typeof LOG>;
 export type DownRecord = RecordOf<typeof DOWNLINK>;
 export type UpRecord = RecordOf<typeof UPLINK>;
+
+export const isLogRecord = (record: DownRecord): record is LogRecord => record.type in LOG;
 
 export const logCodec = /* @__PURE__ */ codec(LOG);
 export const downlink = /* @__PURE__ */ codec(DOWNLINK);

@@ -1,5 +1,6 @@
 import { withScheme } from "../../client-sdk/server-address.ts";
 import { RollroomError, requireInteger } from "../../core/errors.ts";
+import { count } from "../count.ts";
 import { type Examination, examine } from "../doctor/examine.ts";
 import { defineCommand, integerFlag } from "./command.ts";
 
@@ -37,6 +38,7 @@ function format({ ticks, turns, findings }: Examination): string {
     lines.push(
       `Round trip      ${ms(ticks.roundTrip)}`,
       `Jitter          ${ms(ticks.jitter)}`,
+      `Packet loss     ${ticks.stalls + ticks.hiddenStalls === 0 ? "no sign of it" : `${count(ticks.stalls, "ping")} held up, and ${count(ticks.hiddenStalls, "stall")} hidden by extra sockets`}`,
       `Stall at writes ${writeStall === undefined ? "unknown: too few writes, so raise --seconds" : `${ms(writeStall)}, over ${writes} writes`}`,
       `Room's clock    ${clockRate === undefined ? "unknown: the room's status is closed, or the server is older" : `${(100 * clockRate).toFixed(1)}% of true time`}`,
     );

@@ -22,6 +22,9 @@ export interface TickReadings {
   /** 1 is a clock that keeps true time. It is undefined if the server did not give its time. */
   clockRate: number | undefined;
   filledFrames: number;
+  /** These two are the players' stats of the same names, added up. */
+  stalls: number;
+  hiddenStalls: number;
   reconnections: number;
   desyncs: number;
 }
@@ -70,14 +73,17 @@ export async function playTicks(
     const clockRate = rateOf((await Promise.all(clock)).flat());
     const roundTrip = percentile(stopwatch.samples, 0.5);
     const writes = [...stopwatch.durable].filter((frame) => frame > 0);
+    const total = (name: "filledFrames" | "stalls" | "hiddenStalls") => clients[0].stats[name] + clients[1].stats[name];
     return {
       roundTrip,
       jitter: percentile(stopwatch.samples, 0.95) - roundTrip,
       writes: writes.length,
       writeStall: writeStall(stopwatch, writes),
       clockRate,
-      filledFrames: clients[0].stats.filledFrames + clients[1].stats.filledFrames,
-      reconnections: visit.sockets - clients.length,
+      filledFrames: total("filledFrames"),
+      stalls: total("stalls"),
+      hiddenStalls: total("hiddenStalls"),
+      reconnections: stopwatch.hellos - clients.length,
       desyncs,
     };
   } finally {

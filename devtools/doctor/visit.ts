@@ -22,8 +22,6 @@ export interface Patient {
 /** One new room on the server, and the doctor's two players in it. */
 export class Visit<T extends GameTypes> {
   readonly clients: Client<T>[] = [];
-  /** How many sockets the players have opened. */
-  sockets = 0;
   readonly #patient: Patient;
   readonly #game: Game<T>;
   readonly #room = mintRoomCode();
@@ -46,15 +44,13 @@ export class Visit<T extends GameTypes> {
   /** Resolves once both are playing. */
   async begin(socketFor: (seat: number) => Socket = () => WebSocket): Promise<void> {
     const { url, auth, origin, patienceMs: connectTimeout } = this.#patient;
-    const count = () => this.sockets++;
     for (const seat of [0, 1]) {
-      class CountedSocket extends socketFor(seat) {
+      class SocketWithOrigin extends socketFor(seat) {
         constructor(address: string, protocols: string[]) {
           super(address, protocols, { origin });
-          count();
         }
       }
-      const options = { url, auth, room: this.#room, delay: 0, connectTimeout, WebSocket: CountedSocket };
+      const options = { url, auth, room: this.#room, delay: 0, connectTimeout, WebSocket: SocketWithOrigin };
       const client = await connect(this.#game, options);
       // `until` finds the error of a client that has closed.
       client.on("error", (error) => {

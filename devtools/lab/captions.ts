@@ -40,6 +40,7 @@ export function describeClient({ stats, seat }: Client, tickRate: number): strin
     `room ping ${Math.round(stats.rtt)} ms`,
     `delay ${Math.round((stats.delay * 1000) / tickRate)} ms`,
     stats.maxRollback === 0 ? "lockstep" : count(stats.rollbacks, "rollback"),
+    ...(stats.hiddenStalls > 0 ? [`${count(stats.hiddenStalls, "stall")} hidden`] : []),
     ...(prediction ? [`${prediction.using} guess`] : []),
     ...(path ? [`direct path ${path.state}`] : []),
   ];

@@ -5,12 +5,12 @@ import { randomInputs } from "../random-input.ts";
 import { differingFields } from "../replay/diagnose.ts";
 import { readMatchFile } from "../replay/match-file.ts";
 import type { DirectConditions } from "../simulator/direct.ts";
-import type { PlayerConditions } from "../simulator/player.ts";
+import type { PlayerConditions, SimulatedPlayer } from "../simulator/player.ts";
 import { Simulation } from "../simulator/simulation.ts";
 import type { LabSubject } from "./options.ts";
 import { addSample, SAMPLE_MS, type Sample, type Side } from "./readings.ts";
 import { RollbackCamera } from "./rollback-camera.ts";
-import type { Settings } from "./settings.ts";
+import { type Settings, SIDE_NAMES } from "./settings.ts";
 
 export interface Note {
   at: number;
@@ -147,6 +147,7 @@ export class Experiment {
       maxRollback: settings.rollback ? subject.game.rules.netcode?.maxRollback || undefined : 0,
       predictor: settings.rollback && settings.hybrid ? (subject.predictor ?? hybrid)() : undefined,
       direct: settings.rollback && settings.direct ? this.#directLink : undefined,
+      oneSocket: !settings.extraSockets,
       taps: seat === 0 ? [camera] : [this.#saboteur, camera],
       input: (frame, state) => (seat === 0 ? this.pilot?.() : undefined) ?? bot?.(state) ?? (pressed(frame) as object),
     };
@@ -160,11 +161,19 @@ export class Experiment {
       away = !away;
       this.note(away ? "B is late, so the room plays for it." : "B has caught up, and has its seat back.");
     });
+    for (const [seat, player] of this.simulation.players.entries()) this.#narrateSockets(player, SIDE_NAMES[seat]);
     b.on("desync", ({ frame }) => {
       this.#saboteur.frame = undefined;
       this.note(`Desync: the hashes of frame ${frame} differ. Both rebuild from the log.`);
       this.#collectReport(this.simulation.now + REPORT_MS);
     });
+  }
+
+  #narrateSockets(player: SimulatedPlayer, name: string, hadExtras = false): void {
+    const hasExtras = player.client.stats.extraSockets > 0;
+    if (hasExtras !== hadExtras)
+      this.note(hasExtras ? `${name} has seen stalls, and adds sockets.` : `${name} is back to one socket.`);
+    this.simulation.after(SAMPLE_MS, () => this.#narrateSockets(player, name, hasExtras));
   }
 
   /** The report is whole only once both states have crossed the simulated network. */

@@ -70,4 +70,12 @@ export const PRESETS: readonly Preset[] = [
     settings: { ping: 100 },
     cue: { at: 1500, act: (experiment) => experiment.corrupt() },
   },
+  {
+    id: "loss",
+    title: "Bad Wi-Fi",
+    story:
+      "One packet in twenty is lost, and TCP holds up all behind it, so rollbacks run deep. Each client soon adds " +
+      "sockets that carry copies of its messages, and the spikes go. Turn extra sockets off to compare.",
+    settings: { ping: 100, lossPercent: 5 },
+  },
 ];

@@ -15,6 +15,7 @@ export interface Settings {
   delay: number;
   hybrid: boolean;
   direct: boolean;
+  extraSockets: boolean;
   pacing: boolean;
 }
 
@@ -28,10 +29,17 @@ export const DEFAULTS: Settings = {
   delay: 2,
   hybrid: false,
   direct: false,
+  extraSockets: true,
   pacing: true,
 };
 
 /** These are settled before a match, so a change starts another. The rest apply at once. */
-export const FIXED_AT_START: readonly (keyof Settings)[] = ["headStart", "rollback", "hybrid", "direct"];
+export const FIXED_AT_START: readonly (keyof Settings)[] = [
+  "headStart",
+  "rollback",
+  "hybrid",
+  "direct",
+  "extraSockets",
+];
 
 export const SIDE_NAMES = ["A", "B"];

@@ -1,4 +1,6 @@
 import { type ClientOptions, WebSocket } from "ws";
+import { unpackCopies } from "../../core/wire/copies.ts";
+import { type ClientMessage, KEEP_ALIVE } from "../../core/wire/messages.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
 
 /** A class like the WebSocket of `ws`. */
@@ -14,6 +16,8 @@ export class Stopwatch {
   readonly durable = new Set<number>();
   /** The seats that the room has sent advice on their pace. */
   readonly paced = new Set<number>();
+  /** How many sockets have said hello: one for each client, and one for each reconnection. */
+  hellos = 0;
   /** By seat, then by input. */
   readonly #sentAt: number[][] = [];
 
@@ -42,19 +46,29 @@ export class Stopwatch {
         }
       }
     };
+    const noteHello = () => this.hellos++;
     return class extends WebSocket {
+      #isExtra = false;
+
       constructor(url: string, protocols: string[], options?: ClientOptions) {
         super(url, protocols, { perMessageDeflate, ...options });
-        this.on(
-          "message",
-          (data, isBinary) => isBinary && ownSeat() >= 0 && arrived(new Uint8Array(data as ArrayBuffer)),
-        );
+        this.on("message", (data, isBinary) => {
+          if (!isBinary || ownSeat() < 0) return;
+          const bytes = new Uint8Array(data as ArrayBuffer);
+          for (const message of this.#isExtra ? unpackCopies(bytes) : [bytes]) arrived(message);
+        });
         // Closing a socket that is still opening is an error to `ws`, and the client has stopped listening by then.
         this.on("error", () => {});
       }
 
       override send(data: string | Uint8Array): void {
-        if (typeof data !== "string" && ownSeat() >= 0) sent(data);
+        if (typeof data !== "string") {
+          if (ownSeat() >= 0 && !this.#isExtra) sent(data);
+        } else if (data !== KEEP_ALIVE.request) {
+          const { type }: ClientMessage = JSON.parse(data);
+          if (type === "hello") noteHello();
+          this.#isExtra ||= type === "extra";
+        }
         super.send(data);
       }
     };

@@ -4,6 +4,7 @@ import { type Place, SpectatorBalancer } from "../../room/audience/balancer.ts";
 import { RelayLogic } from "../../room/audience/relay.ts";
 import type { RoomSocket, Visitor } from "../../room/host.ts";
 import { audienceFull } from "../../room/membership/admission.ts";
+import { Path } from "./network.ts";
 import type { SimulatedRoom } from "./room.ts";
 import { type SocketEnd, socketPair } from "./socket.ts";
 import { type Timeline, Timer } from "./timeline.ts";
@@ -31,7 +32,7 @@ export class SimulatedRelay {
       new RelayLogic({
         settings: room.host.settings,
         dial: (resume) => {
-          const [near, far] = socketPair(timeline, random, BACKBONE);
+          const [near, far] = socketPair(new Path(timeline, random, BACKBONE));
           timeline.after(BACKBONE.latency, () => room.acceptRelay(far, index, resume) || far.close());
           this.upstream = near;
           return this.#adapt(near);

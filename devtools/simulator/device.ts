@@ -1,9 +1,9 @@
 import { retryDelay, STABLE_MS } from "../../client-sdk/server-socket.ts";
-import type { Transport } from "../../client-sdk/session/link.ts";
+import type { ExtraSocket, ExtraSocketListener, Transport } from "../../client-sdk/session/link.ts";
 import type { Random } from "../../core/game/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
 import type { Visitor } from "../../room/host.ts";
-import type { NetworkConditions } from "./network.ts";
+import { type NetworkConditions, Path } from "./network.ts";
 import { type SocketEnd, socketPair } from "./socket.ts";
 import { type Timeline, Timer } from "./timeline.ts";
 
@@ -22,6 +22,8 @@ export interface Entrance {
 }
 
 export interface DeviceConditions extends NetworkConditions {
+  /** The client can open no extra sockets, which shows what they gain. */
+  oneSocket?: boolean;
   /** 0.01 is a clock that runs 1% fast. */
   clockDrift?: number;
   /** What `authorize` would have returned. */
@@ -34,9 +36,10 @@ export interface DeviceConditions extends NetworkConditions {
 /** A player's browser and network: a clock of its own, a socket that reconnects, and the ways in which both fail. */
 export class Device implements Transport {
   program!: Program;
-  /** Sees every message, as it is sent or arrives. */
+  /** Sees every message of the first socket, as it is sent or arrives. */
   onTraffic: ((direction: "up" | "down", data: WireData) => void) | undefined;
   socketsOpened = 0;
+  extraSocketsOpened = 0;
   /** Add to this to make the device's clock jump. */
   clockOffset: number;
 
@@ -44,6 +47,8 @@ export class Device implements Transport {
   readonly #random: Random;
   readonly #room: Entrance;
   readonly #conditions: DeviceConditions;
+  readonly #path: Path;
+  readonly #extras = new Set<SocketEnd>();
   readonly #timer: Timer;
   readonly #retry: Timer;
   #socket: SocketEnd | undefined;
@@ -59,6 +64,7 @@ export class Device implements Transport {
     this.#random = random;
     this.#room = room;
     this.#conditions = conditions;
+    this.#path = new Path(timeline, random, conditions);
     this.clockOffset = random.int(0, 100_000);
     this.#timer = new Timer(timeline, () => this.run(() => this.program.wake()));
     this.#retry = new Timer(timeline, () => this.run(() => this.#connect()));
@@ -92,12 +98,14 @@ export class Device implements Transport {
 
   /** The network goes away, with what was on it. With `silently`, neither end is told. */
   cut(ms = 0, { silently = false } = {}): void {
-    const socket = this.#socket;
     this.#offlineUntil = this.#timeline.now + ms;
     this.#timeline.at(this.#offlineUntil, () => this.#resume());
-    if (!socket) return;
-    socket.severed = socket.peer.severed = true;
-    if (!silently) for (const end of [socket, socket.peer]) this.#timeline.after(0, () => end.fail());
+    for (const socket of [this.#socket, ...this.#extras]) this.#sever(socket, silently);
+  }
+
+  /** One socket dies, and the others live on. 0 is the first, and the extra ones follow. */
+  cutSocket(index: number, { silently = false } = {}): void {
+    this.#sever([this.#socket, ...this.#extras][index], silently);
   }
 
   send(data: WireData): void {
@@ -122,6 +130,32 @@ export class Device implements Transport {
     this.#timer.set(due < this.#hiddenUntil ? Math.ceil(due / this.#timerStep) * this.#timerStep : due);
   }
 
+  openExtra(listener: ExtraSocketListener): ExtraSocket {
+    const near = this.#open((end) => this.#extras.has(end), {
+      ...listener,
+      dropped: () => {
+        this.#extras.delete(near);
+        listener.dropped();
+      },
+    });
+    near.severed = this.#conditions.oneSocket === true;
+    this.#extras.add(near);
+    this.extraSocketsOpened++;
+    return {
+      send: (data) => near.send(data),
+      close: () => {
+        this.#extras.delete(near);
+        near.close();
+      },
+    };
+  }
+
+  #sever(socket: SocketEnd | undefined, silently: boolean): void {
+    if (!socket) return;
+    socket.severed = socket.peer.severed = true;
+    if (!silently) for (const end of [socket, socket.peer]) this.#timeline.after(0, () => end.fail());
+  }
+
   /** A page that is shown, or whose network is back, does not sit out its wait. */
   #resume(): void {
     this.#failures = 0;
@@ -130,32 +164,39 @@ export class Device implements Transport {
 
   #connect(): void {
     const startedAt = this.#timeline.now;
-    const [near, far] = socketPair(this.#timeline, this.#random, this.#conditions);
-    const { latency = 0, user, profile, matched } = this.#conditions;
-    const ifCurrent = (task: () => void) => this.run(() => this.#socket === near && task());
-    this.#socket = near;
     this.socketsOpened++;
+    this.#socket = this.#open((end) => end === this.#socket, {
+      opened: () => this.program.opened(),
+      receive: (data) => {
+        this.program.receive(data);
+        this.onTraffic?.("down", data);
+      },
+      dropped: () => {
+        this.#socket = undefined;
+        if (this.#timeline.now - startedAt >= STABLE_MS) this.#failures = 0;
+        this.#retry.set(this.#timeline.now + retryDelay(this.#failures++, this.#random.float(0, 1)));
+        this.program.dropped();
+      },
+    });
+  }
+
+  /** The listener hears nothing of a socket that is no longer in use. */
+  #open(isInUse: (end: SocketEnd) => boolean, listener: ExtraSocketListener): SocketEnd {
+    const [near, far] = socketPair(this.#path);
+    const { latency = 0, user, profile, matched } = this.#conditions;
+    const ifInUse = (task: () => void) => this.run(() => isInUse(near) && task());
     near.listener = {
-      message: (data) =>
-        ifCurrent(() => {
-          this.program.receive(data);
-          this.onTraffic?.("down", data);
-        }),
-      close: () =>
-        ifCurrent(() => {
-          this.#socket = undefined;
-          if (this.#timeline.now - startedAt >= STABLE_MS) this.#failures = 0;
-          this.#retry.set(this.#timeline.now + retryDelay(this.#failures++, this.#random.float(0, 1)));
-          this.program.dropped();
-        }),
+      message: (data) => ifInUse(() => listener.receive(data)),
+      close: () => ifInUse(listener.dropped),
     };
     // TCP and TLS come before the upgrade.
     this.#timeline.after(3 * latency + 1, () => {
       const reachable = this.online && !near.severed && !near.closed;
       if (reachable && this.#room.accept(far, { user, profile, matched }))
-        this.#timeline.after(latency, () => ifCurrent(() => this.program.opened()));
+        this.#timeline.after(latency, () => ifInUse(listener.opened));
       else near.fail();
     });
+    return near;
   }
 
   /** Runs a task on the page: now, or when it thaws. */

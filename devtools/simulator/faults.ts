@@ -6,6 +6,8 @@ import type { Simulation } from "./simulation.ts";
 /** Something that goes wrong `at` milliseconds after frame 0, for `ms` milliseconds. `player` is an index. */
 export type Fault = { at: number; ms: number } & (
   | { type: "hide" | "freeze" | "cut" | "vanish"; player: number }
+  /** One of the player's sockets dies, and any others live on. With an `ms` above 0, neither end is told. */
+  | { type: "cutSocket"; player: number; socket: number }
   /** The player's `user` comes on a second device, and leaves the first one open. It takes no time. */
   | { type: "secondDevice"; player: number }
   /**
@@ -55,6 +57,7 @@ export function scheduleFault(
     "freeze",
     "cut",
     "vanish",
+    "cutSocket",
     "secondDevice",
     "hostile",
     "restart",
@@ -80,6 +83,7 @@ export function scheduleFault(
     const player = players[index];
     if (type === "hide" || type === "freeze") player?.device[type](ms);
     else if (type === "cut" || type === "vanish") player?.device.cut(ms, { silently: type === "vanish" });
+    else if (type === "cutSocket") player?.device.cutSocket(fault.socket, { silently: ms > 0 });
     else if (player?.client.status !== "playing") return;
     else if (type === "secondDevice") replace(simulation.join(player.conditions), index);
     else player.device.run(() => sendHostilePayloads(player));

@@ -50,6 +50,7 @@ export class SimulatedRoom {
   #logic: RoomLogic | undefined;
   /** Events that arrived while the room was running heavy code. */
   readonly #backlog: (() => void)[] = [];
+  #timerIsWaiting = false;
   #blockedUntil = 0;
   #busyAt = 0;
   #downUntil = 0;
@@ -74,7 +75,7 @@ export class SimulatedRoom {
         }),
       requestWake: () => this.#wake(),
     };
-    this.#timer = new Timer(timeline, () => this.#wake());
+    this.#timer = new Timer(timeline, () => this.#fireTimer());
     this.#storedAlarm = new Timer(timeline, () => {
       this.#alarm.forget();
       this.#wake();
@@ -175,6 +176,16 @@ export class SimulatedRoom {
   get #clock(): number {
     const { clockDrift = 0, clockStep = 1 } = this.#conditions;
     return EPOCH_MS + Math.floor((this.#timeline.now * (1 + clockDrift) + this.clockOffset) / clockStep) * clockStep;
+  }
+
+  /** As on the platform, a timer that is waiting behind other events is not set a second time. */
+  #fireTimer(): void {
+    if (this.#timerIsWaiting) return;
+    this.#timerIsWaiting = true;
+    this.#deliver((logic, now) => {
+      this.#timerIsWaiting = false;
+      logic.wake(now);
+    });
   }
 
   /** A server that is down runs no alarm until it is up again. */

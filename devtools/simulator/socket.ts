@@ -1,7 +1,5 @@
-import type { Random } from "../../core/game/random.ts";
 import type { WireData } from "../../core/wire/messages.ts";
-import { type NetworkConditions, Pipe } from "./network.ts";
-import type { Timeline } from "./timeline.ts";
+import { type Path, Pipe } from "./network.ts";
 
 export interface SocketListener {
   message(data: WireData): void;
@@ -42,9 +40,9 @@ export class SocketEnd {
   }
 }
 
-export function socketPair(timeline: Timeline, random: Random, conditions: NetworkConditions): [SocketEnd, SocketEnd] {
-  const near = new SocketEnd(new Pipe(timeline, random, conditions));
-  const far = new SocketEnd(new Pipe(timeline, random, conditions));
+export function socketPair(path: Path): [SocketEnd, SocketEnd] {
+  const near = new SocketEnd(new Pipe(path));
+  const far = new SocketEnd(new Pipe(path));
   near.peer = far;
   far.peer = near;
   return [near, far];

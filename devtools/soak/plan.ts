@@ -2,6 +2,7 @@ import type { Game, GameTypes } from "../../core/game/game.ts";
 import { type Random, SeededRandom } from "../../core/game/random.ts";
 import { judgeMove } from "../../core/game/turn-rules.ts";
 import { range } from "../../core/numbers.ts";
+import { EXTRA_SOCKETS } from "../../core/wire/copies.ts";
 import type { Departure, Fault } from "../simulator/faults.ts";
 import type { PlayerConditions } from "../simulator/player.ts";
 import type { SimulateOptions } from "../simulator/simulate.ts";
@@ -105,6 +106,14 @@ export function planMatch(
     const player = random.int(0, players.length - 1);
     players[player].user = "traveller";
     if (!players[player].spectate) faults.push({ type: "secondDevice", at: moment(), ms: 0, player });
+  }
+  // The loss is heavy so that even a short match has time to add sockets, and then to lose some.
+  if (tickRate && random.chance(0.25)) {
+    for (const [player, conditions] of players.entries()) {
+      Object.assign(conditions, { latency: random.pick([15, 30]), loss: 0.1, lossBurstMs: random.pick([0, 0, 60]) });
+      const socket = random.int(0, EXTRA_SOCKETS);
+      faults.push({ type: "cutSocket", at: moment(), ms: random.int(0, 1), player, socket });
+    }
   }
   return { seed, frames, players, faults, departures, room, verifyEvery: tickRate ? Math.min(10, frames) : 1 };
 }

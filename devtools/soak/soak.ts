@@ -55,6 +55,8 @@ export interface SoakReport {
   secondDevices: number;
   /** Those of the faults that were a player sending payloads of the wrong shape. */
   hostilePlayers: number;
+  /** Stalls that extra sockets hid, for all players. */
+  hiddenStalls: number;
   /** The matches that failed. The run stops at the tenth. */
   failures: SoakFailure[];
 }
@@ -91,6 +93,7 @@ export async function soak<T extends GameTypes>(
     deploys: 0,
     secondDevices: 0,
     hostilePlayers: 0,
+    hiddenStalls: 0,
     failures: [],
   };
   for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {
@@ -116,7 +119,10 @@ export async function soak<T extends GameTypes>(
       report.lateArrivals += plan.players.filter(({ joinAt = Infinity }) => joinAt < 1000 * match.seconds).length;
       report.departures +=
         plan.departures?.filter(({ player }) => match.players[player].status === "closed").length ?? 0;
-      for (const { stats } of match.players) report.rollbacks += stats.rollbacks;
+      for (const { stats } of match.players) {
+        report.rollbacks += stats.rollbacks;
+        report.hiddenStalls += stats.hiddenStalls;
+      }
     } catch (error) {
       if (error instanceof RollroomError && error.code === "bad_option") throw error;
       report.failures.push({ seed, kind: "error", message: messageOf(error) });

@@ -3,7 +3,7 @@ import { MatchLog } from "../../core/log/log.ts";
 import type { MatchEnd } from "../../core/log/match.ts";
 import { ByteWriter } from "../../core/wire/bytes.ts";
 import type { Begin, Hello } from "../../core/wire/messages.ts";
-import { type DownRecord, type LogRecord, logCodec, uplink } from "../../core/wire/records.ts";
+import { type DownRecord, isLogRecord, type LogRecord, logCodec, uplink } from "../../core/wire/records.ts";
 import type { Clock } from "../host.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Snapshot } from "../ticks/authority/authority.ts";
@@ -80,7 +80,7 @@ export class LogMirror {
     else if (record.type === "snapshot") {
       this.#arriving?.bytes.raw(record.bytes);
       this.#takeSupply();
-    } else if (record.type !== "pace" && record.type !== "pong" && !("offset" in record)) this.#add(record);
+    } else if (isLogRecord(record)) this.#add(record);
   }
 
   receiveSupply(supply: Supply): void {

@@ -31,7 +31,10 @@ import { Receipts } from "./receipts.ts";
 import { safeWindow, viewRoom } from "./room-view.ts";
 import { Seating } from "./seating.ts";
 
-export type MembershipMessage = Exclude<ClientMessage, Hello | MatchMessage | { type: "signal" }>;
+export type MembershipMessage = Exclude<
+  ClientMessage,
+  Hello | MatchMessage | { type: "signal" | "extraKey" | "extra" }
+>;
 
 interface Dependencies {
   game: GameIdentity;

@@ -1,5 +1,6 @@
 import { RollroomError } from "../../core/errors.ts";
 import { BURST_SECONDS, MAX_MESSAGE_BYTES, messageCost, SLOWEST_CLOCK } from "../../core/limits.ts";
+import type { CopyReceiver, CopySender } from "../../core/wire/copies.ts";
 import { LeakyBucket } from "../../core/wire/leaky-bucket.ts";
 import {
   CLOSE_RECONNECT,
@@ -20,6 +21,10 @@ export class Peer {
   readonly openedAt: number;
   /** Set if it is a relay, which to most of the room is one more spectator. */
   relay: RelayPlace | undefined;
+  /** Set on a player's first socket, once it has a key to extra ones. */
+  copies: { sender: CopySender<Peer>; receiver: CopyReceiver } | undefined;
+  /** Set on an extra socket. The rest of the room knows only the first. */
+  first: Peer | undefined;
 
   #greeting: { memberId: number | undefined } | undefined;
   #closing: { code: number; reason: string } | undefined;
@@ -67,6 +72,13 @@ export class Peer {
     }
   }
 
+  /** Returns the messages that are now to be read, as the first socket's. */
+  merge(data: WireData, now: number, perSecond: number): WireData[] {
+    if (!this.first) return this.copies?.receiver.receive(data, now) ?? [data];
+    this.admit(data, now, perSecond);
+    return this.first.copies?.receiver.receiveCopies(data, now) ?? [];
+  }
+
   /** Takes a binary message that the room itself asked for off the rate limit. */
   refund(now: number): void {
     this.#rateLimit?.spend(-1, now);
@@ -83,6 +95,7 @@ export class Peer {
   send(data: WireData): void {
     if (this.#closing) return;
     this.#queue.push(data);
+    this.copies?.sender.note(data);
     this.#unflushed.add(this);
   }
 
@@ -112,8 +125,9 @@ export class Peer {
     try {
       for (const data of queue) this.socket.send(data);
     } catch {
-      this.#closing ??= { code: CLOSE_RECONNECT, reason: "reconnect" };
+      this.bounce();
     }
+    this.copies?.sender.flush((extra, bytes) => extra.send(bytes));
     if (!this.#closing) return true;
     try {
       this.socket.close(this.#closing.code, this.#closing.reason);
@@ -125,6 +139,7 @@ export class Peer {
 
   #hangUp(code: number, reason: string): void {
     this.#closing ??= { code, reason };
+    this.first?.copies?.sender.remove(this);
     this.#unflushed.add(this);
   }
 }

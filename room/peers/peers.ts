@@ -14,6 +14,7 @@ export class Peers {
   readonly #byMember = new Map<number, Peer>();
   readonly #relays = new Map<number, Peer>();
   readonly #strangers = new Set<Peer>();
+  readonly #extras = new Set<Peer>();
   readonly #unflushed = new Set<Peer>();
 
   /** Those that have not said hello, oldest first. */
@@ -26,7 +27,7 @@ export class Peers {
   }
 
   get census(): Census {
-    const census: Census = { 0: this.#bySocket.size - this.#byMember.size - this.#strangers.size - this.#relays.size };
+    const census: Census = { 0: this.#watchers - this.#relays.size };
     for (const [index, { relay }] of this.#relays) census[index] = relay?.spectators ?? 0;
     return census;
   }
@@ -38,7 +39,11 @@ export class Peers {
 
   /** Whether anyone but a member has been let in. */
   get areWatched(): boolean {
-    return this.#bySocket.size > this.#byMember.size + this.#strangers.size;
+    return this.#watchers > 0;
+  }
+
+  get #watchers(): number {
+    return this.#bySocket.size - this.#byMember.size - this.#strangers.size - this.#extras.size;
   }
 
   all(): Peer[] {
@@ -77,7 +82,15 @@ export class Peers {
     this.#byMember.set(memberId, peer);
   }
 
+  makeExtra(peer: Peer, first: Peer): void {
+    this.#strangers.delete(peer);
+    this.#extras.add(peer);
+    peer.first = first;
+  }
+
   remove(peer: Peer): void {
+    for (const extra of peer.copies?.sender.sockets ?? []) extra.bounce();
+    this.#extras.delete(peer);
     this.#bySocket.delete(peer.socket);
     this.#strangers.delete(peer);
     this.#unflushed.delete(peer);
@@ -93,8 +106,11 @@ export class Peers {
   /** Sends all that is waiting, and returns the peers that are now closed. */
   flush(check?: (data: WireData) => void): Peer[] {
     const closed: Peer[] = [];
-    for (const peer of this.#unflushed) if (!peer.flush(check)) closed.push(peer);
-    this.#unflushed.clear();
+    // A first socket's flush gives its extra ones something to send, and the loop then comes to those.
+    for (const peer of this.#unflushed) {
+      if (!peer.flush(check)) closed.push(peer);
+      this.#unflushed.delete(peer);
+    }
     return closed;
   }
 }

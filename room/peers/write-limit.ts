@@ -3,7 +3,7 @@ import { type Clock, NEVER } from "../host.ts";
 import type { Row, Stored } from "../storage/row.ts";
 import type { Peer } from "./peer.ts";
 
-export type Message = Exclude<ClientMessage, Hello>;
+export type Message = Exclude<ClientMessage, Hello | { type: "extraKey" | "extra" }>;
 
 /**
  * How many writes a seat may cause at once, and after that how many messages' time each takes, at the room's

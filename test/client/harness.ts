@@ -1,5 +1,6 @@
 import { vi } from "vitest";
 import { connect } from "../../client-sdk/index.ts";
+import { Path } from "../../devtools/simulator/network.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
 import { tally } from "../support/games.ts";
@@ -20,7 +21,7 @@ export function harness(game = tally, players = [NEAR]) {
 
     constructor(url, protocols) {
       super();
-      const [near, far] = socketPair(timeline, random, NEAR);
+      const [near, far] = socketPair(new Path(timeline, random, NEAR));
       const fate = fates.shift() ?? server.fate;
       Object.assign(this, { url, protocols, near, openedAt: Date.now() });
       sockets.push(this);

@@ -33,6 +33,13 @@ function stubPage() {
 }
 
 describe("a client that has lost its server", () => {
+  test("never tries a path twice, since Firefox would delay it", async () => {
+    const { sockets } = await loseServer("fail");
+    await pass(10_000);
+    const paths = sockets.map(({ url }) => new URL(url).pathname);
+    expect([paths.length > 10, new Set(paths).size]).toEqual([true, paths.length]);
+  });
+
   test("tries quickly at first, then twice a minute, and gives up after an hour", async () => {
     const { client, retries } = await loseServer("fail");
     await pass(59 * MINUTE);

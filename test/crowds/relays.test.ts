@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { remoteGame } from "../../client-sdk/index.ts";
 import { range } from "../../core/numbers.ts";
 import { PROTOCOL } from "../../core/wire/messages.ts";
+import { Path } from "../../devtools/simulator/network.ts";
 import { SimulatedPlayer } from "../../devtools/simulator/player.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
@@ -352,7 +353,7 @@ describe("a relay refuses", () => {
   ])("with %s what no spectator would send, and the others watch on", (code, more, messages) => {
     const simulation = start();
     watch(simulation);
-    const [near, far] = socketPair(simulation.stage.timeline, simulation.stage.random, {});
+    const [near, far] = socketPair(new Path(simulation.stage.timeline, simulation.stage.random, {}));
     const received = [];
     near.listener = { message: (data) => received.push(data), close() {} };
     simulation.audience.accept(far);

@@ -22,11 +22,11 @@ test("a soak has second devices in it, and hostile payloads that the rules throw
     tallyStep(state, inputs, ctx);
     for (const { data } of ctx.commands) state.mix += data.order.length;
   };
-  const { secondDevices, hostilePlayers, failures } = await soak(tallyGame({ tickRate: 20, step }), {
+  const { secondDevices, hostilePlayers, hiddenStalls, failures } = await soak(tallyGame({ tickRate: 20, step }), {
     matches: 20,
     frames: 60,
   });
-  expect([secondDevices > 0, hostilePlayers > 0, failures]).toEqual([true, true, []]);
+  expect([secondDevices > 0, hostilePlayers > 0, hiddenStalls > 0, failures]).toEqual([true, true, true, []]);
 });
 
 test("a hostile page's moves reach the rules, and the match outlives those that they throw on", async () => {

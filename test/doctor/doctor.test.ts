@@ -43,7 +43,7 @@ describe("the doctor", () => {
     expect(names.filter((name) => !TIMED.includes(name))).toEqual([]);
     expect([ticks.roundTrip > 0, turns.move > 0, turns.replay]).toEqual([true, true, "whole"]);
     expect(ticks.clockRate).toBeGreaterThan(0);
-    expect(text).toMatch(/Round trip +[\d.]+ ms\nJitter +[\d.]+ ms\nStall at writes unknown/);
+    expect(text).toMatch(/Round trip +[\d.]+ ms\nJitter +[\d.]+ ms\nPacket loss +\w.*\nStall at writes unknown/);
     expect(server.log).not.toContain("a hook ran");
   });
 
@@ -74,6 +74,14 @@ describe("the doctor", () => {
     };
     const { names } = await examine({ hold }, "--seconds 5");
     expect(names).toContain("write_stalls");
+  });
+
+  test("says that extra sockets hide the stalls of the first, and takes them for no reconnection", async () => {
+    let pongs = 0;
+    const hold = (data) => (recordsOf(data).some(({ type }) => type === "pong") && pongs++ % 7 === 6 ? 300 : 0);
+    const { ticks, text } = await examine({ hold, extras: true }, "--seconds 6");
+    expect([ticks.stalls > 1, ticks.hiddenStalls > 0, ticks.reconnections]).toEqual([true, true, 0]);
+    expect(text).toMatch(/Packet loss +\d+ pings held up, and \d+ stalls? hidden/);
   });
 
   test("finds a clock that loses too much", async () => {

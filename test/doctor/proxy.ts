@@ -8,9 +8,10 @@ import { WebSocket, WebSocketServer } from "ws";
  * - `answer(response)` replaces the server's answer to every request;
  * - `rewrite(answer)` may change an answer's `headers` and `body`;
  * - `upgrade: false` fails every socket, and `opened(socket)` sees each;
- * - `hold(data)` says for how long a message from the room, and all behind it, are held up.
+ * - `hold(data)` says for how long a message from the room, and all behind it, are held up;
+ * - `extras` lets extra sockets through, and they are never held up.
  */
-export async function startSickProxy(port, { answer, rewrite, upgrade = true, opened, hold } = {}) {
+export async function startSickProxy(port, { answer, rewrite, upgrade = true, opened, hold, extras } = {}) {
   const server = createServer(async (request, response) => {
     if (answer) return answer(response);
     const passed = Object.entries(request.headers).filter(([name]) => name === "origin" || name === "rollroom-auth");
@@ -29,9 +30,14 @@ export async function startSickProxy(port, { answer, rewrite, upgrade = true, op
       const due = ms > 0 && sleep(ms);
       queue = queue.then(() => due).then(action);
     };
-    client.on("message", (data, binary) => isOpen.then(() => room.send(data, { binary })));
+    let isExtra = false;
+    client.on("message", (data, binary) => {
+      isExtra ||= !binary && String(data).startsWith('{"type":"extra",');
+      if (isExtra && !extras) client.terminate();
+      else isOpen.then(() => room.send(data, { binary }));
+    });
     room.on("message", (data, binary) =>
-      later(hold?.(binary ? data : String(data)), () => client.send(data, { binary })),
+      later(!isExtra && hold?.(binary ? data : String(data)), () => client.send(data, { binary })),
     );
     room.on("close", () => later(0, () => client.close()));
     client.on("close", () => isOpen.then(() => room.close()));

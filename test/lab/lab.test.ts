@@ -69,7 +69,8 @@ test("the network's dials act on the running match", () => {
   lab.change({ jitter: 50 });
   expect(Math.max(...watch(lab, 3)("rollback", 0))).toSatisfy((depth) => depth > 2 && depth < 9);
   lab.change({ jitter: 0, lossPercent: 5 });
-  expect(Math.max(...watch(lab, 4)("rollback", 0))).toBeGreaterThan(9);
+  watch(lab, 4);
+  for (const { stats } of clientsIn(lab)) expect(stats.stalls).toBeGreaterThan(0);
   lab.change({ lossPercent: 0, pacing: false, driftPercent: 2 });
   const lead = watch(lab, 5)("lead", 0);
   expect(lead.at(-1) - lead[9]).toBeCloseTo(0.02 * 60 * 4, 0);

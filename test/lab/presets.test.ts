@@ -81,3 +81,20 @@ test.each([
   expect(clientsIn(lab)[1].confirmedFrame).toBeGreaterThan(struck + 240);
   expectAgreement(lab);
 });
+
+test("on bad Wi-Fi both add sockets, and the deep rollbacks go", () => {
+  function deepRollbacks(change) {
+    const lab = openLab("loss", { game: tally });
+    lab.change(change);
+    watch(lab, 10);
+    const deep = [watch(lab, 10), watch(lab, 10)]
+      .flatMap((reading) => [...depths(reading, 0), ...depths(reading, 1)])
+      .filter((depth) => depth > 5);
+    expectAgreement(lab);
+    return { count: deep.length, notes: notesIn(lab).sort() };
+  }
+  const [on, off] = [{}, { extraSockets: false }].map(deepRollbacks);
+  expect(on.notes).toEqual(["A has seen stalls, and adds sockets.", "B has seen stalls, and adds sockets."]);
+  expect(off.count).toBeGreaterThan(5);
+  expect(on.count).toBeLessThan(off.count / 4);
+});

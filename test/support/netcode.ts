@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { PROTOCOL } from "../../core/wire/messages.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
+import { Path } from "../../devtools/simulator/network.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { socketPair } from "../../devtools/simulator/socket.ts";
 import { tally } from "./games.ts";
@@ -41,7 +42,7 @@ export function expectAgreement(simulation, frames = 1) {
 /** A bare socket to the room, for saying what no real client would. */
 export function rawClient(simulation, hello = {}) {
   const { timeline, random } = simulation.stage;
-  const [near, far] = socketPair(timeline, random, { latency: 5 });
+  const [near, far] = socketPair(new Path(timeline, random, { latency: 5 }));
   const raw = {
     messages: [],
     records: [],

@@ -156,14 +156,14 @@ export class MatchSync implements MatchProgress {
     else if (message.type === "desync") this.#desync(message.desync);
   }
 
-  receiveRecord(record: Exclude<DownRecord, { type: "pong" }>): void {
+  receiveRecord(record: Exclude<DownRecord, { type: "pong" | "pace" | "stallHidden" }>): void {
     if (record.type === "durable") {
       // Until a resumed log has been checked, the old one must be kept whole.
       if (this.#incoming?.stage === "adopted") this.durable = record.frame;
     } else if (record.type === "snapshot") this.#incoming?.addSnapshotPart(record.bytes, this.#compression);
     else if (record.type === "pull" || record.type === "pullSnapshot") {
       if (this.runner) this.#uploads.answer(record, this.runner.engine);
-    } else if (record.type !== "pace") this.#incoming?.log.add(record);
+    } else this.#incoming?.log.add(record);
   }
 
   dropped(): void {

@@ -18,6 +18,7 @@ import { type Pacer, SpectatorPacer } from "../log/pacer.ts";
 import type { Notifier } from "../notifier.ts";
 import type { SessionOptions } from "../options.ts";
 import type { RoomInfo } from "../room-info.ts";
+import { ExtraSockets } from "./extra-sockets.ts";
 import { InputDelay } from "./input-delay.ts";
 import { InputLatch } from "./input-latch.ts";
 import { InputOutbox } from "./input-outbox.ts";
@@ -36,6 +37,7 @@ export class TickDriver implements Driver {
   readonly #link: Link;
   readonly #room: RoomInfo;
   readonly #sender: InputSender;
+  readonly #extras: ExtraSockets;
   readonly #delay: InputDelay;
   /** One for each local seat. */
   readonly #latches: InputLatch[] = [];
@@ -54,6 +56,7 @@ export class TickDriver implements Driver {
       this.#createPacer(match, new TickClock(tickRate, startAt, now()), () => events.changed()),
     );
     this.#sender = new InputSender(link, room, this.match.engineStats);
+    this.#extras = link.extras = new ExtraSockets(link, now);
     this.sideChannel = direct?.open(
       {
         game: game.identity,
@@ -105,6 +108,7 @@ export class TickDriver implements Driver {
       prediction: predictors.map((predictor) => predictor?.stats?.()),
       direct: this.sideChannel?.stats ?? [],
       ...this.#pace,
+      ...this.#extras.stats,
       ...engineStats,
     };
   }
@@ -112,6 +116,7 @@ export class TickDriver implements Driver {
   receiveMessage(message: RoomMessage): void {
     this.match.receiveMessage(message);
     if (message.type === "welcome") this.#welcome(message);
+    else if (message.type === "extraKey") this.#extras.receiveKey(message.key);
     else if (message.type === "signal") this.sideChannel?.signal(message.from, message.data);
   }
 
@@ -119,7 +124,8 @@ export class TickDriver implements Driver {
     if (record.type === "pace") {
       this.match.runner?.pacer.clock.advise(record.shift);
       this.#pace = { frameAdvantage: record.advantage, filledFrames: record.filledFrames };
-    } else this.match.receiveRecord(record);
+    } else if (record.type === "stallHidden") this.#extras.noteHiddenStall();
+    else this.match.receiveRecord(record);
   }
 
   dropped(): void {
@@ -131,6 +137,8 @@ export class TickDriver implements Driver {
   }
 
   send(): void {
+    const { live, end } = this.match;
+    this.#extras.advance(live && !end && this.#room.isSeated && this.#link.mayOpenExtras);
     this.sideChannel?.advance(this.match.runner, this.match.live ? this.inputs : undefined);
   }
 
@@ -146,6 +154,7 @@ export class TickDriver implements Driver {
   }
 
   update(): void {
+    this.#extras.noteUpdate();
     this.match.update();
   }
 

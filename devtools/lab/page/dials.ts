@@ -49,8 +49,9 @@ export function dials(lab: Lab, seat: HTMLElement[]): Part {
       h("div", { className: "pair" }, mode("Lockstep", false), mode("Rollback", true)),
       slider("delay", "Input delay", " frames", [0, 15, 1]),
       toggle("pacing", "Pacing", "The room tells the client that is ahead to slow down."),
+      toggle("extraSockets", "Extra sockets", "A client that sees stalls adds sockets. Try it with packet loss."),
       toggle("hybrid", "Hybrid prediction", "Learns a player's habits, and uses them while that guesses better.", true),
-      toggle("direct", "Direct path", "Inputs also go from player to player. Try it with packet loss.", true),
+      toggle("direct", "Direct path", "Inputs also go from player to player.", true),
     ),
     group(
       "Network",
