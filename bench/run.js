@@ -14,7 +14,12 @@ execFileSync("npm", install, {
 
 await build({
   absWorkingDir: root,
-  entryPoints: { main: "bench/main.ts", contender: "bench/tick/contender.ts" },
+  entryPoints: {
+    main: "bench/main.ts",
+    contender: "bench/tick/contender.ts",
+    "over-tcp": "bench/loss/over-tcp.ts",
+    wire: "bench/loss/wire.ts",
+  },
   outdir: "bench/dist",
   bundle: true,
   platform: "node",

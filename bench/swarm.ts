@@ -78,11 +78,11 @@ export const typedSwarm = (count: number): Swarm<Record<keyof Entity, Float64Arr
 
 export const pushOf = (first: number, second: number) => ((first + second) % 3) - 1;
 
-export const swarmGame = <State>(swarm: Swarm<State>) =>
+export const swarmGame = <State>(swarm: Swarm<State>, seats = 2) =>
   defineGame({
     name: "swarm",
     version: 1,
-    seats: { min: 2, max: 2 },
+    seats: { min: seats, max: seats },
     input: { bits: int(0, 511) },
     classes: swarm.classes,
     init: swarm.init,

@@ -6,6 +6,7 @@ import { crowd } from "./crowd.ts";
 import { exactMath } from "./exact-math.ts";
 import { freePlan } from "./free-plan.ts";
 import { join } from "./join.ts";
+import { loss } from "./loss.ts";
 import { matchmaker } from "./matchmaker.ts";
 import { memory, referee } from "./memory.ts";
 import { pacing } from "./pacing.ts";
@@ -35,6 +36,7 @@ export const SUITES: Record<string, Suite> = {
   records,
   latency,
   load,
+  loss,
   join,
   pacing,
   phone,

@@ -3,7 +3,7 @@ import type { SimulatedPlayer } from "../../devtools/simulator/player.ts";
 import { msOf, playScript } from "../matches.ts";
 import { MESSAGES_PER_REQUEST, PER_AWAKE_SECOND, PER_REQUEST, PER_ROW, REQUESTS_PER_SOCKET } from "../prices.ts";
 import { atMost, type Suite, sum } from "../row.ts";
-import { scriptsFrom } from "../scripts.ts";
+import { type Script, scriptsFrom } from "../scripts.ts";
 
 /** Counts the ticks that ended with the player's newest input still unsent. */
 function watchForDelays(player: SimulatedPlayer, inputs: Uint16Array): { delayed: number } {
@@ -21,10 +21,9 @@ function watchForDelays(player: SimulatedPlayer, inputs: Uint16Array): { delayed
   return count;
 }
 
-export const wire: Suite = ({ traces }) => {
-  const { source, scripts } = scriptsFrom(traces);
+function playAll(scripts: Script[], loss: number) {
   const matches = scripts.map((script) => {
-    const simulation = playScript(script, 1);
+    const simulation = playScript(script, 1, { loss });
     const watches = simulation.players.map((player, seat) => watchForDelays(player, script[seat]));
     simulation.run(msOf(script));
     const { usage, storage } = simulation.room;
@@ -36,7 +35,8 @@ export const wire: Suite = ({ traces }) => {
       delayed: sum(watches.map(({ delayed }) => delayed)),
       requests:
         usage.messages / MESSAGES_PER_REQUEST +
-        REQUESTS_PER_SOCKET * sum(simulation.players.map(({ device }) => device.socketsOpened)),
+        REQUESTS_PER_SOCKET *
+          sum(simulation.players.map(({ device }) => device.socketsOpened + device.extraSocketsOpened)),
       rows: storage.rowsWritten + usage.alarmsSet,
       awake: usage.awakeMs / 1000,
     };
@@ -49,11 +49,18 @@ export const wire: Suite = ({ traces }) => {
     // Each is deleted in the end, which is billed as another.
     rows: 3600 * perSecond("rows") * 2 * PER_ROW,
   };
+  return { total, perSecond, costs, hour: sum(Object.values(costs)) };
+}
+
+export const wire: Suite = ({ traces }) => {
+  const { source, scripts } = scriptsFrom(traces);
+  const { total, perSecond, costs, hour } = playAll(scripts, 0);
   return [
     atMost(25, { name: `Upstream from a player (${source})`, value: perSecond("messages") / 2, unit: "messages/s" }),
     atMost(160, { name: `Upstream payload (${source})`, value: perSecond("bytes") / 2, unit: "bytes/s" }),
     atMost(0, { name: `Changes not sent in their own tick (${source})`, value: total("delayed"), unit: "" }),
-    atMost(0.0085, { name: `A two-player hour (${source})`, value: sum(Object.values(costs)), unit: "$" }),
+    atMost(0.0085, { name: `A two-player hour (${source})`, value: hour, unit: "$" }),
     ...Object.entries(costs).map(([part, value]) => ({ name: `Of which ${part}`, value, unit: "$" })),
+    atMost(0.01, { name: `The same hour at 3% loss (${source})`, value: playAll(scripts, 0.03).hour, unit: "$" }),
   ];
 };

@@ -22,13 +22,15 @@ export interface ServerOptions {
   storage?: string;
   /** Becomes the variable ROLLROOM_SETTINGS. */
   settings?: Record<string, unknown>;
+  /** The address to listen on. By default loopback. */
+  host?: string;
   /** The Worker's other variables. */
   variables?: Record<string, string>;
 }
 
 /** Real workerd on loopback, running a server that is bundled from the sources. */
 export async function startServer(options: ServerOptions = {}) {
-  const { entry = "demo/server.ts", assets, storage, settings = {} } = options;
+  const { entry = "demo/server.ts", assets, storage, settings = {}, host = "127.0.0.1" } = options;
   const script = await bundle(entry);
   const folder = storage ?? mkdtempSync(join(tmpdir(), "rollroom-storage-"));
   const log: string[] = [];
@@ -39,7 +41,7 @@ export async function startServer(options: ServerOptions = {}) {
       children,
       () =>
         new Miniflare({
-          host: "127.0.0.1",
+          host,
           port,
           cf: false,
           modules: [{ type: "ESModule", path: "server.js", contents: script }],
