@@ -24,8 +24,7 @@ const MAX_PASTED = 200;
 const KEPT_RANDOM =
   " is ctx.random or a stream, which is saved already. Pass it to the method that draws, and keep only a stream's name";
 const NO_CLASS = " inherits from an object that is no listed class's prototype. List one like it, or copy the fields";
-const LATE_NAME =
-  "was added to a long typed array in play, where saves miss it. Give it to the array when that is made";
+const LATE_NAME = "was added to a typed array in play, where saves can miss it. Give it to the array when that is made";
 
 /** Whatever a restored or joined copy would not reproduce, in any number of states. Each kind is named once. */
 export class Obstacles {

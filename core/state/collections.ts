@@ -1,58 +1,75 @@
+import { constants } from "./constant.ts";
 import {
   ARRAY,
   bytesOf,
+  elementsOf,
   fill,
-  isDense,
   isTyped,
   itemsOf,
   KEYED_ARRAY,
+  MAX_RECORD_KEYS,
   type TypedArray,
   typedArrayOf,
 } from "./containers.ts";
 import type { Pool, Shape } from "./pool.ts";
-import { searchIfCheap } from "./typed-names.ts";
+import { knowsNames, searchIfCheap } from "./typed-names.ts";
 
 /** A bulk copy moves about this many bytes in the time that one field takes. */
 export const BYTES_PER_VALUE = 32;
 
-const MAX_RECORD_KEYS = 128;
-
-/** An object with more keys than this serves as a dictionary, and is saved as a collection. So is one with none. */
+/** An object with no keys, or one that serves as a dictionary, is saved as a collection. */
 export const isRecordSized = (keyCount: number): boolean => keyCount > 0 && keyCount <= MAX_RECORD_KEYS;
 
 /** For any container whose keys are not fixed. Its twins are written over in place, as far as they can be. */
-export function collectionShape(kind: number, prototype: object | null): Shape {
+export function collectionShape(kind: number, prototype: object | null, keyCount: number): Shape {
   if (isTyped(kind)) return typedShape(kind, prototype);
   if (kind === ARRAY || kind === KEYED_ARRAY) return arrayShape(prototype);
+  if (kind < ARRAY && keyCount === 0) return emptyShape(kind, prototype);
   return {
     kind,
     prototype,
     keys: [],
     claim(pool, container) {
       if (Object.getPrototypeOf(container) !== prototype) return undefined;
-      if (kind > ARRAY || isEmpty(container)) return pool.addUnmarked(container);
+      if (kind > ARRAY) return pool.addUnmarked(container);
       const known = pool.owner.unmarked.twinOf(container);
-      return known ?? (isRecordSized(Object.keys(container).length) ? undefined : pool.addUnmarked(container));
+      return known ?? (Object.keys(container).length > MAX_RECORD_KEYS ? pool.addUnmarked(container) : undefined);
     },
     finish(pool) {
-      for (let index = pool.finished; index < pool.count; index++) {
-        if (kind > ARRAY || !isEmpty(pool.originals[index]) || !isEmpty(pool.twins[index]))
-          saveItems(pool, index, kind);
-      }
+      for (let index = pool.finished; index < pool.count; index++) saveItems(pool, index, kind);
     },
     restore(pool) {
       for (let index = 0; index < pool.count; index++) {
         pool.requireUnlocked(index);
-        if (kind > ARRAY || !isEmpty(pool.originals[index]) || !isEmpty(pool.twins[index])) pool.refill(index);
+        pool.refill(index);
       }
     },
   };
 }
 
-function isEmpty(record: object): boolean {
-  for (const _ in record) return false;
-  return true;
+function emptyShape(kind: number, prototype: object | null): Shape {
+  return {
+    kind,
+    prototype,
+    keys: [],
+    claim: (pool, container) =>
+      Object.getPrototypeOf(container) === prototype && isEmpty(container) ? pool.addUnmarked(container) : undefined,
+    finish(pool) {
+      // A page may have written to the copy that it was given.
+      for (let index = pool.finished; index < pool.count; index++) {
+        if (!isEmpty(pool.twins[index])) fill(pool.twins[index], kind, []);
+      }
+    },
+    restore(pool) {
+      for (let index = 0; index < pool.count; index++) {
+        pool.requireUnlocked(index);
+        if (!isEmpty(pool.originals[index])) pool.refill(index);
+      }
+    },
+  };
 }
+
+const isEmpty = (record: object) => Object.keys(record).length === 0;
 
 /** The slow way to save a container, which works whatever it holds. */
 function saveItems(pool: Pool, index: number, kind: number): void {
@@ -74,7 +91,7 @@ function typedShape(kind: number, prototype: object | null): Shape {
       if (Object.getPrototypeOf(container) !== prototype) return undefined;
       const array = container as TypedArray;
       const hasRoom = (pool.twins[pool.count] as TypedArray)?.length === array.length;
-      if (!hasRoom && !pool.owner.unmarked.twinOf(array) && !pool.owner.isConstant(array)) {
+      if (!hasRoom && !pool.owner.unmarked.twinOf(array) && !constants.has(array)) {
         pool.twins[pool.count] = typedArrayOf(kind, bytesOf(array));
       }
       return pool.addUnmarked(array);
@@ -84,23 +101,23 @@ function typedShape(kind: number, prototype: object | null): Shape {
         const original = pool.originals[index] as TypedArray;
         copyElements(original, pool.twins[index]);
         pool.owner.size += Math.ceil(original.byteLength / BYTES_PER_VALUE);
-        searchIfCheap(original);
-        saveItems(pool, index, kind);
+        searchIfCheap(original, pool.count);
+        if (knowsNames()) saveItems(pool, index, kind);
       }
     },
     restore(pool) {
       for (let index = 0; index < pool.count; index++) {
         copyElements(pool.twins[index], pool.originals[index]);
-        pool.refill(index);
+        searchIfCheap(pool.originals[index] as TypedArray, pool.count);
+        if (knowsNames()) pool.refill(index);
       }
     },
   };
 }
 
 /**
- * An array is read through `Object.values`, which is the quickest way to learn whether it has holes or named
- * properties. It also spares the game's own arrays: V8 boxes an array's numbers for good if hot code indexes both it
- * and arrays of objects. For that reason too, numbers are written by a statement of their own.
+ * An array is read through a copy, because V8 boxes an array's numbers for good if hot code indexes both it and arrays
+ * of objects. For that reason too, numbers are written by a statement of their own.
  */
 function arrayShape(prototype: object | null): Shape {
   return {
@@ -113,8 +130,8 @@ function arrayShape(prototype: object | null): Shape {
       const { originals, twins, keyedTwins } = pool;
       for (let index = pool.finished; index < pool.count; index++) {
         const twin = twins[index] as unknown[];
-        const values = Object.values(originals[index]);
-        if (isDense(originals[index] as unknown[], values)) {
+        const values = elementsOf(originals[index] as unknown[], pool.owner.isLazy);
+        if (values) {
           if (keyedTwins.size > 0 && keyedTwins.delete(twin)) fill(twin, ARRAY, []);
           saveArray(values, twin, pool, index);
         } else {
@@ -127,9 +144,10 @@ function arrayShape(prototype: object | null): Shape {
       const { originals, twins, keyedTwins } = pool;
       for (let index = 0; index < pool.count; index++) {
         pool.requireUnlocked(index);
-        const [original, twin] = [originals[index], twins[index]] as unknown[][];
-        const values = Object.values(original);
-        if (!isDense(original, values) || (keyedTwins.size > 0 && keyedTwins.has(twin))) pool.refill(index);
+        const original = originals[index] as unknown[];
+        const twin = twins[index] as unknown[];
+        const values = elementsOf(original);
+        if (!values || (keyedTwins.size > 0 && keyedTwins.has(twin))) pool.refill(index);
         else restoreArray(twin, original, values, pool);
       }
     },

@@ -15,6 +15,9 @@ const MAX_KEYS_IN_VARIABLES = 12;
  * mark takes the place of the number at `markedKey`, which `release` puts back before the save returns. An object that
  * is frozen, or has no number there, or one as low as a mark, goes into the `Map`.
  *
+ * No marks are needed while a pool meets the very objects of its last capture, in their order, since those are known
+ * to differ. At the first surprise, `markAll` catches up.
+ *
  * In the source, p is the pool, o an original, t its twin and i their index. k0, k1 and so on are the keys.
  */
 export function compile(shape: Shape, serial: number, markedKey: number): void {
@@ -23,17 +26,25 @@ export function compile(shape: Shape, serial: number, markedKey: number): void {
   const marked = `o[k${markedKey}]`;
   const isLink = 'typeof v=="object"&&v!==null';
   const copy = (key: string) => `v=${key === `k${markedKey}` ? "m" : `o[${key}]`};
-if(${isLink})p.hasLinks=true;else t[${key}]=typeof v=="number"||typeof v=="string"?v:p.owner.checked(v);`;
+if(typeof v=="number")t[${key}]=v;else if(${isLink})p.hasLinks=true;
+else t[${key}]=typeof v=="string"||typeof v=="boolean"?v:p.owner.checked(v);`;
   const markCheck = `if(typeof m=="number"&&(i=${MARK}-m)>=0&&i<p.count&&p.originals[i]===o)return p.twins[i];`;
   const classCheck = "if(Object.getPrototypeOf(o)!==prototype)return;";
+  const mark = `typeof m=="number"&&m>${MARK}&&(${marked}=${MARK}-i,${marked}===${MARK}-i)`;
+  const add = "i>p.finished&&i<p.twins.length?(p.count=i+1,p.twins[i]):p.add(o)";
+  const markAll = `p.expected=0;for(let i=0;i<p.count;i++){const o=p.originals[i],m=${marked};
+if(!(${mark}))p.owner.unmarked.entryOf(o).twin=p.twins[i]}`;
   // Many keys take long to check, so a large object, which is often referred to, is first looked at for a mark.
   // Otherwise the class is checked just after a field is read, which has told V8 the answer.
   const claim = `let v,t,m,i;${shape.keys.length > MAX_KEYS_IN_VARIABLES ? `${classCheck}m=${marked};${markCheck}` : ""}
-if((p.expectsConstants||p.owner.expectsConstants)&&constants.has(o))return o;
+if(p.expectsConstants&&constants.has(o))return o;
 if(Array.isArray(o)||ArrayBuffer.isView(o))return;${keyCheck(shape, "return")}
-m=${marked};${classCheck}${markCheck}
-if(typeof m=="number"&&m>${MARK}&&(${marked}=i=${MARK}-p.count,${marked}===i))(t=p.add(o))[k${markedKey}]=m;
-else if((t=p.addUnmarked(o))===o)return o;
+m=${marked};${classCheck}
+if((i=p.count)<p.expected&&p.originals[i]===o)t=${add};
+else{if(p.owner.expectsConstants&&constants.has(o))return o;
+if(p.expected>0)markAll(p),m=${marked};${markCheck}
+if(i=p.count,${mark})p.originals[i]=o,(t=${add})[k${markedKey}]=m;
+else if((t=p.addUnmarked(o))===o)return o}
 ${eachKey(copy)}return t`;
   const run = `const{links}=q;let v,t,at=q.linkAt;
 for(;i<items.length&&(v=items[i],${isLink})&&(t=claim(p,v));i++){links[at++]=v;twin[i]=t}q.linkAt=at;return i`;
@@ -46,10 +57,10 @@ for(let i=${from};i<p.count;i++){const o=originals[i],t=twins[i];${code}}p.linkA
   const refill = "{p.linkAt=at;p.refill(i);at=p.linkAt;continue}";
   // The serial number stops engines from sharing what they learn between shapes whose source is the same.
   // Only `restore` is strict. If it throws on a frozen object, the shape goes back to the loop that compares first.
-  const source = `${serial};const{keys,prototype,restore}=shape;function claim(p,o){${claim}}
+  const source = `${serial};const{keys,prototype,restore}=shape;function markAll(p){${markAll}}function claim(p,o){${claim}}
 return{claim,claimRun(p,items,i,twin,q){${run}},
 finish(p){if(p.hasLinks){${eachObject("p.finished", eachKey(link))}}},
-release(p){${eachObject("0", `if(${marked}===${MARK}-i)${marked}=Math.max(t[k${markedKey}])`)}},
+release(p){if(p.expected>0)return;${eachObject("0", `if(${marked}===${MARK}-i)${marked}=Math.max(t[k${markedKey}])`)}},
 restore(p){"use strict";try{${eachObject("0", keyCheck(shape, refill) + eachKey(load))}}catch{(shape.restore=restore)(p)}}}`;
   const parameters = `shape,constants,${eachKey((key) => `${key},`)}`;
   Object.assign(shape, new Function(parameters, source)(shape, constants, ...shape.keys));

@@ -37,6 +37,8 @@ const DATE_SOURCE = /* @__PURE__ */ String(Date);
 
 /** V8 makes an object a slow hash table if many keys are added by assignment. `defineProperty` avoids that. */
 const MAX_ASSIGNED_KEYS = 12;
+/** An object with more keys than this serves as a dictionary. */
+export const MAX_RECORD_KEYS = 128;
 
 export type Fields = Record<string, unknown>;
 /** The type used for every typed array, since the code here never looks at an element. */
@@ -59,17 +61,32 @@ export const builtInKind = (prototype: object): number =>
 
 const kinds = /* @__PURE__ */ new WeakMap<object, number>();
 
-/** Whether an array, whose `Object.values` these are, has neither holes nor named properties. */
-export function isDense(array: unknown[], values: unknown[] = Object.values(array)): boolean {
+/** Up to this length, listing an array's keys is quicker than listing its values. */
+const SHORT_ARRAY = 6;
+
+let hasMetKeyedArray = false;
+
+/**
+ * A copy of an array's elements, or undefined if it has holes or named properties. Looking for names takes far longer
+ * than copying a short array. A `lazy` call does so only once such an array has been met.
+ */
+export function elementsOf(array: unknown[], lazy = false): unknown[] | undefined {
   const { length } = array;
-  if (values.length !== length) return false;
-  // There could be as many of the one as of the other. A hole reads as undefined, and names are listed last.
-  return !Array.prototype.includes.call(array, undefined) || Object.keys(array)[length - 1] === `${length - 1}`;
+  if (lazy && !hasMetKeyedArray && !Array.prototype.includes.call(array, undefined)) {
+    return Array.prototype.slice.call(array);
+  }
+  const values = length > SHORT_ARRAY ? Object.values(array) : undefined;
+  // There could be as many holes as names. A hole reads as undefined, and names are listed last.
+  if (values?.length === length && !Array.prototype.includes.call(array, undefined)) return values;
+  const keys = Object.keys(array);
+  if (keys.length === length && (length === 0 || keys[length - 1] === `${length - 1}`)) return values ?? array.slice();
+  hasMetKeyedArray = true;
+  return undefined;
 }
 
 export function kindOf(container: object): number {
   const kind = kindByPrototype(container);
-  return kind === ARRAY && !isDense(container as unknown[]) ? KEYED_ARRAY : kind;
+  return kind === ARRAY && !elementsOf(container as unknown[]) ? KEYED_ARRAY : kind;
 }
 
 function kindByPrototype(container: object): number {
@@ -180,16 +197,24 @@ function fillKeyedArray(array: unknown[], items: unknown[]): void {
 
 /** `keys` are those that the record has now. */
 function fillFields(record: Fields, keys: string[], items: unknown[]): void {
-  // Engines keep an object fast only if keys are deleted from its end, so the keys that are in place stay.
+  const isTable = items.length > 2 * MAX_RECORD_KEYS || Array.isArray(record);
   let kept = 0;
   while (kept < keys.length && keys[kept] === items[2 * kept]) kept++;
-  while (keys.length > kept) delete record[keys.pop() as string];
+  if (isTable) {
+    for (const key of keys.slice(kept)) {
+      if (key === items[2 * kept]) kept++;
+      else delete record[key];
+    }
+  } else {
+    // Engines keep a record fast only if keys are deleted from its end.
+    while (keys.length > kept) delete record[keys.pop() as string];
+  }
   for (let index = 0; 2 * index < items.length; index++) {
     const key = items[2 * index] as string;
     const value = items[2 * index + 1];
     if (index < kept && Object.is(record[key], value)) continue;
     // Assigning to an inherited key, such as `__proto__`, could run a setter.
-    if (index < kept || ((index < MAX_ASSIGNED_KEYS || Array.isArray(record)) && !(key in record))) record[key] = value;
+    if (index < kept || ((isTable || index < MAX_ASSIGNED_KEYS) && !(key in record))) record[key] = value;
     else Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
   }
 }

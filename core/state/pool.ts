@@ -30,8 +30,9 @@ export interface Owner {
   readonly pools: Pool[];
   readonly unfinished: Pool[];
   readonly unmarked: Unmarked;
+  /** See `SaveOptions`. */
+  readonly isLazy: boolean;
   size: number;
-  isConstant(container: object): boolean;
   /** Throws `bad_state` for a function or a symbol that the game does not list. */
   checked(primitive: unknown): unknown;
   refuse(): never;
@@ -53,6 +54,8 @@ export class Pool {
   readonly twins: object[] = [];
   count = 0;
   finished = 0;
+  /** How many originals the last capture left, for as long as this one has met only those, in order. See `compile`. */
+  expected = 0;
   /** The originals of the objects to which the twins refer, in the order of the twins and their items. */
   readonly links: object[] = [];
   linkAt = 0;
@@ -62,7 +65,7 @@ export class Pool {
   readonly guesses: Pool[] = [];
   /** The pools that were right when this one was guessed and wrong, the latest first. */
   readonly alternatives: Pool[] = [];
-  /** Until this is set, a constant is noticed only when it has an unexpected shape or refuses a mark. */
+  /** Set once a constant has come where this shape was expected. From then on, each container is looked up first. */
   expectsConstants = false;
   /** Of a pool of arrays, the twins that have holes or named properties. */
   readonly keyedTwins = new Set<object>();
@@ -76,13 +79,15 @@ export class Pool {
 
   /** Makes ready for the next capture. */
   reset(): void {
+    // Only an object that refuses its mark is asked whether it is frozen.
+    this.expected = this.#locks.size > 0 ? 0 : this.count;
     this.count = this.finished = this.linkAt = 0;
     if (this.#locks.size > 0) this.#locks.clear();
   }
 
   /** Lets go of all that it holds. */
   clear(): void {
-    this.originals.length = this.twins.length = this.links.length = 0;
+    this.expected = this.originals.length = this.twins.length = this.links.length = 0;
     this.keyedTwins.clear();
   }
 

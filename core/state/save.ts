@@ -13,7 +13,10 @@ const MAX_ALTERNATIVES = 6;
 interface SaveOptions {
   /** Those of the live state, which all its saves share. */
   instances?: { holderOf(instance: unknown, type: OpaqueType): Holder };
-  /** Saves an opaque value only once its stand-in has been read. Until then, the stand-in shows the live value. */
+  /**
+   * For a copy that is only looked at. An opaque value is saved only once its stand-in has been read, and until then
+   * that shows the live value. Arrays are searched for named properties only once another save has found some.
+   */
   isLazy?: boolean;
 }
 
@@ -36,21 +39,23 @@ export class StateSave implements Owner {
   pools: Pool[] = [];
   readonly unfinished: Pool[] = [];
   readonly unmarked = new Unmarked();
-  /** A constant that is not frozen would take a mark, so once there is one, every object is looked up. */
+  /** A constant that is not frozen would take a mark, so once there is one, every new object is looked up. */
   expectsConstants = false;
   /** Whether the last `restore` had to put new objects in the place of frozen ones. */
   hasReplaced = false;
   readonly opaques: SavedValue[] = [];
   #opaqueCount = 0;
   #state: unknown;
-  readonly #options: SaveOptions;
+  readonly isLazy: boolean;
+  readonly #instances: SaveOptions["instances"];
   readonly #poolsByShape = new WeakMap<Shape, Pool>();
   /** It holds nothing, and only refers to the root. */
   readonly #top = new Pool(this, shapeOf([]));
 
   constructor(classes = NO_CLASSES, options: SaveOptions = {}) {
     this.classes = classes;
-    this.#options = options;
+    this.isLazy = options.isLazy ?? false;
+    this.#instances = options.instances;
   }
 
   /** The copy as the game's own code is given it. With `snapshot` hooks that is a loaded state, which may be anything. */
@@ -102,10 +107,6 @@ export class StateSave implements Owner {
     for (const saved of this.opaques) saved.release();
   }
 
-  isConstant(container: object): boolean {
-    return constants.has(container);
-  }
-
   checked(primitive: unknown): unknown {
     return isCode(primitive) && this.classes.nameOf(primitive) === undefined ? this.refuse() : primitive;
   }
@@ -115,7 +116,10 @@ export class StateSave implements Owner {
   }
 
   claim(container: object, { guesses, alternatives: first }: Pool, site: number): object {
-    if (this.isConstant(container)) return container;
+    if (constants.has(container)) {
+      if (guesses[site]) guesses[site].expectsConstants = true;
+      return container;
+    }
     const type = this.classes.opaqueTypeOf(container);
     if (type) return this.unmarked.twinOf(container) ?? this.#saveOpaque(container, type);
     const alternatives = guesses[site]?.alternatives ?? first;
@@ -135,14 +139,17 @@ export class StateSave implements Owner {
   }
 
   #saveOpaque(value: unknown, type: OpaqueType): object {
-    const { instances, isLazy } = this.#options;
     const index = this.#opaqueCount++;
     if (this.opaques[index]?.type !== type) {
       this.opaques[index]?.release();
       this.opaques[index] = new SavedValue(type);
     }
     const saved = this.opaques[index];
-    saved.capture(value, instances?.holderOf(value, type) ?? new Holder(type, value), !isLazy || saved.wasRead);
+    saved.capture(
+      value,
+      this.#instances?.holderOf(value, type) ?? new Holder(type, value),
+      !this.isLazy || saved.wasRead,
+    );
     this.size += (saved.bytes?.length ?? 0) / BYTES_PER_VALUE;
     if (isObject(value)) this.unmarked.entryOf(value).twin = saved.standIn;
     return saved.standIn;

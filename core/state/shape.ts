@@ -30,12 +30,13 @@ export function shapeOf(container: object): Shape {
     treeNodes = 0;
   }
   const isRecord = isRecordSized(keys.length);
-  const leaf = leafOf(prototype, isRecord ? keys : []);
-  leaf.shape ??= isRecord ? recordShape(kind, prototype, keys) : collectionShape(kind, prototype);
+  const leaf = leafOf(prototype, isRecord ? keys : [keys.length === 0]);
+  leaf.shape ??= isRecord ? recordShape(kind, prototype, keys) : collectionShape(kind, prototype, keys.length);
   return leaf.shape;
 }
 
-const leafOf = (prototype: object | null, keys: readonly string[]) => keys.reduce(branchOf, branchOf(tree, prototype));
+const leafOf = (prototype: object | null, keys: readonly unknown[]) =>
+  keys.reduce<KeyTree>(branchOf, branchOf(tree, prototype));
 
 function branchOf(node: KeyTree, label: unknown): KeyTree {
   node.branches ??= new Map();

@@ -1,11 +1,13 @@
 // Named properties on typed arrays, such as `grid.width`. The only way to list them lists every element too, which
-// takes a hundred times as long as a copy. So a long array is searched once, and each name that is found is then
-// looked for on every long array.
+// takes a hundred times as long as a copy. So an array is searched when it is new, and each name that is found is
+// then looked for on every typed array.
 
-const MAX_ALWAYS_SEARCHED = 16;
+/** A few short arrays cost little to search at every save. */
+const SHORT = 16;
+const FEW = 32;
 const MAX_SEARCHED = 1 << 20;
 const MAX_NAMES = 256;
-/** A game that makes long arrays all the time has only one in this many searched by its saves. */
+/** A game that makes typed arrays all the time has only one in this many searched by its saves. */
 const SKIPS_PER_SEARCH = 256;
 
 const names = /* @__PURE__ */ new Set<string>();
@@ -23,26 +25,33 @@ function listNames(array: Uint8Array): string[] {
   return Object.keys(array).slice(array.length).filter(isTypedName);
 }
 
-/** Searches an array that is new, or any `again`. Returns the names that came too late for its first search. */
+/** Searches an array that is new or short, or any `again`. Returns the names that came too late for its first search. */
 export function searchForNames(array: Uint8Array, again = false): string[] {
   const isNew = !searched.has(array);
-  if (array.length <= MAX_ALWAYS_SEARCHED || array.length > MAX_SEARCHED || !(isNew || again)) return [];
-  searched.add(array);
+  if (array.length > MAX_SEARCHED || !(isNew || again || array.length <= SHORT)) return [];
+  if (isNew) searched.add(array);
   const found = listNames(array).filter((name) => !names.has(name));
   for (const name of found) if (names.size < MAX_NAMES) names.add(name);
   return isNew ? [] : found;
 }
 
-export function searchIfCheap(array: Uint8Array): void {
-  if (array.length <= MAX_ALWAYS_SEARCHED || array.length > MAX_SEARCHED || searched.has(array)) return;
-  credit += array.length / SKIPS_PER_SEARCH;
-  if (credit < array.length) return;
-  credit -= array.length;
+/** For a save, which holds `count` arrays of this one's type. */
+export function searchIfCheap(array: Uint8Array, count: number): void {
+  if (array.length > SHORT || count > FEW) {
+    if (array.length > MAX_SEARCHED || searched.has(array)) return;
+    const cost = Math.max(array.length, SHORT);
+    credit += cost / SKIPS_PER_SEARCH;
+    if (credit < cost) return;
+    credit -= cost;
+  }
   searchForNames(array);
 }
 
+export const knowsNames = (): boolean => names.size > 0;
+
 /** The named properties of a typed array, as far as they are known. */
 export function namesOn(array: Uint8Array): string[] {
-  if (array.length <= MAX_ALWAYS_SEARCHED) return listNames(array);
-  return names.size === 0 ? [] : [...names].filter((name) => Object.hasOwn(array, name));
+  const known = [...names].filter((name) => Object.hasOwn(array, name));
+  // Only a listing gives their order.
+  return known.length > 1 && array.length <= SHORT ? listNames(array) : known;
 }

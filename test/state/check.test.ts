@@ -92,7 +92,7 @@ test("a name that saves would miss on a long typed array is warned of", () => {
   checkState({ grid }, classes, true);
   checkState({ grid: Object.assign(grid, { late: 1 }) }, classes, true);
   stop();
-  expect(warnings).toMatchObject([refusal("state.grid.late was added to a long typed array")]);
+  expect(warnings).toMatchObject([refusal("state.grid.late was added to a typed array")]);
 });
 
 test("every obstacle is named at once, each kind once, with a line to paste", () => {
