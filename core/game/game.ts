@@ -186,7 +186,7 @@ const setups = new WeakMap<Rules, Promise<unknown>>();
 const finishedSetups = new WeakSet<Rules>();
 
 /** Whether the game's `setup` has finished, if it has one. */
-export const isSetUp = ({ rules }: Game): boolean => !rules.setup || finishedSetups.has(rules);
+export const isSetUp = (game: Game): boolean => !game.rules.setup || finishedSetups.has(game.rules);
 
 /** Runs the game's `setup` once. A failed one, such as a lost download, is tried again next time. */
 export function setUp(game: Game): Promise<unknown> {
