@@ -25,6 +25,9 @@ export interface ConnectOptions<T extends GameTypes = GameTypes> extends PlayOpt
   token?: string;
 }
 
+/** The development tools set `watch`, so that they see every client with no line from the author. */
+export const connections: { watch?(game: Game, client: Client, server: ServerOptions): void } = {};
+
 /** Joins a room, or makes it. Resolves once the client has its seat. */
 export async function connect<T extends GameTypes>(
   game: Game<T>,
@@ -75,6 +78,7 @@ export async function connect<T extends GameTypes>(
 
   setUp(game).then(() => session.status !== "closed" && socket.reconnect(), giveUp);
   await session.whenSeated(options.signal);
+  connections.watch?.(game as Game, session.client as unknown as Client, options);
   return session.client as unknown as Client<T>;
 }
 

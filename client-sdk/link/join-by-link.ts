@@ -6,6 +6,7 @@ import { type ConnectOptions, connect } from "../connect.ts";
 import { linkBase, roomInAddress, showInAddress, withRoom } from "./address.ts";
 import { answerFor, tokensInUse } from "./roll-call.ts";
 import { browserSeats, type KeptSeat, tabSeats } from "./seat-memory.ts";
+import { optionsForRecentTable, rememberTable } from "./table-memory.ts";
 
 /** What a tab does when another tab of the browser has a seat in the room: `"join"` as one more player, or `"move"` the seat here. */
 export type SecondTab = "join" | "move";
@@ -74,6 +75,7 @@ export function keepSeat<T extends GameTypes>(
 ): LinkedClient<T> {
   const { room, token } = client;
   remember(seatKey(game, room, options), client);
+  rememberTable(client as Client);
   const stopAnswering = answerFor(token);
   client.subscribe(() => client.status === "closed" && stopAnswering(client.getSnapshot().error?.code === "replaced"));
   return Object.assign(client, { link: withRoom(linkBase(options.linkBase), room) });
@@ -148,7 +150,7 @@ async function* seatsToTry(
 
 async function takeNewSeat<T extends GameTypes>(game: Game<T>, room: string | undefined, options: LinkOptions<T>) {
   try {
-    return await connect(game, { ...options, room });
+    return await connect(game, { ...options, ...(optionsForRecentTable(game as Game, room) as object), room });
   } catch (error) {
     if (room === undefined || !isOfOlderRoom(error)) throw error;
     // The new code follows from the old, so that everyone who has the old link meets again.

@@ -2,7 +2,8 @@ import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 import type { RollroomError } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
 import type { Client, ClientSnapshot } from "../client.ts";
-import { joinByLink, type LinkedClient, type LinkOptions } from "../link/join-by-link.ts";
+import type { LinkedClient, LinkOptions } from "../link/join-by-link.ts";
+import { shareSeat } from "./shared-seats.ts";
 
 /** What `useRoom` gives. All three are undefined while it connects, and on a server. */
 export interface RoomState<T extends GameTypes = GameTypes> {
@@ -23,8 +24,9 @@ export function useSnapshot<T extends GameTypes>(client: Client<T> | undefined):
 }
 
 /**
- * Holds a seat, as `joinByLink` does, for as long as the component is mounted. It connects again only when the game,
- * `room`, `url` or `spectate` changes, so the options may be written inline.
+ * Holds a seat, as `joinByLink` does, for as long as the component is mounted. Components that ask for the same room
+ * share one client, which has the options of the first. It connects again only when the game, `room`, `url` or
+ * `spectate` changes, so the options may be written inline.
  */
 export function useRoom<T extends GameTypes>(
   game: Game<T>,
@@ -38,29 +40,10 @@ export function useRoom<T extends GameTypes>(
   });
 
   useEffect(() => {
-    const attempt = new AbortController();
-    const { signal } = attempt;
-    // A socket that is opened hours later needs the newest render's credentials.
-    const auth = () => {
-      const given = latest.current.auth ?? "";
-      return typeof given === "string" ? given : given();
-    };
-    let client: LinkedClient<T> | undefined;
-    // StrictMode cleans up at once after the first run. Waiting for the next task means that that run takes no seat.
-    const timer = setTimeout(async () => {
-      try {
-        client = await joinByLink(game, { ...latest.current, auth: latest.current.auth && auth, signal });
-        if (signal.aborted) client.close();
-        else setJoined({ game, key, client });
-      } catch (error) {
-        if (!signal.aborted) setJoined({ game, key, error: error as RollroomError });
-      }
-    });
+    const release = shareSeat(game, latest, (outcome) => setJoined({ game, key, ...outcome }));
     return () => {
-      clearTimeout(timer);
-      attempt.abort();
+      release();
       setJoined(undefined);
-      client?.close();
     };
   }, [game, key]);
 

@@ -19,6 +19,8 @@ export interface SessionOptions extends PlayOptions {
   host?: boolean;
   /** How many seats a new room is to wait a moment for. */
   gather?: number;
+  /** The seat to take in it. */
+  seat?: number;
   listed?: boolean;
   now(): number;
   /** By default, the platform's streams. */

@@ -128,6 +128,7 @@ export class Session {
       late: options.late,
       bots: view ? undefined : (options.bots as unknown[]),
       gather: options.gather,
+      seat: options.seat,
       listed: options.listed,
       resume: this.driver.match.resume,
       offlineMs: this.link.offlineMs,

@@ -6,8 +6,8 @@ import type { Translate } from "./texts.ts";
 const MAX_LINES = 100;
 const MAX_LENGTH = 200;
 
-/** Sends and shows messages of the form `{ text }`. `onLine` hears of each one that someone else said. */
-export function chat(t: Translate, client: Client, onLine: (line: string) => void) {
+/** Sends and shows messages of the form `{ text }`. `onUnseen` hears of each that is out of the player's sight. */
+export function chat(t: Translate, client: Client, onUnseen: (line: string) => void) {
   const log = h("div", { className: "log", role: "log", tabIndex: 0, ariaLabel: t("chat") });
   const field = h("input", { placeholder: t("chat"), ariaLabel: t("chat"), maxLength: MAX_LENGTH });
   const form = submitting("row", [field, h("button", "", t("send"))], () => {
@@ -24,7 +24,9 @@ export function chat(t: Translate, client: Client, onLine: (line: string) => voi
     if (log.children.length > MAX_LINES) log.firstChild?.remove();
     log.scrollTop = log.scrollHeight;
     if (field.matches(":focus")) field.scrollIntoView({ block: "nearest" });
-    if (seat !== client.seat) onLine(`${name}: ${text}`);
+    const { x, bottom } = log.getBoundingClientRect();
+    const isInSight = log.contains((log.getRootNode() as ShadowRoot).elementFromPoint(x + 2, bottom - 2));
+    if (seat !== client.seat && !isInSight) onUnseen(`${name}: ${text}`);
   });
 
   return { element: h("section", "chat", log, form), stop };

@@ -4,17 +4,19 @@ import { parsePayload } from "../../core/game/payload.ts";
 import { roomInAddress, showInAddress } from "../link/address.ts";
 import { isLocalPage, joinByLink, keepSeat, type LinkedClient } from "../link/join-by-link.ts";
 import { remembered } from "../link/remembered.ts";
+import { recentTable } from "../link/table-memory.ts";
 import { type QuickMatchOptions, quickMatch } from "../quick-match.ts";
 import { firstValues } from "./choices.ts";
 import { button, h, submitting } from "./dom.ts";
 import type { openRooms } from "./open-rooms.ts";
 import type { LobbyOptions } from "./options.ts";
 import { explain, type Shell } from "./shell.ts";
+import type { LobbyTexts } from "./texts.ts";
 
 /** How the player wants to get in. With none of these, a room is made. */
 interface Wish {
   room?: string;
-  /** False for a typed code, where a slip must not make a new room. */
+  /** False for a typed code or a link, where a slip must not make a new room. */
   create?: boolean;
   spectate?: boolean;
   quick?: boolean;
@@ -33,6 +35,15 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
   const name = h("input", { value: knownName ?? "", maxLength: MAX_NAME_LENGTH, autocomplete: "nickname" as AutoFill });
   const code = h("input", { ariaLabel: t("code"), placeholder: t("code"), required: true, autocapitalize: "off" });
 
+  const watchingName = (room: string) => `watching:${room}`;
+
+  /** A room that the author names is theirs to make. One in the address is made only for a tab that was just in it. */
+  const wishFor = (room: string): Wish => ({
+    room,
+    ...(options.room === undefined && !recentTable(room) && { create: false }),
+    ...(remembered("sessionStorage", watchingName(room)) && { spectate: true }),
+  });
+
   /** A guest who came by a link is asked for nothing but a name. */
   const askHow = (room?: string) =>
     new Promise<Wish>((resolve) => {
@@ -47,7 +58,8 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
       const join = (typed: string) => resolve({ room: typed, create: false });
       shell.show(
         h("h2", "", t(room ? "invited" : "title")),
-        submitting("", ways, () => resolve({ room, quick })),
+        typeof options.intro === "string" ? h("p", "", options.intro) : options.intro,
+        submitting("", ways, () => resolve(room ? wishFor(room) : { quick })),
         !room && submitting("row", [code, h("button", "", t("join"))], () => join(code.value)),
         !room && options.listed && roomList(t, game, options, join),
       );
@@ -68,12 +80,8 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
     options.signal?.addEventListener("abort", abort);
     wait();
 
-    // A tab that has played here may find the room restarted, as after an edit of the rules. It is ready to play on,
-    // and the room waits a moment for as many as were playing.
-    const gather = Number(remembered("sessionStorage", `played:${wish.room}`)) || undefined;
     const given = {
-      ready: quick || !!gather,
-      gather,
+      ready: quick || (!!wish.room && !!recentTable(wish.room)?.wasPlaying),
       ...options,
       secondTab: secondTab === "ask" ? askWhichTab : secondTab,
       ...wish,
@@ -87,23 +95,30 @@ export async function enter(shell: Shell, game: Game, options: LobbyOptions): Pr
 
   const invited = options.room ?? roomInAddress();
   const isKnown = !asksName || knownName !== undefined;
-  for (let wish = invited && isKnown ? { room: invited } : await askHow(invited); ; ) {
+  for (let wish = invited && isKnown ? wishFor(invited) : await askHow(invited); ; ) {
     try {
       const client = await attempt(wish);
       if (options.room === undefined && !roomInAddress()) showInAddress(client.room);
+      if (wish.spectate) remembered("sessionStorage", watchingName(client.room), "yes");
+      client.subscribe(
+        () => client.status === "closed" && remembered("sessionStorage", watchingName(client.room), null),
+      );
       return client;
     } catch (error) {
       const { code, outdated } = error as RollroomError;
       if (options.signal?.aborted) throw error;
       const canWatch = !wish.spectate && (code === "room_full" || code === "match_started");
+      const isDeadLink = wish.room === invited && code === "room_not_found";
       const { text, detail } = explain(t, error as RollroomError);
-      const answer =
-        code !== "aborted" &&
-        (await shell.ask(text, [canWatch && "watch", "back", outdated === "page" ? "reload" : "retry"], detail));
+      const answers: (keyof LobbyTexts | false)[] = isDeadLink
+        ? [options.create !== false && "create", "back"]
+        : [canWatch && "watch", "back", outdated === "page" ? "reload" : "retry"];
+      const answer = code !== "aborted" && (await shell.ask(isDeadLink ? t("deadLink") : text, answers, detail));
       // The address must keep its room, so nothing more is done here while the page unloads.
       if (answer === "reload" || (answer === "retry" && code?.endsWith("mismatch")))
         await new Promise(() => location.reload());
       if (answer === "watch") wish = { ...wish, spectate: true };
+      else if (answer === "create") wish = { room: wish.room };
       else if (answer !== "retry") {
         if (options.room === undefined) showInAddress(undefined);
         wish = await askHow(options.room);

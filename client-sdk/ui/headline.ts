@@ -1,6 +1,7 @@
 import type { ClientSnapshot } from "../client.ts";
 import type { ScreenOptions } from "./options.ts";
 import { nameOf } from "./seat-list.ts";
+import { winnerOf } from "./standings.ts";
 import type { Translate } from "./texts.ts";
 
 const MAX_NAMED = 3;
@@ -11,8 +12,8 @@ export function describeEnd(t: Translate, snapshot: ClientSnapshot, { describeRe
   const { end, seats } = snapshot;
   if (end?.reason !== "finished") return end && t(end.reason);
   if (describeResult) return describeResult(end.result, snapshot);
-  const winner = (end.result as { winner?: unknown })?.winner;
-  if (typeof winner !== "number" || winner < 0) return t(winner === null ? "draw" : "finished");
+  const winner = winnerOf(end);
+  if (winner === undefined) return t((end.result as { winner?: unknown })?.winner === null ? "draw" : "finished");
   const isMine = seats.some(({ seat, local }) => local && seat === winner);
   const played = end.players.findLast(({ seat }) => seat === winner);
   return isMine ? t("youWin") : t("wins", nameOf(t, { seats: played ? [played] : [] }, winner));
@@ -34,5 +35,5 @@ export function describeWait(t: Translate, snapshot: ClientSnapshot, minSeats: n
   }
   if (status === "lobby") return t("needReady");
   const keen = seats.find(({ ready, bot }) => ready && !bot);
-  return keen ? t("wantsRematch", nameOf(t, snapshot, keen.seat)) : "";
+  return keen ? t("wantsRematch", nameOf(t, snapshot, keen.seat)) : t("needRematch");
 }

@@ -1,3 +1,4 @@
+export { ignoreDoubleTaps } from "./double-tap.ts";
 export { createInvitation } from "./invitation.ts";
 export { mountLobby, showLobby } from "./mount-lobby.ts";
 export type { Choice, LobbyOptions, ScreenOptions } from "./options.ts";

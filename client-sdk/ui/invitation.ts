@@ -4,11 +4,13 @@ import { type LobbyTexts, translator } from "./texts.ts";
 
 /**
  * Makes the lobby's invitation for a screen of your own: the room's code, its link to copy or share, and the link as a
- * QR code. It has no styles, and its class is `rollroom-invitation`. `client` comes from `joinByLink` or `keepSeat`.
+ * QR code. It has no styles, and its class is `rollroom-invitation`. With no `link`, it shows only the code.
  */
-export function createInvitation(client: { room: string; link: string }, texts?: Partial<LobbyTexts>): HTMLElement {
+export function createInvitation(client: { room: string; link?: string }, texts?: Partial<LobbyTexts>): HTMLElement {
   const t = translator(texts);
   const url = client.link;
+  const words = h("header", "", h("h3", "", t("invite")), h("code", "", client.room));
+  if (!url) return h("section", "rollroom-invitation", words);
   const field = h("input", { value: url, readOnly: true, ariaLabel: t("link"), onfocus: () => field.select() });
   const copy = button(t("copy"), () => {
     field.select();
@@ -25,6 +27,5 @@ export function createInvitation(client: { room: string; link: string }, texts?:
     })
     .catch(() => {});
 
-  const words = h("header", "", h("h3", "", t("invite")), h("code", "", client.room));
   return h("section", "rollroom-invitation", words, picture, h("footer", "", field, copy, share));
 }

@@ -31,6 +31,10 @@ export interface ScreenOptions<T extends GameTypes = GameTypes> {
   botPlayer?(): Partial<T["player"]>;
   /** The headline after a finished match. By default it names `result.winner`, if that is a seat, or null for a draw. */
   describeResult?(result: T["result"], snapshot: ClientSnapshot<T>): string;
+  /** Each seat's score, for the standings. The highest is the best. By default it is `result.scores`. */
+  scores?(result: T["result"], snapshot: ClientSnapshot<T>): readonly number[] | undefined;
+  /** `"code"` shows no link or QR code, for a portal that allows no link to another site. */
+  invite?: "link" | "code";
   /** Called when the player has left the room. By default the page is loaded again, with no room in its address. */
   onLeave?(): void;
 }
@@ -41,6 +45,8 @@ export interface LobbyOptions<T extends GameTypes = GameTypes>
     ScreenOptions<T> {
   /** `"ask"` lets the player choose. That is the default, except on localhost, where it is `"join"`. */
   secondTab?: LinkOptions["secondTab"] | "ask";
+  /** Goes on the first screen, under the title: how to play, or a way back to a game. */
+  intro?: string | Node;
   /** False hides the button. An object holds further options for `quickMatch`. */
   quickMatch?: boolean | QuickMatchOptions<T>;
 }

@@ -1,26 +1,26 @@
 import type { RollroomError } from "../../core/errors.ts";
-import type { Client, ClientSnapshot } from "../client.ts";
+import type { Client } from "../client.ts";
 import { withRoom } from "../link/address.ts";
-import type { LinkedClient } from "../link/join-by-link.ts";
-import { remembered } from "../link/remembered.ts";
 import { chat } from "./chat.ts";
-import { choiceMenus, firstValues } from "./choices.ts";
+import { choiceMenus } from "./choices.ts";
+import { confirmation } from "./confirmation.ts";
 import { button, h, setText } from "./dom.ts";
 import { describeEnd, describeWait } from "./headline.ts";
+import { hostControls } from "./host-controls.ts";
 import { createInvitation } from "./invitation.ts";
 import type { ScreenOptions } from "./options.ts";
 import { askAgainOnNewOptions, toggleReady } from "./readiness.ts";
 import { seatList } from "./seat-list.ts";
 import { explain, type Shell } from "./shell.ts";
-import type { Translate } from "./texts.ts";
+import { standings } from "./standings.ts";
 
 const NOTICE_MS = 5000;
-/** More seats than this go below the invitation, across the whole card. */
+/** More rows of seats than this go below the invitation, across the whole card. */
 const SHORT_LIST = 6;
 
 /**
  * The room, for as long as a client is in it. The card covers the page before a match. During one it is behind a
- * button, and afterwards it shows the result at the foot of the page. Returns a function that stops it.
+ * button, and afterwards it shows the result. Returns a function that stops it.
  */
 export function showRoom(shell: Shell, client: Client & { link?: string }, options: ScreenOptions) {
   const { t, stage, card } = shell;
@@ -29,22 +29,29 @@ export function showRoom(shell: Shell, client: Client & { link?: string }, optio
   let before = client.getSnapshot();
   /** Whether the player has opened the card. */
   let opened = false;
+  /** Whether the player has put the result aside, to see how the match ended. */
+  let resultIsHidden = false;
+  let unread = 0;
   let notice = "";
   let noticeTimer: ReturnType<typeof setTimeout> | undefined;
 
   const heading = h("h2", { ariaLive: "polite" });
   const note = h("p", { role: "status" });
   const toast = h("p", { className: "toast", role: "status" });
-  const toggle = button("", () => setOpened(!opened), "pill");
+  const toggle = button("", () => setOpened(!opened && !resultIsHidden), "pill");
+  const hide = button(t("hide"), () => setOpened(false, true), "small hide");
   const ready = h("button", { onclick: (click) => toggleReady(client, click) });
-  const leave = button(t("leave"), quit);
-  const seats = seatList(t, client, max);
+  const leave = button(t("leave"), askToLeave);
+  const confirm = confirmation(t);
+  const table = standings(t, client, options);
+  const seats = seatList(t, client, max, confirm);
   const controls = hostControls(t, client, options);
-  const talk = options.chat ? chat(t, client, (line) => !body.offsetParent && tell(line)) : undefined;
+  const talk = options.chat ? chat(t, client, noteUnread) : undefined;
   const optionMenus = choiceMenus(options.optionChoices, (data) => client.setOptions(data));
   const playerMenus = choiceMenus(options.playerChoices, (data) => client.setPlayer(data));
   const menus = h("section", "choices", ...optionMenus.elements, ...playerMenus.elements);
-  const invite = !!client.link && createInvitation(client as LinkedClient, options.texts);
+  const invite =
+    !!client.link && createInvitation(options.invite === "code" ? { room: client.room } : client, options.texts);
   const body = h(
     "div",
     "body",
@@ -54,10 +61,11 @@ export function showRoom(shell: Shell, client: Client & { link?: string }, optio
   );
 
   const mySeat = () => client.getSnapshot().seats.find(({ local }) => local);
-  const notePlayed = (players: number) => remembered("sessionStorage", `played:${client.room}`, `${players}`);
 
-  function setOpened(open: boolean): void {
+  function setOpened(open: boolean, hidesResult = false): void {
     opened = open;
+    resultIsHidden = hidesResult;
+    if (open) unread = 0;
     update();
     (open ? heading : toggle).focus();
   }
@@ -69,14 +77,19 @@ export function showRoom(shell: Shell, client: Client & { link?: string }, optio
     update();
   }
 
+  function noteUnread(line: string): void {
+    if (!body.offsetParent) unread++;
+    tell(line);
+  }
+
+  function askToLeave(): void {
+    const isPlaying = () => client.status === "playing" && !!mySeat();
+    if (isPlaying()) confirm.ask(t("confirmLeave"), t("leave"), quit, isPlaying);
+    else void quit();
+  }
+
   async function quit(): Promise<void> {
-    // A seat in a running match is not given up on one slip of the thumb.
-    if (client.status === "playing" && mySeat() && notice !== t("confirmLeave")) {
-      tell(t("confirmLeave"));
-      return;
-    }
     stop();
-    notePlayed(0);
     // Loading the page again at once could lose the message, and the seat would stay taken.
     if (await client.leave()) onLeave();
     else await showLoss({ code: "unreachable" });
@@ -102,28 +115,40 @@ export function showRoom(shell: Shell, client: Client & { link?: string }, optio
     const inPlay = !result && status !== "lobby" && status !== "loading" && client.state !== undefined;
     const wait = describeWait(t, snapshot, min);
     if (status === "playing" && last.status !== "playing" && last.status !== "reconnecting") opened = false;
-    if (inPlay && mine) notePlayed(snapshot.seats.filter(({ online }) => online).length);
+    if (!result) resultIsHidden = false;
+    controls.update(snapshot, between);
+    const isShort = between && snapshot.seats.length < min;
+    const advice = isShort && invite && controls.offersBot() ? t("inviteOrAddBot") : "";
+    // With too few players left, what comes next is to find more, so the room is shown with the result.
+    const showsRoom = opened || (isShort && !!mine);
 
-    stage.className = `stage ${result ? (opened ? "" : "brief") : inPlay ? "" : "cover"}`;
-    card.hidden = inPlay && !opened;
+    stage.className = `stage ${result ? `result ${showsRoom ? "" : "brief"}` : inPlay ? "" : "cover"}`;
+    card.hidden = (inPlay && !opened) || resultIsHidden;
+    hide.hidden = !result || opened;
     toggle.hidden = !inPlay && !result;
     toggle.ariaExpanded = `${opened}`;
-    setText(toggle, opened ? t("close") : `${t(mine ? "room" : "watching")} · ${snapshot.seats.length}/${max}`);
+    const count = `${t(mine ? "room" : "watching")} · ${snapshot.seats.length}/${max}`;
+    setText(toggle, opened ? t("close") : resultIsHidden ? t("result") : count);
+    toggle.dataset.unread = unread > 0 ? t("unread", unread) : "";
     setText(heading, result || (!inPlay && wait) || t(inPlay ? "playing" : "room"));
-    setText(note, notice || (result || inPlay ? wait : ""));
+    setText(note, notice || advice || (result || inPlay ? wait : ""));
     setText(toast, card.hidden ? notice || wait : "");
-    setText(ready, t(mine?.ready ? "notReady" : result ? "rematch" : "ready"));
+    setText(ready, t(mine?.ready ? (result ? "cancelRematch" : "unready") : result ? "rematch" : "ready"));
     ready.className = mine?.ready ? "grow" : "grow primary";
     ready.hidden = !mine || !between;
-    body.classList.toggle("long", snapshot.seats.length > SHORT_LIST);
     seats.update(snapshot);
-    controls.update(snapshot, between);
+    body.classList.toggle("long", seats.rowCount() > SHORT_LIST);
+    table.update(snapshot);
+    confirm.update();
     optionMenus.update(snapshot.options, between && isHost);
     playerMenus.update(mine?.player, between && !!mine);
 
+    // The card waits a moment, so that the last move is seen and a button that is still being mashed presses nothing.
+    card.classList.toggle("arriving", !!result && (!last.end || (card.classList.contains("arriving") && !card.hidden)));
     if (result && !last.end) heading.focus({ preventScroll: true });
   }
 
+  const bar = h("div", "bar", toast, toggle);
   const subscriptions = [
     client.subscribe(update),
     askAgainOnNewOptions(client, () => tell(t("optionsChanged"))),
@@ -133,37 +158,13 @@ export function showRoom(shell: Shell, client: Client & { link?: string }, optio
     for (const unsubscribe of subscriptions) unsubscribe();
     talk?.stop();
     clearTimeout(noticeTimer);
-    toggle.remove();
-    toast.remove();
+    bar.remove();
   }
 
-  shell.show(heading, note, body, h("footer", "row", leave, ready));
+  shell.show(heading, hide, table.element, note, body, h("footer", "row", leave, ready), confirm.element);
   card.classList.add("wide");
-  card.onkeydown = ({ key }) => void (key === "Escape" && opened && setOpened(false));
-  stage.prepend(toggle, toast);
+  card.onkeydown = ({ key }) => void (key === "Escape" && opened && !confirm.element.open && setOpened(false));
+  stage.prepend(bar);
   update();
   return stop;
-}
-
-/** What the host can do to the table as a whole. Each button shows only when it would work. */
-function hostControls(t: Translate, client: Client, { botPlayer, playerChoices, chat }: ScreenOptions) {
-  const { min, max } = client.identity.seats;
-  const addBot = button(t("addBot"), () => client.addBot(botPlayer?.() ?? firstValues(playerChoices)));
-  const lock = button("", () => client.lock(!client.getSnapshot().locked));
-  const mute = button("", () => client.muteSpectators(!client.getSnapshot().spectatorsMuted));
-  const start = button(t("start"), () => client.start());
-  const element = h("footer", "row", addBot, lock, mute, start);
-
-  return {
-    element,
-    update({ isHost, locked, spectatorsMuted, seats }: ClientSnapshot, between: boolean): void {
-      const ready = seats.filter((seat) => seat.ready);
-      element.hidden = !isHost;
-      addBot.hidden = !between || seats.length >= max || !(botPlayer ?? client.identity.bots);
-      start.hidden = !between || ready.length < min || seats.some((seat) => seat.local && !seat.ready);
-      mute.hidden = !chat || !client.identity.spectatorChat;
-      setText(mute, t(spectatorsMuted ? "unmute" : "mute"));
-      setText(lock, t(locked ? "unlock" : "lock"));
-    },
-  };
 }

@@ -1,11 +1,14 @@
 import type { MatchPlayer } from "../../core/log/match.ts";
 import type { Client, ClientSnapshot, SeatView } from "../client.ts";
+import type { Confirmation } from "./confirmation.ts";
 import { button, h, setRows, setText } from "./dom.ts";
 import type { Translate } from "./texts.ts";
 
 const GRADES = ["poor", "fair", "good", "excellent"];
 /** Each seat's hue is the golden angle on from the last, so that neighbours differ however many there are. */
 const HUE_STEP = 137.5;
+/** More bots than this share one row. */
+const MAX_BOT_ROWS = 3;
 
 /** The name in a player's data, if there is one. A peer can send anything, so it may not be a string. */
 export function givenName(player: unknown): string {
@@ -18,38 +21,60 @@ export function nameOf(t: Translate, { seats }: { seats: readonly MatchPlayer[] 
   return givenName(view?.player) || t(view?.bot ? "bot" : "seat", seat + 1);
 }
 
+export function avatar(seat: number, label = `${seat + 1}`): HTMLElement {
+  const element = h("span", { className: "avatar", ariaHidden: "true" }, label);
+  element.style.background = `var(--rollroom-seat-${seat}, oklch(.78 .14 ${25 + seat * HUE_STEP}))`;
+  return element;
+}
+
 /** Who is in the room, how each of them is doing, and what the host can do to them. */
-export function seatList(t: Translate, client: Client, max: number) {
+export function seatList(t: Translate, client: Client, max: number, confirm: Confirmation) {
   const heading = h("h3");
   const list = h("ul", "seats");
+  const action = (label: string, ariaLabel: string, act: () => void) =>
+    Object.assign(button(label, act, "small"), { ariaLabel });
+
+  function askToKick(seat: number, name: string): void {
+    const isThere = () => {
+      const { seats, isHost } = client.getSnapshot();
+      return isHost && seats.some((view) => view.seat === seat && !view.bot) && nameOf(t, { seats }, seat) === name;
+    };
+    confirm.ask(t("confirmKick", name), t("remove"), () => client.kick(seat), isThere);
+  }
 
   function row(snapshot: ClientSnapshot, view: SeatView): HTMLElement {
     const { seat, local, online, away, ready, grade, host, bot } = view;
     const between = snapshot.status !== "playing";
     const state = !online ? t("offline") : away ? t("away") : between && t(ready ? "ready" : "notReady");
-    const avatar = h("span", { className: "avatar", ariaHidden: "true" }, `${seat + 1}`);
-    avatar.style.background = `var(--rollroom-seat-${seat}, oklch(.78 .14 ${25 + seat * HUE_STEP}))`;
     const bars = online && !bot && grade !== "unknown" && h("i", { className: "grade", role: "img", title: t(grade) });
     if (bars) bars.style.setProperty("--bars", `${25 * (GRADES.indexOf(grade) + 1)}%`);
     const name = nameOf(t, snapshot, seat);
     const notes = [local && t("you"), host && t("host"), state].filter(Boolean).join(" · ");
     const caption = h("small", between && ready && online ? "ready" : "", notes);
     const words = h("div", "grow", h("b", { dir: "auto" }, name), caption);
-    const action = (verb: "kick" | "setHost", icon: string) => {
-      const element = button(icon, () => client[verb](seat), "icon");
-      element.title = element.ariaLabel = t(verb, name);
-      return snapshot.isHost && !local && element;
-    };
-    const actions = [!bot && online && action("setHost", "★"), action("kick", "✕")];
-    return h("li", online && !away ? "" : "offline", avatar, words, ...actions, bars);
+    const actions = [
+      !bot && online && action(t("makeHost"), t("setHost", name), () => client.setHost(seat)),
+      action(t("remove"), t("kick", name), () => (bot ? client.kick(seat) : askToKick(seat, name))),
+    ];
+    const controls = snapshot.isHost && !local && h("span", "actions", ...actions);
+    return h("li", online && !away ? "" : "offline", avatar(seat), words, bars, controls);
+  }
+
+  function rowOfBots({ isHost }: ClientSnapshot, bots: SeatView[]): HTMLElement {
+    const { seat } = bots[bots.length - 1];
+    const remove = isHost && action(t("remove"), t("kick", t("bot", seat + 1)), () => client.kick(seat));
+    return h("li", "", avatar(seat, "⚙"), h("div", "grow", h("b", "", t("bots", bots.length))), remove);
   }
 
   return {
     element: h("section", "", heading, list),
+    rowCount: () => list.children.length,
     update(snapshot: ClientSnapshot): void {
       setText(heading, `${t("players")} ${snapshot.seats.length}/${max}`);
-      const rows = snapshot.seats.map((view) => row(snapshot, view));
-      setRows(list, rows);
+      const bots = snapshot.seats.filter(({ bot }) => bot);
+      const isCrowd = bots.length > MAX_BOT_ROWS;
+      const rows = snapshot.seats.filter(({ bot }) => !bot || !isCrowd).map((view) => row(snapshot, view));
+      setRows(list, isCrowd ? [...rows, rowOfBots(snapshot, bots)] : rows);
     },
   };
 }

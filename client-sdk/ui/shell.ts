@@ -1,12 +1,14 @@
 import { RollroomError } from "../../core/errors.ts";
+import { isLocalPage } from "../link/join-by-link.ts";
 import { addShadow, button, type Child, h } from "./dom.ts";
+import { ignoreDoubleTaps } from "./double-tap.ts";
 import { STYLE } from "./style.ts";
 import { type LobbyTexts, type Translate, textNameOf, translator } from "./texts.ts";
 
 /** The layer over the page, with the one card in which every screen is shown. */
 export interface Shell {
   t: Translate;
-  /** Its class says where the card is: "cover" is in the middle, over a backdrop, and "brief" is at the foot. */
+  /** Its class says where the card is: "cover" is in the middle, over a backdrop, and "result" is in the middle with none. */
   stage: HTMLElement;
   card: HTMLElement;
   /** Replaces the screen. */
@@ -24,6 +26,7 @@ export function createShell(element: Element | null, texts?: Partial<LobbyTexts>
   const stage = root.appendChild(h("div", "", card));
   // Otherwise a game that binds Space or the arrows would take them from the card's controls.
   card.addEventListener("keydown", (event) => event.stopPropagation());
+  const stopGuarding = ignoreDoubleTaps(root.host);
   card.setAttribute("aria-labelledby", "heading");
 
   function show(heading: HTMLElement, ...content: Child[]): void {
@@ -48,7 +51,10 @@ export function createShell(element: Element | null, texts?: Partial<LobbyTexts>
           .map((name, index) => button(t(name), () => resolve(name), index === 0 ? "primary" : ""));
         show(h("h2", "", question), detail, h("section", "", ...buttons));
       }),
-    remove: () => root.host.remove(),
+    remove() {
+      stopGuarding();
+      root.host.remove();
+    },
   };
 }
 
@@ -56,8 +62,7 @@ export function createShell(element: Element | null, texts?: Partial<LobbyTexts>
 export function explain(t: Translate, error: Partial<RollroomError>) {
   const { code = "error", message, outdated } = error;
   const text = t(textNameOf(error));
-  return {
-    text,
-    detail: (text === t("error") || (!outdated && /^(game|needs|origin)_/.test(code))) && h("small", "", message),
-  };
+  // A player who has typed another game's code has no use for the difference between the two definitions.
+  const isForAuthor = !outdated && /^(game|needs|origin)_/.test(code) && (code !== "game_mismatch" || isLocalPage());
+  return { text, detail: (text === t("error") || isForAuthor) && h("small", "", message) };
 }

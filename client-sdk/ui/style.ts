@@ -9,23 +9,36 @@ export const STYLE = `
   --line: color-mix(in srgb, var(--text) 20%, var(--back));
   --dim: color-mix(in srgb, var(--text) 70%, var(--back));
   position: fixed; inset: 0; z-index: 1000; pointer-events: none;
-  color: var(--text); font: 16px/1.35 var(--rollroom-font, system-ui, sans-serif); text-align: start;
+  color: var(--text); font-size: 16px; line-height: 1.35; font-family: var(--rollroom-font); text-align: start;
 }
 * { box-sizing: border-box; margin: 0; min-width: 0; accent-color: var(--accent); scrollbar-color: var(--line) #0000 }
-[hidden], p:empty, ul:empty { display: none !important }
+[hidden], p:empty, ul:empty, ol:empty, dialog:not([open]), .standings:not(:has(li, p:not(:empty))) { display: none !important }
 :focus-visible { outline: 2px solid var(--text); outline-offset: 2px }
 .stage { position: absolute; inset: 0; display: flex; flex-direction: column; gap: 8px; align-items: end; padding: 12px }
-.stage > * { pointer-events: auto }
+.card, .pill { pointer-events: auto }
+.bar { display: flex; flex: none; gap: 8px; justify-content: end; align-items: center; width: 100% }
+.cover .bar { display: none }
 .cover { align-items: center; justify-content: center; pointer-events: auto; background: var(--rollroom-backdrop, #0b0d16cc) }
 .card {
   display: flex; flex-direction: column; gap: 16px; width: min(100%, 400px); min-height: 0; padding: 20px; overflow: auto;
   border: 1px solid var(--line); border-radius: calc(var(--radius) * 1.6); background: var(--back); box-shadow: 0 16px 48px #0006;
 }
-.cover .wide { width: min(100%, 780px) }
-.brief .card { max-width: 336px; margin-top: auto; padding: 14px 20px; gap: 10px }
+:is(.cover, .result:not(.brief)) .wide { width: min(100%, 780px) }
+dialog.card { width: min(100% - 48px, 340px); margin: auto; color: inherit }
+dialog::backdrop { background: #0009 }
+.result > .card { position: relative; margin: auto; gap: 12px }
+.result > .card > h2 { padding: 0 52px; color: var(--accent); font-size: clamp(24px, 6vmin, 36px); line-height: 1.1; text-align: center }
+.result > .card > p, .series { text-align: center }
+.hide { position: absolute; top: 12px; right: 12px }
+.place { width: 24px; color: var(--dim); text-align: center }
+.mine { outline: 2px solid var(--accent); outline-offset: -2px }
+.series { margin-top: 4px; font-weight: 700 }
+.result:not(.brief) ol { display: none }
+@media (max-height: 480px) { ol { flex: 0 1 auto; grid-template-columns: 1fr 1fr } ol li { padding: 0 6px } .result > .card { width: min(100%, 560px); padding: 12px; gap: 8px } }
 .brief .body { display: none }
 .body { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 16px 28px; margin: -4px; padding: 4px; overflow: auto }
-section, form, label, ul { display: grid; gap: 8px; align-content: start; padding: 0 }
+section, form, label, ul, ol { display: grid; gap: 8px; align-content: start; padding: 0 }
+.standings, ol { flex: none; gap: 4px }
 .row, li, footer { display: flex; gap: 8px; align-items: center }
 .row > input, footer input, .grow { flex: 1 }
 footer.row { flex-wrap: wrap }
@@ -40,8 +53,13 @@ input { width: 100%; background: none }
 button { flex: none; font-weight: 600; cursor: pointer }
 button:hover { filter: brightness(1.15) }
 .primary { border-color: #0000; background: var(--accent); color: var(--rollroom-on-accent, #1b1e2e) }
-.icon { width: 32px; min-height: 36px; padding: 0; border: 0; background: none; color: var(--dim) }
+.small { min-height: 36px; padding: 0 10px; background: none; font-size: 13px }
+.actions { display: flex; gap: 6px; margin-left: auto }
+.seats li { flex-wrap: wrap }
+.seats .grow { flex-basis: 72px }
 .pill, .toast { max-width: 100%; padding: 8px 14px; border: 1px solid var(--line); border-radius: 22px; background: var(--back); font-size: 14px }
+.toast { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.pill:not([data-unread=""])::after { content: " " attr(data-unread); margin-left: 4px; color: var(--accent) }
 .rollroom-invitation { grid-template-columns: 1fr auto; align-items: center }
 code { display: block; margin-top: 8px; color: var(--accent); font: 700 min(22px, 4.6vw) ui-monospace, monospace }
 canvas { width: 116px; border-radius: 8px; image-rendering: pixelated }
@@ -64,6 +82,10 @@ li b { display: block; overflow: hidden; text-overflow: ellipsis; white-space: n
   background: linear-gradient(90deg, var(--dim) var(--bars), var(--line) 0); mask: repeating-linear-gradient(90deg, #000 0 4px, #0000 0 5px);
 }
 .busy::before { content: ""; display: inline-block; width: .7em; height: .7em; margin-right: .5em; border: 2px solid var(--accent); border-top-color: #0000; border-radius: 50% }
-@media (prefers-reduced-motion: no-preference) { .busy::before { animation: spin 1s linear infinite } }
+@media (prefers-reduced-motion: no-preference) {
+  .busy::before { animation: spin 1s linear infinite }
+  .arriving { animation: arrive 1.2s }
+}
+@keyframes arrive { 0%, 70% { opacity: 0; scale: .9; pointer-events: none } }
 @keyframes spin { to { rotate: 1turn } }
 `;

@@ -49,6 +49,8 @@ export interface Hello {
   late?: LatePolicy;
   /** How many seats were playing before the room was lost, as to an edit of the rules. It waits a moment for them all. */
   gather?: number;
+  /** The seat that this client had then. */
+  seat?: number;
   /** From the creator: shows the room in the list of open rooms. */
   listed?: boolean;
   /** Asks for the log from `from`, in place of a fresh start. The client has read it up to `confirmed`. */

@@ -31,7 +31,7 @@ const client = await mountLobby(main, four, {
   // By then quick match has widened its search to 400 points either way.
   quickMatch: { options: { seconds: CLOCKS.quick }, botsAfter: 11_000 },
   describeResult,
-  texts: { title: "Four in a row", create: "Start a game", needPlayers: "Send a friend the link, or add a bot" },
+  texts: { title: "Four in a row", create: "Start a game" },
 });
 list?.remove();
 sample.replaceWith(table(client));

@@ -1,4 +1,5 @@
 import type { Client } from "../../client-sdk/client.ts";
+import { connections } from "../../client-sdk/connect.ts";
 import { fetchRoute, type ServerOptions } from "../../client-sdk/server-address.ts";
 import { type ErrorCode, messageOf, onWarning, RollroomError } from "../../core/errors.ts";
 import { prepare } from "../../core/game/content.ts";
@@ -16,14 +17,19 @@ const REPORT_ATTEMPTS = 10;
 const REPORT_RETRY_MS = 300;
 
 let listening = false;
+const watched = new WeakSet<Client>();
 
-/** For development: shows uncaught errors and Rollroom's warnings on the page. */
+/**
+ * For development: shows uncaught errors and Rollroom's warnings on the page. For each client that connects later, it
+ * shows a throw in the rules with its frame, and a desync with the fields that differ and the lines to suspect.
+ */
 export function showErrors(): void;
-/** Also shows a throw in the rules with its frame, and a desync with the fields that differ and the lines to suspect. */
+/** The same, and for a client that has connected already. */
 export function showErrors<T extends GameTypes>(game: Game<T>, client: Client<T>, server?: ServerOptions): void;
 export function showErrors(game?: Game, client?: Client, server: ServerOptions = {}): void {
   if (!listening) {
     listening = true;
+    connections.watch = showErrors;
     addEventListener("error", ({ error, message }) => showThrow("The page threw", error ?? message));
     // Vite's own overlay for a file that does not compile is missed by a tab that was reloading just then.
     document.addEventListener("error", showFailedScript, true);
@@ -37,7 +43,8 @@ export function showErrors(game?: Game, client?: Client, server: ServerOptions =
       showThrow("A mistake in the game", warning);
     });
   }
-  if (!game || !client) return;
+  if (!game || !client || watched.has(client)) return;
+  watched.add(client);
 
   const showMistake = (error: RollroomError | undefined) => {
     if (error && MISTAKES.includes(error.code)) showThrow(`The game stopped on frame ${client.frame}`, error);

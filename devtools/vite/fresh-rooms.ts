@@ -1,7 +1,7 @@
 import { roomKey } from "../../core/wire/room-code.ts";
 
 /** A room's routes have no dot in them, unlike the files of a game that has a folder called rooms. */
-const ROOM_ROUTE = /(?<=^[^?]*\/rooms\/)[^/?.]+(?=(\/\w+)?(\?|$))/;
+const ROOM_ROUTE = /(?<=^[^?]*\/rooms\/)[^/?.]+(?=(\/\w+){0,2}(\?|$))/;
 /** Leaves space for the suffix within a code's 64 characters. */
 const MAX_STEM_LENGTH = 52;
 

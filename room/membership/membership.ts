@@ -218,9 +218,9 @@ export class Membership {
     const bots = isAlone ? asked : [];
     if (bots.length > 0) seating.requireBots();
     for (const player of bots) this.#check("player", player ?? undefined);
-    const member = seating.seat(hello, visitor);
+    const member = seating.seat(hello, visitor, hasHost ? hello.seat : matched?.order);
     if (isFirst) lobby.greetFirstMember(hasHost ? hello : { gather: matched?.seats });
-    seating.fillWithBots(bots, matched?.seats);
+    seating.fillWithBots(bots, hasHost ? hello.gather : matched?.seats);
     return member;
   }
 

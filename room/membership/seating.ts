@@ -36,9 +36,13 @@ export class Seating {
   }
 
   /** Seats all of the hello's players, or throws and seats none. A shared screen becomes a member with no seat. */
-  seat(hello: Pick<Hello, "token" | "localSeats" | "player" | "ready">, { user, profile, matched }: Visitor): Member {
+  seat(
+    hello: Pick<Hello, "token" | "localSeats" | "player" | "ready">,
+    { user, profile, matched }: Visitor,
+    firstChoice?: number,
+  ): Member {
     const { members, bots, lobby, runningMatch } = this.#deps;
-    const seats = this.#choose(hello.localSeats, this.#freeSeats(matched?.order));
+    const seats = this.#choose(hello.localSeats, this.#freeSeats(firstChoice));
     const match = seats.length > 0 ? runningMatch() : undefined;
     const displaced = bots.all.filter(({ seat }) => seats.includes(seat));
     const member = members.draft({

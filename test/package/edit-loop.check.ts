@@ -211,11 +211,11 @@ describe.skipIf(!executablePath)("a new project", () => {
     for (const store of ["localStorage", "sessionStorage"])
       await expect(frame.evaluate(store)).rejects.toThrow("denied");
     await press(frame, "Create a room");
-    const invitation = await frame.getByRole("textbox", { name: "Link to this room" }).inputValue();
-    expect(invitation).toMatch(`${server.url}/?room=`);
-    await frame.getByRole("img", { name: "Link to this room" }).waitFor();
+    const code = await frame.locator(".rollroom-invitation code").innerText();
+    expect(await frame.getByRole("textbox").count()).toBe(0);
     await press(frame, "Ready");
-    const friend = await visit(invitation, await newContext());
+    const friend = await visit(server.url, await newContext());
+    await friend.getByLabel("Room code or link").fill(code);
     await press(friend, "Join");
     await allPlay([frame, friend]);
     await skatesUp(RED, page, friend);

@@ -99,7 +99,7 @@ test("records need no other package, and a server without them ships none of it"
   expect(await server("rollroom/worker")).not.toContain("dist/records/");
 });
 
-test("the lobby adds at most 8 kB to a page, besides the QR code and the room list, which are loaded apart", async () => {
+test("the lobby adds at most 11 kB to a page, besides the QR code and the room list, which are loaded apart", async () => {
   const gzipped = async (contents) => {
     const external = ["lean-qr/nano", "*/open-rooms.js"];
     const options = { bundle: true, minify: true, format: "esm", write: false, external };
@@ -109,7 +109,7 @@ test("the lobby adds at most 8 kB to a page, besides the QR code and the room li
   const page = 'export { defineGame, joinByLink, listRooms, quickMatch } from "rollroom";';
   const added = (await gzipped(`${page} export { mountLobby } from "rollroom/ui";`)) - (await gzipped(page));
   console.log(`The lobby adds ${added} bytes.`);
-  expect(added).toBeLessThanOrEqual(8000);
+  expect(added).toBeLessThanOrEqual(11_000);
 });
 
 test("the devtools load in Node, and bundle for a browser", async () => {

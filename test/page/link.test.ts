@@ -108,6 +108,29 @@ describe.skipIf(site.missing)("joinByLink", () => {
     await expect(join(await site.open(moved.link))).rejects.toThrow("This page is older");
   });
 
+  test("makes a room that was lost under its tabs again, with the same seats and bots", async () => {
+    const rules = "tallyGame({ seats: { min: 3, max: 3 }, bot: () => ({}) })";
+    const enter = (page, options) =>
+      page.evaluate(`joinByLink(${rules}, ${options}).then((joined) => (window.client = joined).seat)`);
+    const tabs = [await site.open("/?room=edited"), await site.open("/?room=edited")];
+    for (const tab of tabs) await enter(tab, "{ ready: false }");
+    await tabs[0].evaluate("client.addBot({ name: 'Kit' })");
+    await tabs[1].waitForFunction("client.players[2]");
+    // As the Vite plugin does after an edit of the rules.
+    for (const tab of tabs) {
+      await tab.reload();
+      await tab.evaluate(() => {
+        window.WebSocket = class extends WebSocket {
+          constructor(url, protocols) {
+            super(url.replace("edited", "edited_edit1"), protocols);
+          }
+        };
+      });
+    }
+    expect([await enter(tabs[1], "{}"), await enter(tabs[0], "{}")]).toEqual([1, 0]);
+    expect(await tabs[0].evaluate("client.players[2]")).toEqual({ name: "Kit" });
+  });
+
   test("works with storage blocked or spoilt, and links to the page that the author names", async () => {
     const block = () => {
       const get = () => {
@@ -160,6 +183,25 @@ describe.skipIf(site.missing)("useRoom", () => {
     await expect.poll(() => sockets[0].isClosed()).toBe(true);
     await page.evaluate("render({})");
     await shows(page, "strict true online,online 1");
+  });
+
+  test("gives two components one seat in one room, for as long as either is mounted", async () => {
+    const page = await site.open();
+    await page.evaluate(() => {
+      const game = digitsGame();
+      const Seats = () => `${useRoom(game).snapshot?.seats.filter(({ online }) => online).length} `;
+      const root = createRoot(document.querySelector("main"));
+      window.render = (...keys) => root.render(keys.map((key) => React.createElement(Seats, { key })));
+    });
+    const sockets = [];
+    page.on("websocket", (socket) => sockets.push(socket));
+    await page.evaluate("render('a', 'b')");
+    await shows(page, "1 1 ");
+    await page.evaluate("render('b', 'c', 'd')");
+    await shows(page, "1 1 1 ");
+    expect(sockets.map((socket) => socket.isClosed())).toEqual([false]);
+    await page.evaluate("render()");
+    await expect.poll(() => sockets[0].isClosed()).toBe(true);
   });
 
   test("follows a change of room, and gives a refusal as its error", async () => {

@@ -15,7 +15,7 @@ const HOSTILE = "<img src=x onerror=f()>";
 function mount(page, options = {}, rules = {}) {
   return page.evaluate(
     ([options, rules]) => {
-      const step = (_state, _inputs, ctx) => ctx.commands.length > 0 && ctx.end({ winner: 1 });
+      const step = (_state, _inputs, ctx) => ctx.commands.length > 0 && ctx.end({ winner: 1, scores: [4, 9, 4] });
       const game = tallyGame({ tickRate: 20, seats: { min: 2, max: 3 }, bot: () => ({}), step, ...rules });
       const controls = bindControls(game, keyboard({ jump: "Space" }));
       window.mounted = new AbortController();
@@ -91,6 +91,9 @@ describe.skipIf(site.missing)("the lobby", () => {
     await press(host, "Room · 2/3");
     await host.getByRole("textbox", { name: "Chat" }).pressSequentially("go\n");
     await guest.getByRole("status").getByText("Ann $&: go").waitFor();
+    const pill = guest.getByRole("button", { name: "Room · 2/3 1 new" });
+    const [line, beside] = await Promise.all([guest.getByRole("status").boundingBox(), pill.boundingBox()]);
+    expect(line.y + line.height).toBeLessThanOrEqual(beside.y + beside.height);
     await photograph(host, "lobby-in-play");
     await host.keyboard.press("Escape");
     await host.getByRole("dialog").waitFor({ state: "hidden" });
@@ -104,13 +107,96 @@ describe.skipIf(site.missing)("the lobby", () => {
 
     await host.waitForFunction("client.match === 2");
     await host.evaluate("client.command('end')");
-    await sees(guest, "You win!");
+    await sees(guest, /Wins so far: .?Ann \$&.? 0 – .*2$/);
     const link = host.url();
     await press(guest, "Leave");
     await host.waitForFunction("client.players[1] === undefined");
     await enter(link, "Wes", options);
     await host.waitForFunction("client.players[1]?.name === 'Wes'");
     await sees(host, `${HOSTILE} wins`);
+  });
+
+  test("ranks a result with its ties, in the page's font, and can put it aside", async () => {
+    const page = await enter("/", "Ann", { bots: 2, ready: true }, PHONE);
+    await page.addStyleTag({ content: "body { font-family: monospace }" });
+    await page.waitForFunction("window.client?.status === 'playing'");
+    await page.evaluate("client.command('end')");
+    await sees(page, "Press Rematch to play again");
+    const rows = await page.getByRole("list", { name: "Standings" }).getByRole("listitem").allTextContents();
+    // A row's place, seat, name and score.
+    expect(rows).toEqual(["12Bot 29", "21Ann4", "23Bot 34"]);
+    expect(await page.getByRole("dialog").evaluate((card) => getComputedStyle(card).fontFamily)).toBe("monospace");
+    await press(page, "Hide");
+    await page.getByRole("dialog").waitFor({ state: "hidden" });
+    await page.getByRole("button", { name: "Result" }).press("Enter");
+    await sees(page, "Bot 2 wins");
+    await page.addStyleTag({ content: "body { font-family: sans-serif }" });
+    await photograph(page, "lobby-result");
+    await page.setViewportSize({ width: 640, height: 330 });
+    await photograph(page, "lobby-result-landscape");
+  });
+
+  test.each([
+    ["a mouse", {}, (page, x, y) => page.mouse.dblclick(x, y)],
+    ["a finger", PHONE, (page, x, y) => Promise.all([page.touchscreen.tap(x, y), page.touchscreen.tap(x, y)])],
+  ])("lets a double tap with %s do one thing", async (_, device, tapTwiceAt) => {
+    const page = await enter("/", "Ann", { bots: 1 }, { rules: { seats: { min: 2, max: 4 } }, ...device });
+    async function doubleTap(name) {
+      await page.waitForTimeout(450);
+      const target = page.getByRole("button", { name, exact: true });
+      await target.scrollIntoViewIfNeeded();
+      const { x, y, width, height } = await target.boundingBox();
+      await tapTwiceAt(page, x + width / 2, y + height / 2);
+    }
+    /** The room answers in order, so by then it has done all that the taps asked for. */
+    async function seatCount() {
+      const locked = await page.evaluate("client.getSnapshot().locked");
+      await page.evaluate(`client.lock(${!locked})`);
+      await sees(page, locked ? /^Lock the room/ : "Unlock the room");
+      return page.evaluate("client.getSnapshot().seats.length");
+    }
+    await doubleTap("Add a bot");
+    expect(await seatCount()).toBe(3);
+    await doubleTap("Remove Bot 2");
+    expect(await seatCount()).toBe(2);
+
+    // As when the match starts between the two taps, and the second lands on the game.
+    await page.evaluate(() => {
+      const lobby = document.querySelector(".rollroom-lobby");
+      document.body.style.height = "100vh";
+      window.taps = 0;
+      document.body.onclick = () => (lobby.hidden = ++taps === 1);
+    });
+    await doubleTap("Ready");
+    await page.waitForFunction("client.status === 'playing'");
+    expect(await page.evaluate("taps")).toBe(1);
+    await page.evaluate("document.body.onclick = null; document.querySelector('.rollroom-lobby').hidden = false");
+
+    await page.getByRole("button", { name: "Room · 2/4" }).press("Enter");
+    await doubleTap("Leave");
+    await sees(page, "Give up your seat in this match?");
+    expect(await page.evaluate("client.status")).toBe("playing");
+    await page.evaluate("client.command('end')");
+    await page.getByRole("alertdialog").waitFor({ state: "hidden" });
+  });
+
+  test("says that a link leads nowhere, or to another game", async () => {
+    const page = await enter(`${site.remote}?room=bako-rimu-te`, "Ann");
+    await sees(page, "This link leads to no room.");
+    await press(page, "Create a room");
+    await sees(page, "Send a friend the link, or add a bot");
+    const other = await enter(page.url(), "Bo", {}, { rules: { name: "other" } });
+    await sees(other, "That room is playing another game.");
+    expect(await other.locator("small").count()).toBe(0);
+  });
+
+  test("shows only the code on a portal, and the author's words on its first screen", async () => {
+    const page = await site.open();
+    await mount(page, { invite: "code", intro: "<b>Jump</b> to win" });
+    await sees(page, "<b>Jump</b> to win");
+    await press(page, "Create a room");
+    await sees(page, "Invite a friend");
+    expect(await page.locator(".rollroom-invitation :is(input, canvas, button)").count()).toBe(0);
   });
 
   test("lets the host add a bot, lock the room, remove a player, hand over, and start without the rest", async () => {
@@ -123,6 +209,8 @@ describe.skipIf(site.missing)("the lobby", () => {
     expect(await guest.getByRole("button", { name: /Remove|Lock|bot/ }).count()).toBe(0);
 
     await press(host, "Remove Bo");
+    await photograph(host, "lobby-confirm");
+    await press(host, "Remove");
     await sees(guest, "The host removed you.");
     await press(host, "Lock the room");
     await sees(host, "Unlock the room");
@@ -131,7 +219,7 @@ describe.skipIf(site.missing)("the lobby", () => {
     await press(host, "Unlock the room");
     await sees(host, "Lock the room");
     await press(late, "Try again");
-    await press(host, "Make Cy the host");
+    await press(host, "Make host: Cy");
     await press(late, "Ready");
     await press(late, "Start without the rest");
     await sees(host, "This match has already started.");
@@ -170,12 +258,15 @@ describe.skipIf(site.missing)("the lobby", () => {
     await shows(host, "Ann\nyou · host · Not ready", "Bo\nOffline");
     await press(host, "Ready");
     await sees(host, "Waiting for Bo");
-    await press(host, "Not ready");
+    await press(host, "Cancel ready");
     const third = await enter(host.url(), "Cy", { texts: { room_full: "Complet." } }, { rules });
     await sees(third, "Complet.");
     await press(third, "Watch");
     await shows(third, "Ann\nhost · Not ready", "Bo\nOffline");
     expect(await third.evaluate("client.seat")).toBe(-1);
+    await third.reload();
+    await mount(third, {}, rules);
+    await third.waitForFunction("window.client?.seat === -1");
 
     await site.server.kill();
     await sees(host, "Reconnecting…");
@@ -324,7 +415,12 @@ describe.skipIf(site.missing)("the lobby", () => {
       content:
         "body { --rollroom-background: #fff; --rollroom-text: #123; --rollroom-accent: #07c; --rollroom-on-accent: #fff }",
     });
-    await sees(page, "Players 15/16");
+    await shows(page, "Ann\nyou · host · Not ready", "14 bots");
+    await page.evaluate(async (rules) => {
+      const game = tallyGame({ tickRate: 20, bot: () => ({}), ...rules });
+      for (let count = 0; count < 11; count++) await connect(game, { room: client.room, ready: false });
+    }, rules);
+    await sees(page, "Players 16/16");
     await photograph(page, "lobby-long");
     const ready = page.getByRole("button", { name: "Ready", exact: true });
     const { y, height } = await ready.boundingBox();

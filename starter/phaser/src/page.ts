@@ -1,15 +1,14 @@
 import Phaser from "phaser";
 import { bindControls, keyboard, touch } from "rollroom";
-import { showErrors } from "rollroom/devtools";
 import { mountLobby } from "rollroom/ui";
 import { game } from "./game.ts";
 import { HEIGHT, WIDTH } from "./level.ts";
 import { Play } from "./scene.ts";
 
-// Set VITE_SERVER to your Worker's address to build a page for another site, such as itch.io.
+// Set VITE_SERVER to your Worker's address to build a page for a portal. Those allow no links to other sites, or chat.
 const url = import.meta.env.VITE_SERVER;
-const client = await mountLobby(document.body, game, { url, linkBase: url, texts: { title: "Gem Hop" } });
-if (import.meta.env.DEV) showErrors(game, client, { url });
+const place = url ? ({ url, code: "short", invite: "code" } as const) : {};
+const client = await mountLobby(document.body, game, { ...place, texts: { title: "Gem Hop" } });
 
 const controls = bindControls(
   game,
