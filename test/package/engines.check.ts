@@ -25,11 +25,15 @@ const EXPOSE = `
   client.on("desync", (desync) => desyncs.push(desync));
   Object.assign(window, { client, desyncs });`;
 
-/** `progress` is a part of the state that only grows, and that only play can make grow. */
+/** Of a state, `played` is true only once inputs have changed it, and `joined` only once seat 2 has taken part. */
 const GAMES = [
-  { path: "/", progress: "client.state.heroes[0].body.x > 300 ? 1 : 0" },
-  { path: "/pit.html", progress: "client.state.falls[0]" },
-  { path: "/cart.html", progress: "client.state.cart.memory.buffer.byteLength / 65536 - 1" },
+  { path: "/", played: "state.heroes[0].body.x > 300", joined: "state.heroes.length === 3" },
+  {
+    path: "/pit.html",
+    played: "state.falls[0] > 0",
+    joined: "state.world.getRigidBody(state.balls[2]).linvel().x > 4",
+  },
+  { path: "/cart.html", played: "state.cart.memory.buffer.byteLength > 65536", joined: "state.cart.exports.x(2) > 0" },
 ];
 
 beforeAll(async () => {
@@ -84,7 +88,8 @@ describe.skipIf(!executablePath)("in Chromium, on workerd", () => {
       await page.goto(new URL(address, server.url).href);
       return page;
     }
-    const reaches = (page, condition) => page.waitForFunction(`window.client?.state && ${condition}`);
+    const reaches = (page, condition) =>
+      page.waitForFunction(`((state) => state && ${condition})(window.client?.state)`);
     async function startMatch(path) {
       const first = await open(path);
       await press(first, "Create a room");
@@ -118,7 +123,7 @@ describe.skipIf(!executablePath)("in Chromium, on workerd", () => {
   test("once built, each plays with the referee, a reload and a late joiner", async () => {
     await run(project, "npm", "run", "build");
     const { errors, open, reaches, startMatch, refereedFrame } = await visit("exec", "--", "vite", "preview");
-    async function play({ path, progress }) {
+    async function play({ path, played, joined }) {
       const [first, second] = await startMatch(path);
       await first.keyboard.down("ArrowRight");
       await reaches(second, `client.confirmedFrame > ${SNAPSHOT_FROM_FRAME}`);
@@ -133,11 +138,12 @@ describe.skipIf(!executablePath)("in Chromium, on workerd", () => {
       await Promise.all([second.reload(), late.goto(first.url())]);
       await press(late, "Join");
       await reaches(late, 'client.status === "playing"');
+      await reaches(first, joined);
       const joinedAt = await late.evaluate("client.frame");
       await expect.poll(() => refereedFrame(first)).toBeGreaterThan(joinedAt + 120);
       for (const [seat, page] of [first, second, late].entries()) {
-        await reaches(page, `client.confirmedFrame > ${joinedAt + 180}`);
-        expect(await page.evaluate(`[client.seat, desyncs, (${progress}) > 0]`)).toEqual([seat, [], true]);
+        await reaches(page, `client.confirmedFrame > ${joinedAt + 180} && ${played}`);
+        expect(await page.evaluate("[client.seat, desyncs]")).toEqual([seat, []]);
       }
       expect(new Set(snapshots).size).toBe(2);
       if (path === "/") await late.screenshot({ path: "test-results/phaser.png" });
