@@ -2,7 +2,6 @@ import { readdirSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
-import { manual } from "./scripts/site/manual.ts";
 import { masthead } from "./scripts/site/masthead.ts";
 import { sourceAlias } from "./scripts/source-alias.ts";
 
@@ -14,7 +13,7 @@ const pages = readdirSync(root, { recursive: true, encoding: "utf8" })
 export default defineConfig({
   root,
   appType: "mpa",
-  plugins: [masthead(), manual()],
+  plugins: [masthead()],
   resolve: { alias: sourceAlias },
   worker: { format: "es" },
   build: { target: "es2022", sourcemap: true, rolldownOptions: { input: pages } },

@@ -8,7 +8,7 @@ const PAGES: Pick<GamePage, "path" | "name" | "shortName">[] = [
 ];
 
 /** The site's name and links, with the page at `here` marked. */
-export function mastheadFor(here: string): string {
+function mastheadFor(here: string): string {
   const links = PAGES.map(({ path, name, shortName = name }) => {
     // A phone hides the spans.
     const spare = name.split(shortName).map((words) => words && `<span>${words}</span>`);

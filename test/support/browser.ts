@@ -40,7 +40,7 @@ export function useDemo(neededFor: string, serverOptions: ServerOptions = {}) {
 
   beforeAll(async () => {
     if (!executablePath) return;
-    server = await startServer({ assets: await builtDemo(), ...serverOptions });
+    server = await startServer({ ...serverOptions, assets: serverOptions.assets ?? (await builtDemo()) });
     browser = await chromium.launch({
       executablePath,
       args: ["--disable-gpu", `--disable-features=${UNUSED_FEATURES}`],

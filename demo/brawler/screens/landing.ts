@@ -13,7 +13,7 @@ export function landing(signal: AbortSignal): HTMLElement {
       "p",
       {},
       "Rollroom is multiplayer for web games, from rollback to turns, on Cloudflare Durable Objects. Try it here, or ",
-      h("a", { href: "/manual/" }, "build your own game"),
+      h("a", { href: "/manual/guides/first-game" }, "build your own game"),
       ".",
     ),
     button("Fight now", () => go({ play: "now" }), "primary huge"),
