@@ -10,6 +10,7 @@ import { type MatchEnd, SPECTATOR } from "../../core/log/match.ts";
 import { clamp } from "../../core/numbers.ts";
 import { readReplayFile } from "../../core/replay/file.ts";
 import { findMigration, findPlayable, type Playable, readReplayLog } from "../../core/replay/log.ts";
+import { releaseCopy } from "../../core/state/index.ts";
 import type { ClientEvents, Playback, RunOptions } from "../client.ts";
 import type { Effect } from "../effects.ts";
 import { Events } from "../events.ts";
@@ -54,7 +55,7 @@ export interface Replay<T extends GameTypes = GameTypes> extends Playback<T> {
   seek(frame: number): void;
   /** Pauses, and plays this many frames with their effects. A negative number seeks back. */
   step(frames?: number): void;
-  /** Stops `run`, and frees the state of a game with snapshot hooks. */
+  /** Stops `run`, and frees the state's opaque values. */
   close(): void;
 }
 
@@ -104,6 +105,8 @@ class ReplayPlayer implements Replay {
   #speed = 1;
   #closed = false;
   /** In a turn game: what `seat` sees now, and saw before the last step. */
+  /** The last two states of a turn game that were shown. */
+  readonly #copies: unknown[] = [];
   #turn: { frame: number; seat: number; state: unknown; previous: unknown } | undefined;
   #stepEffects: Effect[] = [];
 
@@ -228,6 +231,7 @@ class ReplayPlayer implements Replay {
   close(): void {
     this.pause();
     this.#closed = true;
+    for (const copy of this.#copies.splice(0)) releaseCopy(copy, this.#world.game.classes);
     this.#world.dispose();
   }
 
@@ -237,6 +241,7 @@ class ReplayPlayer implements Replay {
     if (this.#turn?.frame !== frame || this.#turn.seat !== seat) {
       const state = new Position(this.#world).seenBy(this.#world.table.seats[seat] === "empty" ? SPECTATOR : seat);
       this.#turn = { frame, seat, state, previous: state };
+      if (this.#copies.push(state) > 2) releaseCopy(this.#copies.shift(), this.#world.game.classes);
     }
     return this.#turn;
   }

@@ -47,10 +47,10 @@ if(i=p.count,${mark})p.originals[i]=o,(t=${add})[k${markedKey}]=m;
 else if((t=p.addUnmarked(o))===o)return o}
 ${eachKey(copy)}return t`;
   const run = `const{links}=q;let v,t,at=q.linkAt;
-for(;i<items.length&&(v=items[i],${isLink})&&(t=claim(p,v));i++){links[at++]=v;twin[i]=t}q.linkAt=at;return i`;
+for(;i<items.length&&(v=items[i],${isLink})&&(t=claim(p,v));i++){links[at++]=v;if(twin[i]!==t)twin[i]=t}q.linkAt=at;return i`;
   // These two do what `toTwin` and `toOriginal` do, but each site has a call of its own for the engine to learn from.
-  const link = (key: string, site: number) => `if(v=o[${key}],${isLink})
-links[at++]=v,g=guesses[${site}],t[${key}]=g?.shape.claim(g,v)??p.owner.claim(v,p,${site});`;
+  const link = (key: string, site: number) => `if(v=o[${key}],${isLink}){links[at++]=v;g=guesses[${site}];
+v=g?.shape.claim(g,v)??p.owner.claim(v,p,${site});if(t[${key}]!==v)t[${key}]=v}`;
   const load = (key: string) => `v=t[${key}];o[${key}]=typeof v=="number"?Math.max(v):${isLink}?links[at++]:v;`;
   const eachObject = (from: string, code: string) => `const{originals,twins,links,guesses}=p;let v,g,at=p.linkAt;
 for(let i=${from};i<p.count;i++){const o=originals[i],t=twins[i];${code}}p.linkAt=at`;

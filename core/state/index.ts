@@ -3,7 +3,7 @@ export { Classes } from "./classes.ts";
 export { constant } from "./constant.ts";
 export { decodeState, encodeState } from "./encoding.ts";
 export { hashState, sealContent } from "./hash.ts";
-export { Instances } from "./instances.ts";
+export { Instances, releaseCopy } from "./instances.ts";
 export { NamedConstants } from "./named-constants.ts";
 export { type OpaqueHooks, opaque } from "./opaque.ts";
 export { StateSave } from "./save.ts";

@@ -1,6 +1,7 @@
 import type { Classes } from "./classes.ts";
 import { Holder, type OpaqueType, SavedValue, savedValues } from "./opaque.ts";
 import { StateSave } from "./save.ts";
+import { walk } from "./walk.ts";
 
 /** The live instances of one state's opaque values. It sees that each is disposed of, once. */
 export class Instances {
@@ -61,5 +62,15 @@ export class Instances {
     this.find(state);
     this.keepOnly([]);
     this.#isClosed = true;
+  }
+}
+
+/** Frees the instances that the stand-ins in a copy of a state have loaded. */
+export function releaseCopy(copy: unknown, { hasOpaque, root }: Classes): void {
+  if (!hasOpaque || root) return;
+  for (const place of walk(copy)) {
+    const saved = savedValues.get(place.value as object);
+    place.isClosed = saved !== undefined;
+    saved?.release();
   }
 }

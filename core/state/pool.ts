@@ -40,6 +40,8 @@ export interface Owner {
   claim(container: object, pool: Pool, site: number): object;
 }
 
+const MIN_RENEWED = 64;
+
 /** What can be done to an object for good, from the least to the most. */
 const LOCKS = [(container: object) => container, Object.preventExtensions, Object.freeze];
 
@@ -50,14 +52,14 @@ export class Pool {
   readonly owner: Owner;
   readonly shape: Shape;
   /** The first `count` are in use. The twins beyond them wait for a later save. */
-  readonly originals: object[] = [];
+  originals: object[] = [];
   readonly twins: object[] = [];
   count = 0;
   finished = 0;
   /** How many originals the last capture left, for as long as this one has met only those, in order. See `compile`. */
   expected = 0;
   /** The originals of the objects to which the twins refer, in the order of the twins and their items. */
-  readonly links: object[] = [];
+  links: object[] = [];
   linkAt = 0;
   /** Whether `claim` has left anything for `finish` to do. */
   hasLinks = false;
@@ -79,6 +81,11 @@ export class Pool {
 
   /** Makes ready for the next capture. */
   reset(): void {
+    // Where objects come and go, so do these lists: the collector tracks each new object that is put in an old one.
+    if (this.expected === 0 && this.count >= MIN_RENEWED) {
+      this.originals = this.originals.slice(0, this.count);
+      this.links = this.links.slice();
+    }
     // Only an object that refuses its mark is asked whether it is frozen.
     this.expected = this.#locks.size > 0 ? 0 : this.count;
     this.count = this.finished = this.linkAt = 0;

@@ -37,7 +37,7 @@ export class StateSave implements Owner {
   /** Roughly how many values it holds. */
   size = 0;
   pools: Pool[] = [];
-  readonly unfinished: Pool[] = [];
+  unfinished: Pool[] = [];
   readonly unmarked = new Unmarked();
   /** A constant that is not frozen would take a mark, so once there is one, every new object is looked up. */
   expectsConstants = false;
@@ -78,7 +78,7 @@ export class StateSave implements Owner {
         pool.finished = pool.count;
       }
     } finally {
-      this.unfinished.length = 0;
+      this.unfinished = [];
       for (const pool of this.pools) {
         this.size += pool.count * pool.shape.keys.length;
         pool.shape.release?.(pool);

@@ -1,4 +1,4 @@
-import { COMPILING, DEFERRING, UNSHARED } from "./hazards.ts";
+import { COMPILING, DEFERRING, LOCAL_DATE, UNSHARED } from "./hazards.ts";
 
 export interface ForbiddenCall {
   name: string;
@@ -90,6 +90,7 @@ export class CallWatch {
       construct: (original, values, target) => {
         // A date that is made from a given time reads no clock.
         if (name !== "Date" || values.length === 0) this.#note(name);
+        else if (values.length > 1) this.#note(LOCAL_DATE);
         return Reflect.construct(original, values, target);
       },
     };

@@ -24,6 +24,15 @@ const INEXACT_MATH: readonly string[] = [
   "hypot",
 ];
 
+/** The methods of a `Date` that go by the player's time zone. */
+const LOCAL_TIME: readonly string[] = [
+  ...["FullYear", "Month", "Date", "Hours", "Minutes"].flatMap((part) => [`get${part}`, `set${part}`]),
+  ...["getDay", "getTimezoneOffset", "toString", "toDateString", "toTimeString"],
+].map((method) => `Date.prototype.${method}`);
+
+/** What `new Date(2030, 0, 1)` is reported as. */
+export const LOCAL_DATE = "new Date(year, month)";
+
 /** Globals whose results differ from one client to the next. */
 export const UNSHARED: readonly string[] = [
   ...INEXACT_MATH.map((method) => `Math.${method}`),
@@ -31,6 +40,7 @@ export const UNSHARED: readonly string[] = [
   "crypto.getRandomValues",
   "crypto.randomUUID",
   "performance.now",
+  ...LOCAL_TIME,
   "Date.now",
   "Date",
 ];
@@ -72,12 +82,14 @@ export const COMPILING: readonly string[] = [
 const LATER =
   "runs code after the frame is over, where no rollback undoes it. Count frames in the state, and ctx.emit sounds.";
 const RANDOM = "gives every client another number. Use ctx.random.";
+const TIME_ZONE = "goes by each player's time zone. Use Date.UTC and the UTC methods.";
 const CLOCK = "reads a clock that no other client shares. Count frames with ctx.frame.";
 
 /** Why a global such as `"Math.sin"` must not be used in a game's rules, and what to use. Undefined if it may be. */
 export function describeHazard(name: string): string | undefined {
   if (["Math.random", "crypto.getRandomValues", "crypto.randomUUID"].includes(name)) return `${name} ${RANDOM}`;
   if (["Date", "Date.now", "performance.now"].includes(name)) return `${name} ${CLOCK}`;
+  if ([...LOCAL_TIME, LOCAL_DATE].includes(name)) return `${name} ${TIME_ZONE}`;
   if (DEFERRING.includes(name)) return `${name === "await" ? "await, or a promise's then," : name} ${LATER}`;
   if (COMPILING.includes(name)) {
     const cure = name.startsWith("WebAssembly") ? "Import the .wasm file instead." : "Write the function out.";

@@ -25,7 +25,8 @@ interface Expectation {
 const OUTSIDE = "Keep all that the rules change in the state: look for a variable or an object outside it.";
 const IN_PACKAGE = "If the package only times itself with it, name the call in the allow option (--allow).";
 const UNSAVED = "Check that snapshot.save and snapshot.load keep everything. The state's path counts saved bytes.";
-const UNSAVED_OPAQUE = "Check that the save and load hooks keep everything. An index into such a value counts bytes.";
+const UNSAVED_OPAQUE =
+  "Check that the save and load hooks keep everything, and share no memory with the bytes. An index into such a value counts bytes.";
 const SAME_CONSTANT = "If the rules compare an object of the module with ===, list it in the game's constants.";
 const SHARED = "An object that the state shares with the module outlives the match: put a copy of it in the state.";
 const FOR_A_COPY = "gave another result for a decoded copy of the state.";
@@ -99,6 +100,11 @@ export class MatchCheck {
     this.#history.push({ before, played, expected });
     this.#compare(rolling, this.#apply(rolling, played), expected, "a second run");
     this.#guard(() => this.#history[0].before.restore());
+    if (this.#game.classes.hasOpaque && !this.#game.classes.root) {
+      // If `load` kept a view of the saved bytes, this step spoils them.
+      this.#apply(rolling, this.#history[0].played);
+      this.#guard(() => this.#history[0].before.restore());
+    }
     const how = `a rollback to frame ${rolling.frame}`;
     for (const past of this.#history) {
       this.#guard(() => past.before.capture());

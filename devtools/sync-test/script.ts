@@ -11,6 +11,7 @@ import type { World } from "../../core/game/world.ts";
 import { drawKey } from "../../core/game/world-of.ts";
 import { type LogEvent, type MatchHeader, sendsInputs } from "../../core/log/match.ts";
 import { range } from "../../core/numbers.ts";
+import { releaseCopy } from "../../core/state/index.ts";
 import { randomInputs } from "../random-input.ts";
 
 /** What is played. The functions may read the state, but must not change it. In a secret game they get the seat's view. */
@@ -43,8 +44,16 @@ export interface PlayedFrame {
 const STALLED =
   "active named nobody, so the match waits for a command for good. For a timed pause, make turnSeconds a function of the state.";
 
-const seenBy = (world: World, seat: number) =>
-  isTurnGame(world.game.identity) ? new Position(world).seenBy(seat) : world.state;
+/** Asks a function of the options, which is given the state as this seat's page has it. */
+function askWithState<T>(world: World, seat: number, question: (state: unknown) => T): T {
+  if (!isTurnGame(world.game.identity)) return question(world.state);
+  const state = new Position(world).seenBy(seat);
+  try {
+    return question(state);
+  } finally {
+    releaseCopy(state, world.game.classes);
+  }
+}
 
 const UNTIMED_MS = 60_000;
 const MOVE_ATTEMPTS = 1000;
@@ -132,7 +141,8 @@ export class Script {
   }
 
   #command(world: World, seat: number): LogEvent[] {
-    const data = this.#options.command?.(world.frame, seat, seenBy(world, seat));
+    const { command } = this.#options;
+    const data = command && askWithState(world, seat, (state) => command(world.frame, seat, state));
     if (data === undefined) return [];
     requirePayload(this.#game.rules.command, data, "command");
     return [{ type: "command", seat, data: faithfulCopy(data, "command") }];
@@ -172,7 +182,7 @@ export class Script {
         move && !bots.includes(seat)
           ? drawLegalMove(
               seat,
-              () => move(position.seenBy(seat), seat, this.#random),
+              () => askWithState(world, seat, (state) => move(state, seat, this.#random)),
               (data) => position.judge(seat, data),
             )
           : position.askBot(seat, this.#random),

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { connectLocal, defineGame, defineTurnGame, int, opaque } from "../../client-sdk/index.ts";
+import { connectLocal, defineGame, defineTurnGame, int, opaque, openReplay } from "../../client-sdk/index.ts";
 import { Classes, checkState, decodeState, encodeState, hashState, StateSave } from "../../core/state/index.ts";
-import { syncTest } from "../../devtools/sync-test/sync-test.ts";
+import { simulate, syncTest } from "../../devtools/index.ts";
 import { clientsOf, expectAgreement, heard, startMatch } from "../support/netcode.ts";
 import { digestOf, errorOf } from "./arbitrary.ts";
 
@@ -133,10 +133,38 @@ test("a turn game's rules and pages get copies of it, which are freed", async ()
   expect([client.previous.tank.pour(), client.state.tank.pour(), live.size]).toEqual([2, 3, 2]);
   client.close();
   expect(live.size).toBe(0);
+
+  const move = ({ tank }) => tank.pour();
+  await syncTest(game, { frames: 5, move });
+  expect(live.size).toBe(0);
+
+  const report = await simulate(game, { frames: 3, players: [{ move: () => 1 }] });
+  live.clear();
+  const replay = await openReplay(game, report.replay);
+  const levels = [0, 1, 2, 3].map((frame) => replay.seek(frame) ?? replay.state.tank.pour());
+  replay.close();
+  expect([levels, live.size]).toEqual([[0, 1, 2, 3], 0]);
 });
 
 test("syncTest catches hooks that lose something", async () => {
   await expect(syncTest(engine({ forgets: true }).game)).rejects.toThrow(/save and load hooks/);
+});
+
+test("syncTest catches a load that keeps a view of the saved bytes", async () => {
+  class Tape {
+    cells = new Uint8Array(1);
+  }
+  const hooks = { save: ({ cells }) => cells.slice(), load: (cells) => Object.assign(new Tape(), { cells }) };
+  const game = defineGame({
+    name: "tape",
+    version: 1,
+    seats: { min: 1, max: 1 },
+    input: { flow: int(0, 3) },
+    classes: { Tape: opaque(Tape, hooks) },
+    init: () => ({ tape: new Tape() }),
+    step: ({ tape }) => void tape.cells[0]++,
+  });
+  await expect(syncTest(game, { frames: 3 })).rejects.toThrow(/a rollback.*share no memory/s);
 });
 
 test("the error for an engine's own memory leads to the cure", () => {

@@ -64,6 +64,14 @@ test("holes, named properties and dates play", async () => {
   await expectToPlay(game);
 });
 
+test.each([
+  ["getHours", (day) => day.getHours()],
+  ["new Date(year, month)", () => new Date(2030, 0, 1)],
+])("syncTest refuses %s, which goes by the time zone", async (name, use) => {
+  const game = gameOf({ init: () => ({ day: new Date(0) }), step: ({ day }) => void use(day) });
+  await expect(syncTest(game)).rejects.toThrow(`${name} goes by each player's time zone`);
+});
+
 test("a step may freeze what a rollback has to change again", async () => {
   const game = gameOf({
     init: () => ({ open: { total: 0, parts: [] }, closed: [] }),

@@ -126,6 +126,17 @@ describe.each([
     }
   });
 
+  test("sharing that begins among objects which have long been the same is found", () => {
+    const state = [{ x: 1 }, { x: null }, { x: 3 }, { x: 4 }];
+    const storage = warmSave(state);
+    for (const shared of [0, 1, 2]) {
+      Object.freeze(state[2]);
+      state[3] = state[shared];
+      const before = describeGraph(state);
+      expect([storage.capture(state).copy, state].map((it) => describeGraph(it))).toEqual([before, before]);
+    }
+  });
+
   test("a constant among objects of its own shape is still kept by reference", async () => {
     await loadAfresh();
     class Texture {
