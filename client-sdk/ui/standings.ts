@@ -65,7 +65,7 @@ export function standings(t: Translate, client: Client, options: ScreenOptions) 
       if (index >= LEADERS && !isMine) return [];
       const place = 1 + ranked.findIndex((other) => compare(other, player) === 0);
       const cells = [h("b", { className: "grow", dir: "auto" }, name(seat)), h("b", "", `${scoreOf(seat) ?? ""}`)];
-      return h("li", isMine ? "mine" : "", h("b", "place", `${place}`), avatar(seat), ...cells);
+      return h("li", isMine ? "mine" : "", h("b", "place", `${place}`), avatar(seat, ""), ...cells);
     });
     setRows(list, rows);
 

@@ -30,11 +30,12 @@ dialog::backdrop { background: #0009 }
 .result > .card > h2 { padding: 0 52px; color: var(--accent); font-size: clamp(24px, 6vmin, 36px); line-height: 1.1; text-align: center }
 .result > .card > p, .series { text-align: center }
 .hide { position: absolute; top: 12px; right: 12px }
+ol .avatar { width: 14px; height: 14px }
 .place { width: 24px; color: var(--dim); text-align: center }
 .mine { outline: 2px solid var(--accent); outline-offset: -2px }
 .series { margin-top: 4px; font-weight: 700 }
 .result:not(.brief) ol { display: none }
-@media (max-height: 480px) { ol { flex: 0 1 auto; grid-template-columns: 1fr 1fr } ol li { padding: 0 6px } .result > .card { width: min(100%, 560px); padding: 12px; gap: 8px } }
+@media (max-height: 480px) { ol { flex: 0 1 auto; grid-template-columns: 1fr 1fr } ol li { padding: 3px 6px } .hide { top: 6px } .result > .card { width: min(100%, 560px); padding: 12px; gap: 8px } }
 .brief .body { display: none }
 .body { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 16px 28px; margin: -4px; padding: 4px; overflow: auto }
 section, form, label, ul, ol { display: grid; gap: 8px; align-content: start; padding: 0 }
@@ -56,7 +57,7 @@ button:hover { filter: brightness(1.15) }
 .small { min-height: 36px; padding: 0 10px; background: none; font-size: 13px }
 .actions { display: flex; gap: 6px; margin-left: auto }
 .seats li { flex-wrap: wrap }
-.seats .grow { flex-basis: 72px }
+.seats .grow { flex-basis: 120px }
 .pill, .toast { max-width: 100%; padding: 8px 14px; border: 1px solid var(--line); border-radius: 22px; background: var(--back); font-size: 14px }
 .toast { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .pill:not([data-unread=""])::after { content: " " attr(data-unread); margin-left: 4px; color: var(--accent) }

@@ -7,7 +7,7 @@ import { defineCommand } from "./command.ts";
 import { EXPORT_FLAG } from "./load-game.ts";
 import { freshGames, freshGamesFor, loadMatch } from "./load-match.ts";
 
-const GET_A_RECORDING = "For the very frame and its fenceposts, add the recording of a client that differed.";
+const GET_A_RECORDING = "For the first frame and fields that differed, add the recording of a client that differed.";
 
 export const desync = defineCommand({
   summary: "Find where a match came apart, from the room's desync report and clients' recordings",
@@ -36,8 +36,9 @@ export const desync = defineCommand({
     }
 
     const sections = [
-      ...reports.map(({ file, problem }) => `${file}\n${row("FAIL", "report", problem)}`),
+      // A recording has the first frame that differed. By a report's frame, those fields have changed many others.
       ...recordings.map((findings) => `${findings.file}\n${recordingRow(findings)}`),
+      ...reports.map(({ file, problem }) => `${file}\n${row("FAIL", "report", problem)}`),
       ...(recordings.length === 0 ? [GET_A_RECORDING] : []),
     ];
     const ok = reports.length === 0 && recordings.every(({ problem }) => !problem);

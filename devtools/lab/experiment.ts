@@ -1,12 +1,13 @@
 import type { EngineTap } from "../../client-sdk/engine/engine.ts";
 import { hybrid } from "../../client-sdk/hybrid/hybrid.ts";
 import type { World } from "../../core/game/world.ts";
+import { readReplayFile, writeReplayFile } from "../../core/replay/file.ts";
 import { randomInputs } from "../random-input.ts";
-import { differingFields } from "../replay/diagnose.ts";
-import { readMatchFile } from "../replay/match-file.ts";
 import type { DirectConditions } from "../simulator/direct.ts";
 import type { PlayerConditions, SimulatedPlayer } from "../simulator/player.ts";
 import { Simulation } from "../simulator/simulation.ts";
+import { describeFields } from "../sync-test/describe.ts";
+import { Divergence } from "./divergence.ts";
 import type { LabSubject } from "./options.ts";
 import { addSample, SAMPLE_MS, type Sample, type Side } from "./readings.ts";
 import { RollbackCamera } from "./rollback-camera.ts";
@@ -17,7 +18,7 @@ export interface Note {
   text: string;
 }
 
-/** The first desync of a match, which is the one that a room keeps a report of. */
+/** A desync, as it was after the first frame that differed. */
 export interface CaughtDesync {
   frame: number;
   /** A line for each field that differs, with A's value and then B's. */
@@ -30,7 +31,6 @@ const SLEEP_MS = 3000;
 const START_MS = 600_000;
 /** Long enough for A to have made its head start, which would otherwise show on the graphs as speed. */
 const JUMP_MS = 50;
-const REPORT_MS = 5000;
 const KEPT_NOTES = 16;
 /** A visitor may plant desyncs far more often than a real room would put up with. */
 const MAX_REPAIRS = 100;
@@ -47,6 +47,7 @@ export class Experiment {
   pilot: (() => object) | undefined;
   desync: CaughtDesync | undefined;
   readonly #saboteur: Saboteur;
+  readonly #divergence = new Divergence();
   readonly #directLink: DirectConditions = {};
 
   constructor(subject: LabSubject, settings: Settings, { seed = 1, verifyEvery = 0 } = {}) {
@@ -148,7 +149,7 @@ export class Experiment {
       predictor: settings.rollback && settings.hybrid ? (subject.predictor ?? hybrid)() : undefined,
       direct: settings.rollback && settings.direct ? this.#directLink : undefined,
       oneSocket: !settings.extraSockets,
-      taps: seat === 0 ? [camera] : [this.#saboteur, camera],
+      taps: [...(seat === 1 ? [this.#saboteur] : []), camera, this.#divergence.tapFor(seat)],
       input: (frame, state) => (seat === 0 ? this.pilot?.() : undefined) ?? bot?.(state) ?? (pressed(frame) as object),
     };
   }
@@ -165,7 +166,7 @@ export class Experiment {
     b.on("desync", ({ frame }) => {
       this.#saboteur.frame = undefined;
       this.note(`Desync: the hashes of frame ${frame} differ. Both rebuild from the log.`);
-      this.#collectReport(this.simulation.now + REPORT_MS);
+      this.#catchDesync();
     });
   }
 
@@ -176,17 +177,14 @@ export class Experiment {
     this.simulation.after(SAMPLE_MS, () => this.#narrateSockets(player, name, hasExtras));
   }
 
-  /** The report is whole only once both states have crossed the simulated network. */
-  #collectReport(giveUpAt: number): void {
+  #catchDesync(): void {
     const { simulation } = this;
-    if (this.desync) return;
-    const report = simulation.room.ask((logic) => logic.replay(undefined, "desync"));
-    const file = report && readMatchFile(simulation.game, report);
-    const fields = file && differingFields(simulation.game, file);
-    if (!fields && simulation.now < giveUpAt) simulation.after(SAMPLE_MS, () => this.#collectReport(giveUpAt));
-    else if (report && file?.desync) {
-      this.desync = { frame: file.desync.frame, fields: fields ?? ["The states were too large to keep."], report };
-    }
+    const desync = this.#divergence.latest;
+    const replay = simulation.room.ask((logic) => logic.replay());
+    if (!desync || !replay) return;
+    const [a, b] = desync.sides.map(({ world }) => world);
+    const report = writeReplayFile({ ...readReplayFile(replay), desync });
+    this.desync = { frame: desync.frame, fields: describeFields(simulation.game, b, a), report };
   }
 
   #sample(): void {

@@ -3,6 +3,7 @@ import type { World } from "../../core/game/world.ts";
 import { decodeImage } from "../../core/game/world-save.ts";
 import { DATE, INSTANCE, isObject, KEYED_ARRAY, kindOf } from "../../core/state/containers.ts";
 import { savedValues } from "../../core/state/opaque.ts";
+import { count } from "../count.ts";
 import { diffStates, type StateDifference } from "./diff.ts";
 
 /** A call to `ctx.trace`. The value is kept as text, since the step goes on to change it. */
@@ -11,7 +12,9 @@ export interface Fencepost {
   value: string;
 }
 
-const MAX_FIELDS = 5;
+const MAX_FIELDS = 12;
+/** A count above this would only take time. */
+const MAX_COUNTED_FIELDS = 1000;
 const MAX_VALUE_LENGTH = 100;
 /** An object that refers to others can lead to the whole state, by very many ways. */
 const MAX_SHOWN_OBJECTS = 500;
@@ -64,14 +67,17 @@ function describeDifference({ path, a, b }: StateDifference): string {
   return `${place} is ${identity(b)}, not ${identity(a)}. If that object belongs to the module, list it in the game's constants`;
 }
 
-/** One line for each of the first few fields in which two encoded worlds differ. */
+/** One line for each of the first few fields in which two encoded worlds differ, and one that counts the rest. */
 export function describeFields(game: Game, expected: Uint8Array, actual: Uint8Array): string[] {
   const [a, b] = [expected, actual].map((bytes) => decodeImage(bytes, game));
+  const fields = diffStates(a.state, b.state, MAX_FIELDS + MAX_COUNTED_FIELDS);
   const differences = [
-    ...diffStates(a.state, b.state, MAX_FIELDS),
+    ...fields.slice(0, MAX_FIELDS),
     ...diffStates(a.table.outcome, b.table.outcome, 1).map((it) => ({ ...it, path: it.path.replace("state", "end") })),
   ];
   const lines = differences.map(describeDifference);
+  const more = fields.length - MAX_FIELDS;
+  if (more > 0) lines.push(`and ${more < MAX_COUNTED_FIELDS ? "" : "at least "}${count(more, "more field")}`);
   if (diffStates(a.random, b.random, 1).length > 0) lines.push("ctx.random was drawn from a different number of times");
   if (diffStates(a.scopes, b.scopes, 1).length > 0) {
     lines.push("ctx.id or a stream of ctx.random was called a different number of times");

@@ -55,6 +55,14 @@ describe.skipIf(demo.missing)("the lab", () => {
       const { y, height } = await part.boundingBox();
       expect(y + height).toBeLessThanOrEqual(800);
     }
+    await lab.page.setViewportSize({ width: 1366, height: 650 });
+    await lab.press("Bad Wi-Fi", 9000);
+    for (const part of await lab.page.locator(".graph, .glass").all()) {
+      const { y, height } = await part.boundingBox();
+      expect(y + height).toBeLessThanOrEqual(650);
+    }
+    expect(await lab.page.locator(".facts").first().textContent()).toMatch(/stalls? hidden/);
+    await photograph(lab.page, "lab-laptop");
     await lab.page.setViewportSize({ width: 480, height: 320 });
     await lab.press("Lockstep at 200 ms", 1250);
     expect(Math.max(...(await lab.figures("Speed")))).toBeLessThan(55);
@@ -65,11 +73,11 @@ describe.skipIf(demo.missing)("the lab", () => {
 
     await lab.press("One-sided rollback", 2000);
     expect(await lab.rollbacks()).toEqual([expect.toSatisfy((count) => count > 0), 0]);
-    expect(await lab.figures("Lead")).toEqual([expect.closeTo(6, 0), expect.closeTo(-6, 0)]);
+    expect(await lab.figures("Frame advantage")).toEqual([expect.closeTo(6, 0), expect.closeTo(-6, 0)]);
 
     await lab.press("Pacing fixes it", 5500);
     expect(await lab.caption()).toBe("Pacing is on.");
-    expect(Math.abs((await lab.figures("Lead"))[0])).toBeLessThan(1);
+    expect(Math.abs((await lab.figures("Frame advantage"))[0])).toBeLessThan(1);
 
     await lab.press("Pacing fixes it");
     await lab.page.getByRole("slider", { name: "Jitter" }).fill("2");
@@ -91,9 +99,12 @@ describe.skipIf(demo.missing)("the lab", () => {
     await lab.run(1000);
     expect([await lab.badges(), await lab.caption()]).toEqual([["", ""], expect.stringContaining("Both rebuild")]);
     await lab.run(7000);
-    expect(await lab.page.locator(".desync").textContent()).toMatch(/by frame \d+.*fighters\[\d\]\.x is \S+, not \S+/s);
+    expect(await lab.page.locator(".desync").textContent()).toMatch(/on frame \d+.*fighters\[\d\]\.x is \S+, not \S+/s);
     const [download] = await Promise.all([lab.page.waitForEvent("download"), lab.page.click(".desync a")]);
     expect(readReplayFile(await readFile(await download.path())).desync.sides).toHaveLength(2);
+    const first = await lab.page.locator(".desync b").textContent();
+    await lab.press("Desync B", 4000);
+    expect(await lab.page.locator(".desync b").textContent()).not.toBe(first);
     await photograph(lab.page, "lab-desync");
   });
 

@@ -75,6 +75,9 @@ test.each([
   watch(lab, 4);
   expect(notesIn(lab).filter((text) => text.startsWith("Desync"))).toHaveLength(1);
   expect(lab.experiment.isDesynced(1)).toBe(false);
+  // Only what was planted is named, and none of what followed from it.
+  const planted = subject ? [] : ["state.fighters[1].damage", "state.fighters[1].x"];
+  expect(lab.desync.fields.map((line) => line.split(" ")[0]).sort()).toEqual(["ctx.random", ...planted]);
   // The repair goes back a whole second.
   expect(Math.max(...lab.experiment.samples.flatMap(({ rollback }) => rollback))).toBeLessThan(30);
   expect(clientsIn(lab).map(({ status }) => status)).toEqual(["playing", "playing"]);

@@ -123,8 +123,8 @@ describe.skipIf(site.missing)("the lobby", () => {
     await page.evaluate("client.command('end')");
     await sees(page, "Press Rematch to play again");
     const rows = await page.getByRole("list", { name: "Standings" }).getByRole("listitem").allTextContents();
-    // A row's place, seat, name and score.
-    expect(rows).toEqual(["12Bot 29", "21Ann4", "23Bot 34"]);
+    // A row's place, name and score.
+    expect(rows).toEqual(["1Bot 29", "2Ann4", "2Bot 34"]);
     expect(await page.getByRole("dialog").evaluate((card) => getComputedStyle(card).fontFamily)).toBe("monospace");
     await press(page, "Hide");
     await page.getByRole("dialog").waitFor({ state: "hidden" });

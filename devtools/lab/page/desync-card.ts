@@ -16,7 +16,7 @@ export function desyncCard(lab: Lab): Part {
     if (!shown) return;
     download.href = URL.createObjectURL(new Blob([shown.report]));
     element.replaceChildren(
-      h("b", {}, `Desync by frame ${shown.frame}. In A's game, compared with B's:`),
+      h("b", {}, `The games came apart on frame ${shown.frame}. In A's game, compared with B's:`),
       h("pre", {}, shown.fields.join("\n")),
       h("div", { className: "row" }, download, h("code", {}, "npx rollroom desync GAME_FILE desync.rollroom"), dismiss),
     );

@@ -32,7 +32,7 @@ const GRAPHS: Graph[] = [
   },
   {
     reading: "lead",
-    title: "Lead, frames",
+    title: "Frame advantage",
     range: (peak) => [-roundUp(peak), roundUp(peak)],
     figure: latest,
     digits: 1,
@@ -100,8 +100,9 @@ function draw(canvas: HTMLCanvasElement, { reading, range, bars }: Graph, { samp
       broken = Number.isNaN(value);
     }
     pen.strokeStyle = colour;
-    // A's line is the wider, so that it still shows where B's lies on top of it.
-    pen.lineWidth = side === 0 && !bars ? 3.5 : 1.5;
+    // B's line is dashed, so that A's still shows where the two are the same.
+    pen.setLineDash(side === 1 && !bars ? [5, 5] : []);
+    pen.lineWidth = bars ? 1.5 : 2.5;
     pen.stroke();
   }
 }

@@ -40,7 +40,7 @@ button.primary { width: 72px }
 .pair button { padding: 0 4px }
 
 .intro { grid-column: 1 / -1 }
-.presets { display: grid; grid-template-columns: repeat(6, auto); gap: 6px }
+.presets { display: grid; grid-template-columns: repeat(7, auto); gap: 6px }
 .presets button { display: flex; gap: 8px; align-items: center; min-height: 44px; line-height: 1.15; text-align: left }
 .presets b { flex: none; font-size: 18px; font-style: italic; font-weight: 900; opacity: 0.55 }
 .story { min-height: calc(2.8em + 12px); padding: 12px 4px 0; font-size: 16px }
@@ -116,6 +116,14 @@ h3 { color: ${COLOURS.muted}; font-size: 11px; letter-spacing: 0.1em; text-trans
   .glass { width: 100%; max-height: max(180px, 100vh - 584px) }
   .bench .card:has(.transport) { padding-block: 6px 10px }
   .graph { grid-template-rows: auto minmax(70px, 1fr) }
+}
+/* A small laptop has room for the screens and the graphs, with the timeline below the fold. */
+@media (height < 780px) {
+  @container (width >= 1040px) {
+    .glass { max-height: max(160px, 100vh - 400px) }
+    .graphs { flex: none }
+    .bench .card:has(.transport) { order: 1 }
+  }
 }
 /* Here the dials are far below the screens, so the screens stay in view. Someone who plays needs them larger. */
 @container (width < 1040px) {
