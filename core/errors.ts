@@ -1,4 +1,4 @@
-/** Stable names for what went wrong. `docs/reference/errors.md` gives the cause and cure of each. */
+/** Stable names for what went wrong. `docs/reference/errors.md` gives the cause of each. */
 export type ErrorCode =
   // The author's code
   | "bad_game"
