@@ -11,6 +11,7 @@ const WORK_PER_CONTAINER = 4;
 const WORK_PER_LINK = 2;
 /** In place of a container's number, for a constant. */
 const NONE = -1;
+const NO_ITEMS: readonly unknown[] = [];
 
 /** What a hash takes in. Matches that 0.1 stored were hashed with less. */
 export interface HashFormat {
@@ -24,9 +25,8 @@ export interface HashFormat {
 interface Group {
   kind: number;
   name: string | undefined;
-  /** For a record with fixed keys: those, in the order in which they are hashed, and where each one's value is. */
+  /** For a record with fixed keys: those, in the order in which they are hashed. */
   keys: readonly string[];
-  places: readonly number[];
   hasLinks: boolean;
 }
 
@@ -91,7 +91,6 @@ class Graph {
         kind: SEED_OPAQUE,
         name: type.name,
         keys: [],
-        places: [],
         hasLinks: false,
       });
     }
@@ -100,16 +99,17 @@ class Graph {
   *followLinks(): Generator<number> {
     this.#reach(this.numbers.get(this.#save.copy) as number);
     for (const number of this.#queue) {
-      const { kind, keys, places, hasLinks } = this.#groups[number];
+      const { kind, keys, hasLinks } = this.#groups[number];
       this.#firstLinks[number] = this.#targets.length;
       if (!hasLinks || isTyped(kind)) continue;
       const container = this.#contents[number];
-      const values = keys.length > 0 && Object.values(container);
-      const items = values ? places.map((at) => values[at]) : hashedFormOf(container, this.#format.names).items;
-      for (let from = 0; from < items.length; from += VALUES_PER_PAUSE) {
-        this.#follow(items, from);
+      for (let at = 0; at < keys.length; at++) this.#follow((container as Fields)[keys[at]]);
+      const items = keys.length > 0 ? NO_ITEMS : hashedFormOf(container, this.#format.names).items;
+      for (let at = 0; at < items.length; at++) {
+        this.#follow(items[at]);
         if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
       }
+      if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
     }
   }
 
@@ -119,7 +119,8 @@ class Graph {
     this.#byValue = byValue !== undefined;
     for (let place = order.length - 1; place >= 0; place--) {
       const number = order[place];
-      const [group, container] = [this.#groups[number], this.#contents[number]];
+      const group = this.#groups[number];
+      const container = this.#contents[number];
       this.#linkAt = this.#firstLinks[number];
       if (group.keys.length > 0) this.#hashes[number] = this.#hashRecord(container as Fields, group);
       else if (isTyped(group.kind) || group.kind === SEED_OPAQUE) {
@@ -140,7 +141,7 @@ class Graph {
     // An instance's keys are sorted, for the reason given at `comparedItemsOf`.
     const keys = kind === INSTANCE ? [...own].sort() : own;
     const name = kind === INSTANCE ? this.#save.classes.nameOf(prototype) : undefined;
-    return { kind, name, keys, places: keys.map((key) => own.indexOf(key)), hasLinks: linkAt > 0 };
+    return { kind, name, keys, hasLinks: linkAt > 0 };
   }
 
   #add(twin: object, contents: object, group: Group): void {
@@ -153,23 +154,20 @@ class Graph {
     this.#ranks[number] = this.#queue.push(number);
   }
 
-  #follow(items: unknown[], from: number): void {
-    for (let at = from; at < Math.min(items.length, from + VALUES_PER_PAUSE); at++) {
-      if (!isObject(items[at])) continue;
-      const target = this.numbers.get(items[at]) ?? NONE;
-      const isFirst = target !== NONE && this.#ranks[target] === 0;
-      if (isFirst) this.#reach(target);
-      this.#targets.push(target);
-      this.#isFirst.push(isFirst);
-      this.#work += WORK_PER_LINK;
-    }
+  #follow(item: unknown): void {
+    if (!isObject(item)) return;
+    const target = this.numbers.get(item) ?? NONE;
+    const isFirst = target !== NONE && this.#ranks[target] === 0;
+    if (isFirst) this.#reach(target);
+    this.#targets.push(target);
+    this.#isFirst.push(isFirst);
+    this.#work += WORK_PER_LINK;
   }
 
-  #hashRecord(twin: Fields, { kind, name, keys, places }: Group): number {
-    const values = Object.values(twin);
+  #hashRecord(twin: Fields, { kind, name, keys }: Group): number {
     let hash = seedOf(kind, name);
     for (let index = 0; index < keys.length; index++) {
-      const value = values[places[index]];
+      const value = twin[keys[index]];
       if (value !== undefined || kind !== INSTANCE) hash = this.#mixItem(mixText(hash, keys[index]), value);
     }
     this.#work += keys.length;
@@ -192,7 +190,7 @@ class Graph {
     for (let from = 0; from < byteLength; from += slice) {
       const length = Math.min(slice, byteLength - from);
       hash = mixBytes(hash, new DataView(buffer, byteOffset + from, length), kind);
-      this.#work += length / BYTES_PER_VALUE;
+      this.#work += Math.ceil(length / BYTES_PER_VALUE);
       if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
     }
     return hash;
