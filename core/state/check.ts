@@ -24,6 +24,10 @@ const MAX_PASTED = 200;
 const KEPT_RANDOM =
   " is ctx.random or a stream, which is saved already. Pass it to the method that draws, and keep only a stream's name";
 const NO_CLASS = " inherits from an object that is no listed class's prototype. List one like it, or copy the fields";
+/** What Rapier, wasm-bindgen and Emscripten give an object whose data is in their memory. */
+const ENGINE_METHODS = ["takeSnapshot", "__destroy_into_raw", "__destroy__", "isAliasOf"];
+const USE_OPAQUE =
+  "whose data seems to be in an engine's own memory. List the class that owns it as opaque(Class, { save, load })";
 const LATE_NAME = "was added to a typed array in play, where saves can miss it. Give it to the array when that is made";
 
 /** Whatever a restored or joined copy would not reproduce, in any number of states. Each kind is named once. */
@@ -81,7 +85,7 @@ export class Obstacles {
     const prototype = Object.getPrototypeOf(place.value);
     if (this.#classes.nameOf(prototype) !== undefined) return;
     const isRandom = place.value instanceof Sequence;
-    const obstacle = obstacleIn(prototype);
+    const obstacle = ENGINE_METHODS.some((method) => method in prototype) ? USE_OPAQUE : obstacleIn(prototype);
     place.isClosed = isRandom || obstacle !== undefined;
     if (this.#problems.has(prototype)) return;
     const name = sourceOf(prototype) && prototype.constructor.name;

@@ -4,8 +4,6 @@ import { constant } from "./constant.ts";
 import { builtInKind, INSTANCE, isObject, kindOf, RECORD, sourceOf } from "./containers.ts";
 import { listedHooks, type OpaqueType } from "./opaque.ts";
 
-const USE_OPAQUE = "List the class that owns it as opaque(Class, { save, load })";
-
 /** Why no instance with this prototype can be saved, with the cure. Undefined if nothing stands in the way. */
 export function obstacleIn(prototype: object | null): string | undefined {
   if (!prototype || builtInKind(prototype) === RECORD) return undefined;
@@ -16,10 +14,6 @@ export function obstacleIn(prototype: object | null): string | undefined {
   const tag = Object.getOwnPropertyDescriptor(prototype, Symbol.toStringTag)?.value;
   if (`${tag}`.startsWith("WebAssembly.")) {
     return "which belongs to WebAssembly. Keep the module in the state with wasmClass, from rollroom/wasm";
-  }
-  // These are what wasm-bindgen and Emscripten give an object whose data is in their memory.
-  if (["__destroy_into_raw", "__destroy__", "isAliasOf", "takeSnapshot"].some((method) => method in prototype)) {
-    return `whose data is in an engine's own memory. ${USE_OPAQUE}`;
   }
   if (/\[native code]\s*}$/.test(source)) {
     return `whose data is hidden in the built-in ${prototype.constructor.name}. Keep the data in ordinary fields`;

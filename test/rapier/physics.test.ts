@@ -47,7 +47,7 @@ function pitGame() {
 test("the error for a Rapier world in an ordinary state leads to opaque, listed or not", async () => {
   await RAPIER.init();
   for (const listed of [{}, { World: RAPIER.World }]) {
-    expect(() => checkState({ world: buildPit() }, new Classes(listed))).toThrow(/^state\.world .*opaque\(/);
+    expect(() => checkState({ world: buildPit() }, new Classes(listed))).toThrow(/^state\.world\b.*opaque\(/ms);
   }
 });
 

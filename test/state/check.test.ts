@@ -81,6 +81,13 @@ test.each(NEVER_COPIED)("saving, hashing and encoding say: %s", (message, state)
   expect(errorOf(() => encodeState(state, classes))).toMatchObject(refusal(message));
 });
 
+test("a listed class may have a method that engines have too", () => {
+  class Camera {
+    takeSnapshot() {}
+  }
+  expect(errorOf(() => checkState([new Camera()], new Classes({ Camera })))).toBeUndefined();
+});
+
 test("a static private member is no obstacle", () => {
   expect(errorOf(() => checkState([new Counted()], classes))).toBeUndefined();
 });
