@@ -47,6 +47,8 @@ interface Dependencies {
   announce(seats: readonly number[], deadline: number | undefined): void;
   /** The server has a newer version that cannot take this match, so a player may have no page with which to move. */
   isSuperseded: boolean;
+  /** Since when the clock of a turn with these seats to move has stood still for want of any player, if it does. */
+  heldSince(toMove: readonly number[], seconds: number | undefined): number | undefined;
 }
 
 /** The turn that a match is waiting for: its clock, and the moves that are in. */
@@ -191,14 +193,21 @@ export class OpenTurn {
     const { outage } = this.#pending.value;
     if (!outage?.seats.includes(seats[0])) return;
     const { steppedAt } = this.#clock.value;
-    const { deadline } = this.turn;
     const wasToMove = now < outage.until && this.toMove.some((seat) => seats.includes(seat));
     const lostAt = offlineMs === undefined ? outage.since : now - offlineMs;
     const lost = wasToMove ? now - Math.max(lostAt, steppedAt, outage.creditedTo) : 0;
     const others = outage.seats.filter((seat) => !seats.includes(seat));
     this.#pending.set({ outage: { ...outage, seats: others, creditedTo: wasToMove ? now : outage.creditedTo } });
-    if (lost <= 0) return;
-    this.#clock.set({ turn: { ...this.turn, deadline: deadline && deadline + lost }, steppedAt: steppedAt + lost });
+    this.#giveBack(lost);
+  }
+
+  get heldSince(): number | undefined {
+    return this.#deps.heldSince(this.toMove, this.turn.seconds);
+  }
+
+  /** The clock has stood still since this time, and now runs again. */
+  release(heldSince: number): void {
+    this.#giveBack(this.#deps.clock.now - Math.max(heldSince, this.#clock.value.steppedAt));
   }
 
   /** Stores the moves that wait. Stored ones of a turn that has closed can stay, since they name it. */
@@ -211,8 +220,15 @@ export class OpenTurn {
       this.#pending.set({ moves: this.#moves });
   }
 
+  #giveBack(lostMs: number): void {
+    if (lostMs <= 0) return;
+    const { deadline } = this.turn;
+    const steppedAt = this.#clock.value.steppedAt + lostMs;
+    this.#clock.set({ turn: { ...this.turn, deadline: deadline && deadline + lostMs }, steppedAt });
+  }
+
   get #isSuspended(): boolean {
-    return this.#deps.isSuperseded && this.turn.seats.length > 0;
+    return (this.#deps.isSuperseded && this.turn.seats.length > 0) || this.heldSince !== undefined;
   }
 
   /** 0 unless the turn is waiting for someone whom an outage cut off. */

@@ -14,6 +14,8 @@ const MAX_EMPTY_TURNS = 10;
 interface Dependencies {
   /** How long a bot seems to think. */
   pauseMs: number;
+  /** With `standIn`, only a bot's removal empties a seat, so the rules may not expect it, and go on giving it turns. */
+  passesForEmptySeats: boolean;
   open: OpenTurn;
   state: MatchState;
   clock: Clock;
@@ -52,7 +54,7 @@ export class TurnBots {
     if (clock.now < this.dueAt) return;
     if (!watched) this.#state.setLazily({ unwatchedTurns: this.#state.value.unwatchedTurns + 1 });
     for (const seat of this.#toMove) {
-      const data = this.#ask(seat);
+      const data = this.#isVacated(seat) ? undefined : this.#ask(seat);
       open.seal(data === undefined ? { seat, timedOut: true } : { seat, data });
     }
   }
@@ -75,6 +77,10 @@ export class TurnBots {
     }
   }
 
+  #isVacated(seat: number): boolean {
+    return this.#deps.passesForEmptySeats && this.#deps.state.table.seats[seat] === "empty";
+  }
+
   get #isWatched(): boolean {
     return this.#deps.roster.all.some(isOnline);
   }
@@ -83,6 +89,8 @@ export class TurnBots {
   get #toMove(): number[] {
     const { open, roster, state } = this.#deps;
     const waitedFor = this.#isWatched ? [] : roster.all.flatMap(({ seats }) => seats);
-    return open.toMove.filter((seat) => state.bots.includes(seat) && !waitedFor.includes(seat));
+    return open.toMove.filter(
+      (seat) => this.#isVacated(seat) || (state.bots.includes(seat) && !waitedFor.includes(seat)),
+    );
   }
 }

@@ -69,7 +69,9 @@ export class TurnMatch implements Match {
     const { clock, roster } = deps;
     const state = new MatchState(game, { ...deps, record });
     const announce = (seats: readonly number[], deadline?: number) => result.announceTurn(seats, deadline);
-    const open = new OpenTurn(state.row, row, { clock, announce, isSuperseded });
+    const standIns = new StandIns(row, game.identity.standIn ? 1000 * standInSeconds : NEVER, roster, clock);
+    const heldSince = (toMove: readonly number[], seconds?: number) => standIns.heldSince(toMove, seconds);
+    const open = new OpenTurn(state.row, row, { clock, announce, isSuperseded, heldSince });
     // Before format 3 these were in the match's row. Format 1 kept no count, and took every frame for a turn.
     const old = row.claim({ turns: [] as Turn[], turnsPlayed: log.confirmed }).value;
     // Even with no pause, each of the bots' turns is an event of its own, so that they never hold up the room.
@@ -81,8 +83,10 @@ export class TurnMatch implements Match {
     this.#open = open;
     this.#count = state.row.claim({ turnsPlayed: old.turnsPlayed });
     this.#requests = new Requests(state.row, { ...deps, record, game });
-    this.#bots = new TurnBots(state.row, { ...deps, pauseMs, open, state, logFault: (error) => this.#logFault(error) });
-    this.#standIns = new StandIns(row, game.identity.standIn ? 1000 * standInSeconds : NEVER, roster, clock);
+    const logFault = (error: unknown) => this.#logFault(error);
+    const passesForEmptySeats = !!game.identity.standIn;
+    this.#bots = new TurnBots(state.row, { ...deps, pauseMs, passesForEmptySeats, open, state, logFault });
+    this.#standIns = standIns;
 
     try {
       if (record.isNew) this.#reportBadData(state.start());
@@ -110,12 +114,12 @@ export class TurnMatch implements Match {
     );
   }
 
-  /** A player who is connected brings the room back after a crash, so a bot's short pause needs no billed alarm. */
   /** Who is still to move, and by when. */
   get turn(): { seats: number[]; deadline?: number } {
     return { seats: this.#open.toMove, deadline: this.#open.shown.deadline };
   }
 
+  /** A player who is connected brings the room back after a crash, so a bot's short pause needs no billed alarm. */
   get deadlines(): Deadlines {
     if (this.#isOver) return { timer: this.#delivery.timer, alarm: NEVER };
     const { clock, roster } = this.#deps;
@@ -210,8 +214,7 @@ export class TurnMatch implements Match {
 
   advance(): void {
     const { row, log, result } = this.record;
-    const absences = this.#isOver ? [] : this.#standIns.takeChanges(this.#state.table);
-    if (absences.length > 0) this.#applyOrEnd(absences);
+    if (!this.#isOver) this.#followAbsences();
     this.#playDueTurns();
     log.flush();
     result.limitLog(log.bytes, this.#deps.settings.maxMatchBytes);
@@ -256,6 +259,13 @@ export class TurnMatch implements Match {
     this.#delivery.showTurn(open.shown, peer);
     const blamed = open.isDue ? this.#playTurn(seat) : [];
     if (blamed.includes(seat)) throw new RollroomError(UNDONE.code, UNDONE.message);
+  }
+
+  #followAbsences(): void {
+    const { heldSince } = this.#open;
+    const absences = this.#standIns.takeChanges(this.#state.table);
+    if (heldSince !== undefined && this.#open.heldSince === undefined) this.#open.release(heldSince);
+    if (absences.length > 0) this.#applyOrEnd(absences);
   }
 
   #playDueTurns(): void {

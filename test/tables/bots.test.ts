@@ -104,6 +104,7 @@ describe("a tick game's bot", () => {
       player: "Bo",
       bot: true,
       left: "kicked",
+      leftAt: expect.any(Number),
     });
   });
 
@@ -216,6 +217,33 @@ describe("a turn game's bot", () => {
     for (const client of clientsOf(simulation)) client.close();
     simulation.run(3_600_000);
     expect(statusOf(simulation).match.confirmedFrame).toBe(0);
+  });
+
+  test.each([
+    ["alone with a bot", [{ ...IDLE, bots: 1 }], 60],
+    ["with a friend who has gone too", [IDLE, IDLE], 15],
+  ])("with standIn, the clock stands still for someone who closes the tab %s", (_, players, standInSeconds) => {
+    const simulation = startMatch(players, { game: botDigits({ standIn: true, turnSeconds: 30, standInSeconds }) });
+    const [{ token }] = clientsOf(simulation);
+    simulation.run(10_000);
+    for (const client of clientsOf(simulation)) client.close();
+    simulation.run(600_000);
+    simulation.crashRoom();
+    const back = simulation.join({ ...IDLE, token }).client;
+    simulation.run(17_000);
+    expect(movesOf(back)).toEqual([]);
+    simulation.run(3500);
+    expect(movesOf(back)).toEqual([undefined]);
+  });
+
+  test("with standIn, nobody waits out the clock of a removed bot's seat", () => {
+    const game = botDigits({ standIn: true, turnSeconds: 30, active: ({ turns }) => [turns.length % 3] });
+    const simulation = startMatch([{ ...IDLE, bots: 2 }], { game });
+    const [host] = clientsOf(simulation);
+    host.kick(1);
+    host.play(1);
+    simulation.run(3000);
+    expect([lineUp(host), movesOf(host), errorsOf(simulation)]).toEqual([["0", "2 bot"], [1, undefined, 7], []]);
   });
 });
 
