@@ -18,7 +18,8 @@ export function givenName(player: unknown): string {
 
 export function nameOf(t: Translate, { seats }: { seats: readonly MatchPlayer[] }, seat: number): string {
   const view = seats.find((taken) => taken.seat === seat);
-  return givenName(view?.player) || t(view?.bot ? "bot" : "seat", seat + 1);
+  // The bot that played on for someone who left has their data, but it was not they who won or lost.
+  return (!(view?.bot && view.left) && givenName(view?.player)) || t(view?.bot ? "bot" : "seat", seat + 1);
 }
 
 export function avatar(seat: number, label = `${seat + 1}`): HTMLElement {
@@ -49,7 +50,9 @@ export function seatList(t: Translate, client: Client, max: number, confirm: Con
     const bars = online && !bot && grade !== "unknown" && h("i", { className: "grade", role: "img", title: t(grade) });
     if (bars) bars.style.setProperty("--bars", `${25 * (GRADES.indexOf(grade) + 1)}%`);
     const name = nameOf(t, snapshot, seat);
-    const notes = [local && t("you"), host && t("host"), state].filter(Boolean).join(" · ");
+    const notes = [bot && givenName(view.player) && t("bot", seat + 1), local && t("you"), host && t("host"), state]
+      .filter(Boolean)
+      .join(" · ");
     const caption = h("small", between && ready && online ? "ready" : "", notes);
     const words = h("div", "grow", h("b", { dir: "auto" }, name), caption);
     const actions = [
