@@ -12,8 +12,14 @@ type Finished = FinishedGame<Types<typeof four>["result"]>;
 
 /** What is above the lobby until the player is in a room: their games, and the ways to their records. */
 export function home(): HTMLElement {
-  const games = h("nav", { className: "my-games", "aria-label": "Your games" }, h("span", "muted", "Your games"));
-  listOpenGames(games).catch(() => games.append(h("a", { href: "" }, "They could not be loaded. Try again")));
+  const games = h("nav", { className: "my-games", "aria-label": "Your games" });
+  async function refresh(): Promise<void> {
+    const links = await openGameLinks().catch(() => [h("a", { href: "" }, "They could not be loaded. Try again")]);
+    games.replaceChildren(h("span", "muted", "Your games"), ...links);
+  }
+  refresh();
+  // A move may have come, or a rematch begun, while the player was in another tab or app.
+  document.addEventListener("visibilitychange", () => games.isConnected && !document.hidden && refresh());
   return h(
     "div",
     "home",
@@ -33,7 +39,7 @@ function opponentIn(players: ListedPlayer[]): string | undefined {
   return other && (other.bot ? "The bot" : (other.name ?? COLOURS[other.seat]));
 }
 
-async function listOpenGames(list: HTMLElement): Promise<void> {
+async function openGameLinks(): Promise<HTMLElement[]> {
   await carrySeatsOver();
   const games: OpenGame[] = [];
   let after: string | undefined;
@@ -42,11 +48,12 @@ async function listOpenGames(list: HTMLElement): Promise<void> {
     games.push(...page.items);
     after = page.next;
   } while (after);
-  for (const game of games.sort((a, b) => Number(b.yourTurn) - Number(a.yourTurn))) {
+  games.sort((a, b) => Number(b.yourTurn) - Number(a.yourTurn));
+  return games.map((game) => {
     const href = `?${new URLSearchParams({ room: game.room })}`;
     const name = h("b", {}, opponentIn(game.players) ?? game.room);
-    list.append(h("a", { className: "button", href }, name, h("small", {}, newsOf(game))));
-  }
+    return h("a", { className: "button", href }, name, h("small", {}, newsOf(game)));
+  });
 }
 
 function newsOf({ phase, yourTurn, deadline }: OpenGame): string {

@@ -3,13 +3,12 @@ import { button, fill, h, setText } from "../site/dom.ts";
 import { aftermath } from "./aftermath.ts";
 import { createBoard } from "./board.ts";
 import type { four } from "./rules.ts";
-import { describeRefusal, describeTurn, formatClock, nameOf } from "./words.ts";
+import { describeRefusal, describeRunningClock, describeTurn, formatClock, nameOf } from "./words.ts";
 
 type Four = Types<typeof four>;
 
 /** A move that the room has not stored after this long is shown as unsent. */
 const UNSENT_MS = 1000;
-const DOUBLE_TAP_MS = 500;
 
 /** The board, and beside it the players and their clock. The lobby shows all that is not this game's own. */
 export function table(client: Client<Four>): HTMLElement {
@@ -61,6 +60,10 @@ export function table(client: Client<Four>): HTMLElement {
 
   // The seat is kept, and the game waits in the list on that page.
   const newGame = h("a", { className: "button", href: location.pathname }, "New game");
+  newGame.onclick = (click) => {
+    const warning = describeRunningClock(client.getSnapshot(), seat);
+    if (warning && !confirm(`${warning} Leave it for a new game?`)) click.preventDefault();
+  };
   const actions = h("div", "row", resign, newGame);
   const afterwards = h("div", "row afterwards");
   const head = h("div", "stack headline", headline, detail, refusal, afterwards);
@@ -71,11 +74,7 @@ export function table(client: Client<Four>): HTMLElement {
     const { status, state, turn, pendingMove } = snapshot;
     const myMove = turn?.active.includes(seat);
     if (state?.toMove !== before.state?.toMove || status !== before.status) setText(refusal, "");
-    if (before.end && !snapshot.end) {
-      element.classList.add("settling");
-      setTimeout(() => element.classList.remove("settling"), DOUBLE_TAP_MS);
-    }
-    // After the end, the lobby's card with the result covers the foot of a phone.
+    // After the end, the lobby's card with the result covers the middle of the page.
     if (snapshot.end && newGame.parentNode !== afterwards) fill(afterwards, newGame, aftermath(client));
     if (!snapshot.end && newGame.parentNode !== actions) {
       fill(afterwards);

@@ -25,6 +25,23 @@ export function describeTurn(snapshot: Snapshot, seat: number): [string, string]
   return [title, state.seconds === CLOCKS.quick ? "" : "Wait here, or come back later."];
 }
 
+/** What leaving the page could cost this player, if anything. On the slow clock, waiting for a move costs nothing. */
+export function describeRunningClock({ turn, end, seats, options }: Snapshot, seat: number): string | undefined {
+  const isQuick = options?.seconds === CLOCKS.quick;
+  if (seat < 0) return undefined;
+  if (end) {
+    const hasAsked = seats.some(({ local, ready }) => local && ready);
+    return isQuick && hasAsked
+      ? "Your rematch may start while you are away, and you would lose it on time."
+      : undefined;
+  }
+  if (turn?.deadline === undefined) return undefined;
+  if (turn.active.includes(seat)) {
+    return `It is your move, with ${formatTimeLeft(turn.deadline - performance.now())}. If it runs out, you lose.`;
+  }
+  return isQuick ? `This game's clock keeps running: you have ${CLOCKS.quick} seconds for your next move.` : undefined;
+}
+
 /** Why a click on the board dropped no disc. */
 export function describeRefusal(error: RollroomError, { end, state }: Snapshot, seat: number): string {
   if (seat < 0) return "You are watching, so you cannot move.";

@@ -89,6 +89,23 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await press(first, "Resign");
     await sees(second, "You win!");
     await sees(spectator, "resigned");
+
+    // A rematch that begins while its asker is away is among their games when they look again.
+    await press(first, "Rematch");
+    await sees(second, "wants a rematch");
+    await press(first, "Hide");
+    await first.getByRole("link", { name: "New game" }).click();
+    await first.getByText("Your games").waitFor({ state: "attached" });
+    await press(second, "Rematch");
+    await expect
+      .poll(
+        async () => {
+          await first.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+          return first.locator(".my-games small").allTextContents();
+        },
+        { interval: 500 },
+      )
+      .toEqual([expect.stringMatching(/^(your|their) move/)]);
   });
 
   test("a move shows before the room has answered, and its disc neither blinks nor doubles", async () => {
@@ -150,11 +167,14 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await sees(page, /^00:[12]\d$/);
     const board = await boardOf(page);
 
+    const warnings = [];
+    page.on("dialog", (dialog) => (warnings.push(dialog.message()) === 1 ? dialog.dismiss() : dialog.accept()));
+    await page.getByRole("link", { name: "New game" }).click();
+    expect(warnings).toEqual([expect.stringContaining("It is your move, with under a minute left.")]);
     await page.getByRole("link", { name: "New game" }).click();
     await page.getByRole("link", { name: /^The bot your move/ }).click();
     await sees(page, "Your move");
     expect(await boardOf(page)).toEqual(board);
-    page.on("dialog", (dialog) => dialog.accept());
     await press(page, "Resign");
     await sees(page, "You resigned. The bot wins.");
     expect(await page.getByText("wants a rematch").count()).toBe(0);
@@ -176,7 +196,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
     await sees(host, "Invite a friend");
     // The room's code alone, as the brawler's page would take it.
     const guest = await demo.open(`/${new URL(host.url()).search}`, { beside: host });
-    await sees(guest, "This room is for another game or version.");
+    await sees(guest, "That room is playing another game.");
     await guest.getByRole("link", { name: "Try Four in a row" }).click();
     await press(guest, "Join as another player");
     const [leaver, stayer] = await inOrder([host, guest]);
