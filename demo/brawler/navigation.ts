@@ -1,7 +1,17 @@
+import { ignoreDoubleTaps } from "rollroom/ui";
 import { problem } from "../site/notice.ts";
 import { createSlot, onAbort, type Screen } from "../site/slot.ts";
 
-export const show = createSlot(document.querySelector("main") as HTMLElement);
+const main = document.querySelector("main") as HTMLElement;
+export const show = createSlot(main);
+
+let stopIgnoring = ignoreDoubleTaps(main);
+
+/** Until `signal` aborts, both halves of a double tap count. */
+export function allowDoubleTaps(signal: AbortSignal): void {
+  stopIgnoring();
+  onAbort(signal, () => (stopIgnoring = ignoreDoubleTaps(main)));
+}
 
 type Place =
   | { play: "now" | "bot" | "couch" | "quick" | "host" }
@@ -28,6 +38,9 @@ export function go(place?: Place, state?: unknown): void {
   window.scrollTo(0, 0);
 }
 
+/** It loads nothing, so it works when the server does not. */
+export const playOffline = (): void => go({ play: "bot" });
+
 /** Until `signal` aborts, the browser's Back stays on this screen whenever `objects` returns true. */
 export function guardBack(objects: () => boolean, signal: AbortSignal): void {
   const here = location.href;
@@ -41,6 +54,6 @@ export function guardBack(objects: () => boolean, signal: AbortSignal): void {
 
 /** Shows the screen that `next` gives, or why it could not, unless the visitor has moved on by then. */
 export async function showWhenReady(signal: AbortSignal, next: Promise<Screen>): Promise<void> {
-  const screen = await next.catch((error) => () => problem(error));
+  const screen = await next.catch((error) => () => problem(error, playOffline));
   if (!signal.aborted) show(screen);
 }

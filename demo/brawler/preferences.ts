@@ -11,6 +11,8 @@ export const preferences = {
   /** How each kind of offline match was last set up. */
   bot: stored("localStorage", "brawler bot fight", setup, { options: defaults, people: [], bots: [{ name: "" }] }),
   couch: stored("localStorage", "brawler couch", setup, { options: defaults, people: [], bots: [] }),
+  /** The token of the seat that was last given up. The browser still remembers it, but it leads back to nothing. */
+  leftSeat: stored("localStorage", "brawler left seat", v.string(), ""),
   sound: stored("localStorage", "brawler sound", v.boolean(), true),
   overlay: stored("localStorage", "brawler overlay", v.boolean(), false),
 };

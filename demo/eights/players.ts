@@ -12,13 +12,14 @@ const MOST_BACKS = 5;
 export function nameOf(snapshot: Snapshot, seat: number): string {
   const { bot, player } = holderOf(snapshot, seat) ?? {};
   const local = snapshot.seats.some((taken) => taken.seat === seat && taken.local);
-  return local ? "You" : givenName(player) || `${bot ? "Bot" : "Player"} ${seat + 1}`;
+  // A bot that has taken over from a person keeps their data, but must not go by their name.
+  return local ? "You" : bot ? `Bot ${seat + 1}` : givenName(player) || `Player ${seat + 1}`;
 }
 
 /** Everyone at the table in the order of play, each with a score and the backs of their cards. */
 export function createPlayers() {
   const element = h("ol", "players");
-  const fanOf = (seat: number) => element.querySelector(`[data-seat="${seat}"] .fan`) as HTMLElement;
+  const fanOf = (seat: number) => element.querySelector(`[data-seat="${seat}"] .fan`);
 
   function player(snapshot: Snapshot, { counts, scores }: Eights["state"], seat: number): HTMLElement {
     const { away, online } = snapshot.seats.find((taken) => taken.seat === seat) ?? {};

@@ -1,4 +1,4 @@
-import { defineTurnGame, json, type Random, type Types } from "rollroom";
+import { defineTurnGame, type InitContext, json, type Random, type TurnContext, type Types } from "rollroom";
 import * as v from "valibot";
 import { type Card, isEight, pointsIn, rankOf, SUITS, suitOf } from "./cards.ts";
 
@@ -27,13 +27,38 @@ interface State extends Round {
   round: number;
 }
 
+interface Effects {
+  played: { seat: number; card: Card };
+  drew: number;
+  passed: number;
+  timedOut: number;
+  dealt: null;
+}
+
+type Move = v.InferOutput<typeof moveSchema>;
+type Context = TurnContext<{ target?: number }, unknown, unknown, { winner: number }, Effects>;
+
 const TURN_SECONDS = 30;
 const SHOWDOWN_SECONDS = 6;
 export const TARGETS = [100, 200, 1];
 
-export const eights = defineTurnGame({
+// Nothing but this reaches a player. The other hands are only counts, until the round is over.
+const view = (state: State, seat: number) => ({
+  hand: state.hands[seat] ?? [],
+  playable: seat === state.toMove ? state.hands[seat].filter((card) => fits(state, card)) : [],
+  counts: state.hands.map((hand) => hand.length),
+  showdown: state.winner === null ? null : { winner: state.winner, hands: state.hands },
+  pile: state.pile.slice(-3),
+  mayDraw: mayDraw(state),
+  suit: state.suit,
+  order: state.order,
+  scores: state.scores,
+  round: state.round,
+});
+
+/** What both versions share. */
+export const common = {
   name: "crazy-eights",
-  version: 1,
   seats: { min: 2, max: 6 },
   standIn: true,
   lobbySeconds: 15,
@@ -41,37 +66,19 @@ export const eights = defineTurnGame({
   options: v.object({ target: v.optional(v.number()) }),
   player: v.object({ name: v.optional(v.string()) }),
   result: json<{ winner: number }>(),
-  effects: json<{
-    played: { seat: number; card: Card };
-    drew: number;
-    passed: number;
-    timedOut: number;
-    dealt: null;
-  }>(),
+  effects: json<Effects>(),
 
-  init(ctx): State {
+  init(ctx: Pick<InitContext, "seats" | "random">): State {
     const order = ctx.seats.flatMap((status, seat) => (status === "empty" ? [] : seat));
     return { order, scores: ctx.seats.map(() => 0), round: 1, ...deal(order, 1, ctx.random) };
   },
 
-  // Nothing but this reaches a player. The other hands are only counts, until the round is over.
-  view: (state, seat) => ({
-    hand: state.hands[seat] ?? [],
-    playable: seat === state.toMove ? state.hands[seat].filter((card) => fits(state, card)) : [],
-    counts: state.hands.map((hand) => hand.length),
-    showdown: state.winner === null ? null : { winner: state.winner, hands: state.hands },
-    pile: state.pile.slice(-3),
-    mayDraw: mayDraw(state),
-    suit: state.suit,
-    order: state.order,
-    scores: state.scores,
-    round: state.round,
-  }),
+  view,
 
-  active: (state) => (state.winner === null ? [state.toMove] : []),
-  turnSeconds: (state) => (state.winner === null ? TURN_SECONDS : SHOWDOWN_SECONDS),
+  active: (state: State) => (state.winner === null ? [state.toMove] : []),
+  turnSeconds: (state: State) => (state.winner === null ? TURN_SECONDS : SHOWDOWN_SECONDS),
 
-  legal(state, seat, move) {
+  legal(state: State, seat: number, move: Move) {
     if (move === "draw") return mayDraw(state) || "You cannot draw again.";
     if (move === "pass") return !mayDraw(state) || "Draw a card first.";
     if (!state.hands[seat].includes(move.card) || !fits(state, move.card)) return "That card does not fit.";
@@ -79,7 +86,7 @@ export const eights = defineTurnGame({
   },
 
   /** Keeps its eights for when it is stuck, and stays in the suit of which it has most. */
-  bot({ hand, playable, mayDraw }) {
+  bot({ hand, playable, mayDraw }: ReturnType<typeof view>): Move {
     const plain = hand.filter((card) => !isEight(card));
     const length = (card: Card) => plain.filter((other) => suitOf(other) === suitOf(card)).length;
     const best = plain.toSorted((a, b) => length(b) - length(a) || rankOf(b) - rankOf(a));
@@ -87,29 +94,51 @@ export const eights = defineTurnGame({
     if (card === undefined) return mayDraw ? "draw" : "pass";
     return { card, suit: suitOf(best[0] ?? card) };
   },
+};
 
+export const eights = defineTurnGame({
+  ...common,
+  version: 2,
+  migrate: (state) => state,
   step(state, moves, ctx) {
-    if (state.winner !== null) {
-      if (!ctx.timeUp) return;
-      Object.assign(state, deal(state.order, ++state.round, ctx.random));
-      return ctx.emit("dealt", null);
-    }
-    const seat = state.toMove;
-    const move = moves[seat];
-    if (move === "draw" || (ctx.timeUp && mayDraw(state))) {
-      draw(state, ctx.random);
-      ctx.emit("drew", seat);
-    }
-    if (move === "pass" || ctx.timeUp) {
-      ctx.emit(ctx.timeUp ? "timedOut" : "passed", seat);
-      passTurn(state);
-    } else if (typeof move === "object") {
-      play(state, move);
-      ctx.emit("played", { seat, card: move.card });
-      if (state.scores[seat] >= (ctx.options.target ?? TARGETS[0])) ctx.end({ winner: seat });
-    }
+    takeTurn(state, moves, ctx);
+    dealOut(state, ctx);
   },
 });
+
+export function takeTurn(state: State, moves: readonly (Move | undefined)[], ctx: Context): void {
+  if (state.winner !== null) {
+    if (!ctx.timeUp) return;
+    Object.assign(state, deal(state.order, ++state.round, ctx.random));
+    ctx.emit("dealt", null);
+    return;
+  }
+  const seat = state.toMove;
+  const move = moves[seat];
+  if (move === "draw" || (ctx.timeUp && mayDraw(state))) {
+    draw(state, ctx.random);
+    ctx.emit("drew", seat);
+  }
+  if (move === "pass" || ctx.timeUp) {
+    ctx.emit(ctx.timeUp ? "timedOut" : "passed", seat);
+    passTurn(state);
+  } else if (typeof move === "object") {
+    play(state, move);
+    ctx.emit("played", { seat, card: move.card });
+    if (state.scores[seat] >= (ctx.options.target ?? TARGETS[0])) ctx.end({ winner: seat });
+  }
+}
+
+/** A seat is empty once the host has removed its bot. Its cards go back into the stock, and play passes it by. */
+function dealOut(state: State, { seats, random }: Context): void {
+  // The hands that are on show have been counted.
+  if (state.winner !== null) return;
+  for (const seat of state.order.filter((seat) => seats[seat] === "empty")) {
+    state.stock = random.shuffle([...state.stock, ...state.hands[seat].splice(0)]);
+    if (state.toMove === seat) passTurn(state);
+    state.order = state.order.filter((other) => other !== seat);
+  }
+}
 
 export type Eights = Types<typeof eights>;
 

@@ -1,8 +1,11 @@
 import type { Client, ClientSnapshot, Step } from "rollroom";
-import { fill, h, setText } from "../site/dom.ts";
+import { ignoreDoubleTaps } from "rollroom/ui";
+import { button, fill, h, setText } from "../site/dom.ts";
+import { givenName } from "../site/given-name.ts";
 import { type Card, isEight, pointsIn, RANKS, rankOf, SUITS } from "./cards.ts";
 import { back, face, glide, nameCard, pip } from "./faces.ts";
 import { createHand } from "./hand.ts";
+import { RULES } from "./intro.ts";
 import { createPlayers, nameOf, showdown } from "./players.ts";
 import { type Eights, TARGETS } from "./rules.ts";
 
@@ -23,16 +26,34 @@ export function table(client: Client<Eights>): HTMLElement {
   const clock = h("div", "clock");
   const progress = h("p", "progress");
   const suitPicker = h("dialog", { onclick: () => suitPicker.close(), "aria-label": "Name a suit" });
+  const rules = h(
+    "dialog",
+    { className: "rules", "aria-label": "Rules" },
+    h(
+      "form",
+      { method: "dialog", className: "stack" },
+      ...RULES.map((rule) => h("p", {}, rule)),
+      h("button", {}, "Close"),
+    ),
+  );
+  const top = h(
+    "header",
+    {},
+    button("Rules", () => rules.showModal(), "small"),
+    progress,
+  );
   const felt = h("div", "felt", middle, left, h("div", "words", headline, note, clock));
   const element = h(
     "div",
     { className: "eights", hidden: true },
-    progress,
+    top,
     players.element,
     felt,
     hand.element,
     suitPicker,
+    rules,
   );
+  ignoreDoubleTaps(element);
 
   const isMyTurn = () => !!client.getSnapshot().turn?.active.includes(client.seat);
 
@@ -67,8 +88,15 @@ export function table(client: Client<Eights>): HTMLElement {
   function update(): void {
     const snapshot = client.getSnapshot();
     const { state: view, turn, options, pendingMove } = snapshot;
-    element.hidden = !view;
-    if (!view) return;
+    // Someone who is out of the room has no hand any more.
+    element.hidden = !view || snapshot.status === "closed";
+    if (!view || element.hidden) {
+      document.title = "Crazy Eights";
+      suitPicker.close();
+      rules.close();
+      return;
+    }
+    tellOfDepartures(snapshot);
     const mine = isMyTurn();
     const target = options?.target ?? TARGETS[0];
     setText(progress, target > 1 ? `Round ${view.round} · first to ${target}` : "One round");
@@ -89,6 +117,18 @@ export function table(client: Client<Eights>): HTMLElement {
     if (turn?.deadline !== shownDeadline) runClock(turn?.deadline);
   }
 
+  let seatsBefore = client.getSnapshot().seats;
+
+  function tellOfDepartures({ seats, status }: ClientSnapshot<Eights>): void {
+    for (const { seat, bot, player } of status === "playing" ? seatsBefore : []) {
+      const now = seats.find((taken) => taken.seat === seat);
+      const name = givenName(player) || `Player ${seat + 1}`;
+      if (!bot && now?.bot) setText(note, `${name} is gone. A bot plays their cards.`);
+      else if (!now) setText(note, `Bot ${seat + 1} was removed.`);
+    }
+    seatsBefore = seats;
+  }
+
   function runClock(deadline: number | undefined): void {
     shownDeadline = deadline;
     const duration = Math.max(0, (deadline ?? 0) - performance.now());
@@ -105,13 +145,13 @@ export function table(client: Client<Eights>): HTMLElement {
       else if (effect.type === "timedOut") setText(note, `${who(effect.data)} ran out of time.`);
       else if (effect.type === "drew") {
         setText(note, `${who(effect.data)} drew a card.`);
-        const drawn = players.fanOf(effect.data).lastChild?.previousSibling as Element;
-        if (effect.data !== client.seat) glide(drawn, stock.getBoundingClientRect());
+        const drawn = players.fanOf(effect.data)?.lastChild?.previousSibling as Element | undefined;
+        if (drawn && effect.data !== client.seat) glide(drawn, stock.getBoundingClientRect());
       } else {
         const { seat, card } = effect.data;
-        const from = (seat === client.seat && hand.placeOf(card)) || players.fanOf(seat).getBoundingClientRect();
+        const from = (seat === client.seat && hand.placeOf(card)) || players.fanOf(seat)?.getBoundingClientRect();
         setText(note, `${who(seat)} played the ${nameCard(card)}.`);
-        if (!middle.hidden) glide(pile.lastChild as Element, from);
+        if (from && !middle.hidden) glide(pile.lastChild as Element, from);
       }
     }
   }

@@ -11,6 +11,8 @@ interface Advice {
   /** The label of a button that loads the page again. */
   retry?: string;
   watch?: boolean;
+  /** The server is no use now, so it offers a fight that needs none. */
+  offline?: boolean;
   /** Offers the same room on the pages of the site's other games. */
   otherGames?: boolean;
 }
@@ -33,12 +35,12 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
   kicked: { text: "" },
   replaced: { text: "Your seat has moved there.", retry: "Play here instead" },
   seat_expired: { text: "", retry: "Join again" },
-  room_not_found: { text: "Check the code. A room that nobody uses is deleted." },
+  room_not_found: { text: "The link may have been cut short, or the room has closed." },
   bad_room: { text: "A code looks like bako-rimu-teza." },
   room_expired: { text: "Nobody had played in it for a long time." },
-  unreachable: { text: "Check your connection.", retry: "Try again" },
-  overloaded: { text: "", retry: "Try again" },
-  over_quota: { text: "You can still play offline." },
+  unreachable: { text: "Check your connection.", retry: "Try again", offline: true },
+  overloaded: { text: "", retry: "Try again", offline: true },
+  over_quota: { text: "", offline: true },
   bad_replay: { title: "There is no replay to show." },
   protocol_mismatch: OUT_OF_DATE,
 };
@@ -47,14 +49,20 @@ export function waiting(title: string, text = "", ...actions: HTMLElement[]): HT
   return notice(h("div", "spinner"), title, text, actions);
 }
 
+export function question(title: string, text: string, ...answers: HTMLElement[]): HTMLElement {
+  return notice(h("div", { className: "alarm", "aria-hidden": true }, "?"), title, text, answers);
+}
+
 /** Says what went wrong, and offers the ways on. */
-export function problem(error: unknown): HTMLElement {
+export function problem(error: unknown, playOffline?: () => void): HTMLElement {
   const query = new URLSearchParams(location.search);
   const known = error instanceof RollroomError ? adviceFor(error.code, query) : undefined;
   const message = error instanceof Error ? error.message : String(error);
-  const { title = describeError(error), text = message, retry, watch, otherGames } = known ?? { retry: "Try again" };
+  const advice = known ?? { retry: "Try again" };
+  const { title = describeError(error), text = message, retry, watch, offline, otherGames } = advice;
   const watching = query.has("watch");
   const actions = [
+    ...(offline && playOffline ? [button("Fight a bot offline", playOffline)] : []),
     ...(otherGames ? linksToOtherGames() : []),
     ...(watch && !watching ? [h("a", { className: "button", href: `${location.search}&watch` }, "Watch")] : []),
     ...(retry ? [button(retry, () => location.reload())] : []),

@@ -1,8 +1,8 @@
 import type { Client } from "rollroom";
 import { h, setText } from "../site/dom.ts";
 import { createLeaderboard } from "./leaderboard.ts";
-import { nameOf } from "./names.ts";
 import { POINTS_PER_PUSH, ROUNDS, type Sumo } from "./rules.ts";
+import { CONTROLS, nameOf } from "./words.ts";
 
 const NEWS_MS = 2500;
 
@@ -13,7 +13,7 @@ export function createHud(client: Client<Sumo>) {
   const banner = h("h1", { "aria-live": "polite" });
   const hint = h("p", { className: "hint", role: "status" });
   const element = h("div", "hud", h("div", "standings", progress, leaders.element), banner, hint);
-  const controls = matchMedia("(pointer: coarse)").matches ? "Drag to move." : "Arrows move, Space shoves.";
+  let adviseUntil = 0;
   let news = { text: "", until: 0 };
 
   client.on("effect", (effect) => {
@@ -24,7 +24,7 @@ export function createHud(client: Client<Sumo>) {
     else if (by === client.seat) tell(`You pushed ${nameOf(client, seat)} off: +${POINTS_PER_PUSH}`);
   });
 
-  function update({ round, countdown, cheer, wrestlers, scores }: Sumo["state"]): void {
+  function update({ round, countdown, cheer, wrestlers, scores, grace }: Sumo["state"]): void {
     const isOver = client.getSnapshot().end !== undefined;
     element.classList.toggle("over", isOver);
     leaders.update(scores, isOver);
@@ -32,7 +32,11 @@ export function createHud(client: Client<Sumo>) {
     const winner = `${nameOf(client, standing[0].id)} won the round!`;
     const isOut = cheer === 0 && wrestlers[client.seat]?.fallen > 0;
     const waiting = round < ROUNDS ? "You are out until the next round." : "You are out.";
-    const advice = countdown > 0 && client.seat >= 0 ? `Stay on the floor! ${controls}` : isOut ? waiting : "";
+    const isNew = grace[client.seat] > 0;
+    if (isNew) adviseUntil = performance.now() + NEWS_MS;
+    const needsAdvice = client.seat >= 0 && (countdown > 0 || performance.now() < adviseUntil);
+    const status = isNew && countdown === 0 ? "You are the gold one, and safe for a moment." : "Stay on the floor!";
+    const advice = isOut ? waiting : needsAdvice ? `${status} ${CONTROLS}` : "";
     setText(progress, isOver ? "Final scores" : `Round ${round}/${ROUNDS} · ${standing.length} left`);
     setText(banner, countdown > 0 ? `${Math.ceil(countdown / 60)}` : cheer > 0 && !isOver ? winner : "");
     banner.classList.toggle("cheer", cheer > 0);

@@ -1,21 +1,24 @@
-import { axis, button, defineGame, json, type Random, type Types } from "rollroom";
+import { axis, button, defineGame, type InitContext, json, type Random, type Types } from "rollroom";
 import * as v from "valibot";
 import { think } from "./bot.ts";
 import { Floor } from "./floor.ts";
-import { Wrestler } from "./wrestler.ts";
+import { START_RADIUS, Wrestler } from "./wrestler.ts";
 
 export const SEATS = 32;
 export const ROUNDS = 3;
 export const POINTS_PER_PUSH = 3;
 const COUNTDOWN_FRAMES = 180;
-const CHEER_FRAMES = 180;
-const GROWTH = 0.45;
-const MAX_RADIUS = 8;
-const LOUD_BUMP = 0.8;
+export const CHEER_FRAMES = 180;
+export const GROWTH = 0.45;
+export const MAX_RADIUS = 8;
+export const LOUD_BUMP = 0.8;
 /** With only bots left, the floor goes this many times as fast, so that nobody watches them for long. */
-const HURRY = 4;
+export const HURRY = 4;
+export const GRACE_FRAMES = 180;
+/** A newcomer is held within this share of the floor while the grace lasts. */
+const GRACE_REACH = 0.7;
 
-interface State {
+interface Match {
   round: number;
   /** Frames until the round begins. */
   countdown: number;
@@ -28,9 +31,16 @@ interface State {
   people: boolean[];
 }
 
-export const sumo = defineGame({
+interface State extends Match {
+  /** For each seat, the frames for which its newcomer can neither be touched nor fall. */
+  grace: number[];
+  /** For each seat, how many fell in this round before its player came. Those earn it no points. */
+  missed: number[];
+}
+
+/** What both versions share. */
+export const common = {
   name: "sumo",
-  version: 1,
   seats: { min: SEATS, max: SEATS },
   dropIn: true,
   standIn: true,
@@ -38,22 +48,23 @@ export const sumo = defineGame({
   exactMath: true,
   input: { x: axis({ steps: 4 }), y: axis({ steps: 4 }), shove: button() },
   player: v.object({ name: v.optional(v.string()) }),
-  result: json<{ winner: number }>(),
   effects: json<{ bump: { x: number; y: number; speed: number }; fell: { seat: number; by: number | null } }>(),
+  bot: ({ wrestlers, floor }: Match, seat: number, { frame }: { frame: number }) =>
+    think(wrestlers[seat], wrestlers, floor, frame),
+};
 
-  init: (ctx): State => ({
-    ...newRound(1, ctx.random),
-    scores: ctx.seats.map(() => 0),
-    people: ctx.seats.map((_, seat) => !ctx.bots.includes(seat)),
-  }),
-
-  bot: ({ wrestlers, floor }, seat, ctx) => think(wrestlers[seat], wrestlers, floor, ctx.frame),
+export const sumo = defineGame({
+  ...common,
+  version: 2,
+  result: json<{ winner: number | null; scores: number[] }>(),
+  init: (ctx): State => ({ ...newMatch(ctx), grace: ctx.seats.map(() => 0), missed: ctx.seats.map(() => 0) }),
 
   step(state, inputs, ctx) {
-    const { wrestlers, floor, scores, people } = state;
+    const { wrestlers, floor, scores, people, grace, missed } = state;
     for (let seat = 0; seat < SEATS; seat++) {
       const status = ctx.seats[seat];
       const isPerson = status === "away" || (status === "playing" && !ctx.bots.includes(seat));
+      if (grace[seat] > 0) grace[seat]--;
       if (isPerson && !people[seat]) welcome(state, seat);
       people[seat] = isPerson;
     }
@@ -62,10 +73,11 @@ export const sumo = defineGame({
     const standing = wrestlers.filter(({ fallen }) => fallen === 0);
     if (standing.length === 1) {
       for (const wrestler of wrestlers) if (wrestler.fallen > 0) wrestler.move();
-      if (state.cheer++ === 0) scores[standing[0].id] += SEATS;
+      if (state.cheer++ === 0) scores[standing[0].id] += SEATS - missed[standing[0].id];
       if (state.cheer < CHEER_FRAMES) return;
-      if (state.round === ROUNDS) ctx.end({ winner: scores.indexOf(Math.max(...scores)) });
-      else Object.assign(state, newRound(state.round + 1, ctx.random));
+      if (state.round === ROUNDS) return ctx.end({ winner: soleLeader(scores), scores });
+      Object.assign(state, newRound(state.round + 1, ctx.random));
+      missed.fill(0);
       return;
     }
 
@@ -73,9 +85,10 @@ export const sumo = defineGame({
     for (let index = 0; index < standing.length; index++) {
       const one = standing[index];
       one.steer(inputs[one.id]);
+      if (grace[one.id] > 0) continue;
       for (let next = index + 1; next < standing.length; next++) {
         const other = standing[next];
-        const speed = one.collide(other);
+        const speed = grace[other.id] > 0 ? 0 : one.collide(other);
         if (speed < LOUD_BUMP) continue;
         ctx.emit(
           "bump",
@@ -86,13 +99,14 @@ export const sumo = defineGame({
     }
     for (const wrestler of wrestlers) wrestler.move();
     const edge = floor.radius;
+    for (const wrestler of standing) if (grace[wrestler.id] > 0) holdWithin(wrestler, GRACE_REACH * edge);
     const falling = standing.filter(({ reach }) => reach > edge).sort((a, b) => b.reach - a.reach);
     // If the last few go together, the one nearest the middle has won.
     for (const wrestler of falling.slice(0, standing.length - 1)) {
       const { id, pusher } = wrestler;
       wrestler.fallen = 1;
       // A point for each rival that it outlasted.
-      scores[id] += SEATS - standing.length;
+      scores[id] += SEATS - standing.length - missed[id];
       if (pusher) {
         scores[pusher.id] += POINTS_PER_PUSH;
         pusher.radius = Math.min(MAX_RADIUS, pusher.radius + GROWTH);
@@ -104,14 +118,45 @@ export const sumo = defineGame({
 
 export type Sumo = Types<typeof sumo>;
 
-function newRound(round: number, random: Random) {
+export function newMatch(ctx: InitContext): Match {
+  return {
+    ...newRound(1, ctx.random),
+    scores: ctx.seats.map(() => 0),
+    people: ctx.seats.map((_, seat) => !ctx.bots.includes(seat)),
+  };
+}
+
+export function newRound(round: number, random: Random) {
   const places = random.shuffle(Array.from({ length: SEATS }, (_, place) => place));
   const wrestlers = places.map((place, seat) => new Wrestler(seat, place, SEATS));
   return { round, countdown: COUNTDOWN_FRAMES, cheer: 0, floor: new Floor(), wrestlers };
 }
 
+/** Null if several share the best score. */
+function soleLeader(scores: readonly number[]): number | null {
+  const best = Math.max(...scores);
+  return scores.indexOf(best) === scores.lastIndexOf(best) ? scores.indexOf(best) : null;
+}
+
+/** A newcomer has nothing that the bot earned, and a moment to find themselves. A round that is won stays won. */
+function welcome(state: State, seat: number): void {
+  const fallen = state.wrestlers.filter(({ fallen }) => fallen > 0).length;
+  if (fallen < SEATS - 1) takeStandingBot(state, seat);
+  state.wrestlers[seat].radius = START_RADIUS;
+  state.scores[seat] = 0;
+  state.missed[seat] = fallen;
+  state.grace[seat] = GRACE_FRAMES;
+}
+
+function holdWithin(wrestler: Wrestler, limit: number): void {
+  const { reach } = wrestler;
+  if (reach <= limit) return;
+  wrestler.x *= limit / reach;
+  wrestler.y *= limit / reach;
+}
+
 /** Someone who takes over a bot that has fallen changes places with the safest bot that has not. */
-function welcome({ wrestlers, people }: State, seat: number): void {
+export function takeStandingBot({ wrestlers, people }: Match, seat: number): void {
   const mine = wrestlers[seat];
   const [spare] = wrestlers.filter(({ id, fallen }) => !people[id] && fallen === 0).sort((a, b) => a.reach - b.reach);
   if (mine.fallen === 0 || !spare) return;

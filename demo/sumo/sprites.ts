@@ -5,14 +5,16 @@ type Pen = CanvasRenderingContext2D;
 
 const TURNS = 32;
 const COLUMNS = 8;
-/** Seats share this many hues, since each colour costs two sheets. */
-const HUES = 7;
+/** Seats share these, since each colour costs two sheets. A number on its back tells each from the rest. */
+const HUES = [0, 130, 215, 315, 22, 175, 265, 85];
+const SKIN = "#ffdcb8";
+const INK = "#1a1030";
 const SHOVE_STRETCH = 1.18;
 
-/** Bots are pale, so that the people stand out among 32. Gold is kept for the player's own. */
+/** Bots are paler, so that the people stand out among 32. Gold is kept for the player's own. */
 export function colourOf(seat: number, role: Role): string {
-  const hue = 120 + 38 * ((3 * seat) % HUES);
-  return { you: "#ffcf5c", person: `hsl(${hue} 95% 62%)`, bot: `hsl(${hue} 22% 68%)` }[role];
+  const hue = HUES[seat % HUES.length];
+  return { you: "#ffcf5c", person: `hsl(${hue} 100% 62%)`, bot: `hsl(${hue} 58% 72%)` }[role];
 }
 
 /** A wrestler from above, `size` pixels across, both at rest and stretched by a shove. */
@@ -38,12 +40,7 @@ function paintTurns(colour: string, outline: string, size: number, stretch: numb
     brush.setTransform(size / 96, 0, 0, size / 96, left(turn) + cell / 2, top(turn) + cell / 2);
     brush.rotate((2 * Math.PI * turn) / TURNS);
     brush.scale(stretch, 1 / stretch);
-    disc(brush, 0, 0, 48, outline);
-    disc(brush, 0, 0, 41, colour);
-    for (const side of [-15, 15]) {
-      disc(brush, 18, side, 13, "#fff");
-      disc(brush, 23, side, 7, "#1a1030");
-    }
+    paintWrestler(brush, colour, outline, stretch > 1);
   }
 
   return (pen: Pen, x: number, y: number, radius: number, heading: number): void => {
@@ -51,6 +48,33 @@ function paintTurns(colour: string, outline: string, size: number, stretch: numb
     const half = (radius * cell) / size;
     pen.drawImage(sheet, left(turn), top(turn), cell, cell, x - half, y - half, 2 * half, 2 * half);
   };
+}
+
+/** It faces right, and fits a circle of radius 48. In a shove its hands are out in front. */
+function paintWrestler(pen: Pen, colour: string, outline: string, isShoving: boolean): void {
+  const [handX, handY] = isShoving ? [30, 22] : [18, 31];
+  disc(pen, -4, 0, 44, outline);
+  disc(pen, -4, 0, 38, colour);
+  for (const side of [-handY, handY]) {
+    disc(pen, handX, side, 12, INK);
+    disc(pen, handX, side, 9, SKIN);
+  }
+  disc(pen, 28, 0, 20, INK);
+  disc(pen, 32, 0, 14, SKIN);
+  // The hair, its topknot, and the eyes.
+  disc(pen, 22, 0, 12, INK);
+  disc(pen, 20, 0, 4, colour);
+  for (const side of [-6, 6]) disc(pen, 38, side, 3, INK);
+}
+
+/** The number on a wrestler's back, for one that is `size` pixels across. It is drawn upright. */
+export function paintNumber(seat: number, size: number): HTMLCanvasElement {
+  const side = Math.ceil(size * 0.6);
+  const canvas = h("canvas", { width: side, height: side });
+  const pen = canvas.getContext("2d") as Pen;
+  Object.assign(pen, { font: `900 ${side * 0.8}px system-ui`, textAlign: "center", fillStyle: INK });
+  pen.fillText(`${seat + 1}`, side / 2, side * 0.78, side);
+  return canvas;
 }
 
 export function disc(pen: Pen, x: number, y: number, radius: number, colour: string): void {

@@ -1,8 +1,8 @@
 import { type Client, createSmoother, createViews, lerp, type RenderInfo } from "rollroom";
 import type { Floor } from "./floor.ts";
-import { nameOf } from "./names.ts";
-import type { Sumo } from "./rules.ts";
-import { colourOf, disc, type Poses, paintLabel, paintPoses, type Role } from "./sprites.ts";
+import { GRACE_FRAMES, type Sumo } from "./rules.ts";
+import { colourOf, disc, type Poses, paintLabel, paintNumber, paintPoses, type Role } from "./sprites.ts";
+import { nameOf } from "./words.ts";
 import { FALL_FRAMES, REST_FRAMES, type Wrestler } from "./wrestler.ts";
 
 const SPARK_MS = 280;
@@ -24,6 +24,8 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
   let shownRadius = 0;
   let mySeat = -1;
   let people: readonly boolean[] = [];
+  let grace: readonly number[] = [];
+  let cheer = 0;
 
   const roleOf = (seat: number): Role => (seat === mySeat ? "you" : people[seat] ? "person" : "bot");
   const keyOf = ({ id }: Wrestler) => (roleOf(id) === "bot" ? id : `${id} ${nameOf(client, id)}`);
@@ -36,7 +38,7 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
       const colour = colourOf(id, role);
       const poses = posesByColour.get(colour) ?? paintPoses(colour, role, spriteSize);
       posesByColour.set(colour, poses);
-      return { poses, label, x: 0, y: 0 };
+      return { poses, label, number: paintNumber(id, spriteSize), x: 0, y: 0 };
     },
     update(sprite, wrestler, before) {
       const { x, y } = smoother.place(wrestler.id, before, wrestler);
@@ -81,18 +83,33 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
     disc(pen, 0, 0, radius + HALF_EDGE, "#fff6e3");
     disc(pen, 0, 0, inner, `rgb(${lerp(74, 255, glow) | 0} ${lerp(53, 84, glow) | 0} ${lerp(144, 104, glow) | 0})`);
     disc(pen, 0, 0, Math.min(inner, safeRadius), "rgb(74 53 144)");
+    // The two lines at which a bout begins.
+    pen.fillStyle = "#8672cf";
+    if (inner > 10) for (const x of [-7, 6]) pen.fillRect(x, -5, 1, 10);
   }
 
   function drawBody(wrestler: Wrestler): void {
-    const { poses, x, y } = spriteOf(wrestler);
-    const { radius, fallen, heading, isShoving } = wrestler;
+    const { poses, number, x, y } = spriteOf(wrestler);
+    const { id, radius, fallen, heading, isShoving } = wrestler;
     const drawPose = isShoving ? poses.shove : poses.rest;
-    drawPose(pen, x, y, radius * (1 - fallen / FALL_FRAMES), heading + fallen / 4);
+    // The winner of a round spins and bounces.
+    const joy = fallen === 0 ? cheer : 0;
+    const size = radius * (1 - fallen / FALL_FRAMES) * (1 + Math.min(joy / 30, 1) * (0.7 + 0.12 * Math.sin(joy / 5)));
+    const facing = heading + fallen / 4 + joy / 14;
+    pen.globalAlpha = grace[id] > 0 && joy === 0 ? 0.85 : 1;
+    drawPose(pen, x, y, size, facing);
+    const [backX, backY] = [x - 0.33 * size * Math.cos(facing), y - 0.33 * size * Math.sin(facing)];
+    pen.drawImage(number, backX - 0.6 * size, backY - 0.6 * size, 1.2 * size, 1.2 * size);
+    pen.globalAlpha = 1;
   }
 
   function drawLabel(wrestler: Wrestler): void {
     const { label, x, y } = spriteOf(wrestler);
-    if (!label) return;
+    if (!label || cheer > 0) return;
+    // A newcomer's ring closes in as the grace runs out, which leads their eye to their wrestler.
+    const graceLeft = grace[wrestler.id] / GRACE_FRAMES;
+    if (graceLeft > 0)
+      ring(x, y, wrestler.radius + 2 + 12 * graceLeft, 0.9, wrestler.id === mySeat ? "#ffcf5c" : "#fff");
     // The ring fills as the shove comes back.
     if (wrestler.id === mySeat) ring(x, y, wrestler.radius + 1.6, 1.1, "#ffcf5c", 1 - wrestler.rest / REST_FRAMES);
     const [width, height] = [label.width, label.height].map((pixels) => (pixels * pixelRatio) / zoom / 2);
@@ -113,7 +130,7 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
     const { floor, wrestlers } = state;
     const { width, height } = canvas;
     mySeat = client.seat;
-    people = state.people;
+    ({ people, grace, cheer } = state);
     const visible = wrestlers.filter(({ fallen }) => fallen < FALL_FRAMES);
     const standing = visible.filter(({ fallen }) => fallen === 0);
     const wanted = Math.max(floor.radius, CLOSEST_RADIUS) + 6;
@@ -128,7 +145,9 @@ export function createView(canvas: HTMLCanvasElement, client: Client<Sumo>) {
     pen.setTransform(zoom, 0, 0, zoom, width / 2, height / 2);
     for (const wrestler of visible) if (wrestler.fallen > 0) drawBody(wrestler);
     drawFloor(floor);
-    for (const wrestler of standing) drawBody(wrestler);
+    // A newcomer passes through the others, and must not be lost under them.
+    for (const wrestler of standing) if (grace[wrestler.id] === 0) drawBody(wrestler);
+    for (const wrestler of standing) if (grace[wrestler.id] > 0) drawBody(wrestler);
     drawSparks();
     for (const wrestler of standing) drawLabel(wrestler);
   };

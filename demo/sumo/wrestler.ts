@@ -5,6 +5,7 @@ export interface Input {
 }
 
 export const REST_FRAMES = 75;
+export const START_RADIUS = 5;
 export const FALL_FRAMES = 30;
 const SHOVE_FRAMES = 12;
 const SHOVE_SPEED = 1.05;
@@ -24,7 +25,7 @@ export class Wrestler {
   vx = 0;
   vy = 0;
   /** It grows with each rival that it pushes off. */
-  radius = 5;
+  radius = START_RADIUS;
   /** Frames until it can shove again. */
   rest = 0;
   /** Frames since it fell, or 0 while it stands. */

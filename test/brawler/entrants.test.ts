@@ -3,25 +3,62 @@ import { openReplay } from "rollroom";
 import { simulate } from "rollroom/devtools";
 import { expect, test } from "vitest";
 import { brawler } from "../../demo/brawler/rules/index.ts";
-import { brawlerVersion1 } from "../../demo/brawler/rules/version-1.ts";
+import { brawlerVersion1, brawlerVersion2 } from "../../demo/brawler/rules/old-versions.ts";
 import { Arena, faceOff } from "./arena.ts";
 
 const lineUp = ({ fighters }) => fighters.map(({ seat, name, stocks }) => `${seat} ${name} ${stocks}`);
 
-test("a replay that the first release recorded plays to its end with the same hashes", async () => {
-  const replay = await openReplay(brawlerVersion1, readFileSync(new URL("version-1.rollroom", import.meta.url)));
+test.each([
+  [1, brawlerVersion1, 5567],
+  [2, brawlerVersion2, 902],
+])("a replay that version %i recorded plays to its end with the same hashes", async (version, game, length) => {
+  const replay = await openReplay(game, readFileSync(new URL(`version-${version}.rollroom`, import.meta.url)));
   replay.seek(replay.length);
-  expect([replay.length, replay.desyncFrame]).toEqual([5567, undefined]);
-  expect(replay.state.result).toEqual(replay.end.result);
+  expect([replay.length, replay.desyncFrame]).toEqual([length, undefined]);
+  expect(replay.state.result ?? undefined).toEqual(replay.end?.result);
 });
 
-test("a newcomer has as few lives as anyone still fighting, and is safe at first", () => {
-  const arena = faceOff(200, { players: [{ name: "A" }, null, { name: "C" }, { name: "D" }] });
-  arena.fighters[0].stocks = 2;
+const THREE = { players: [{ name: "A" }, null, { name: "C" }, { name: "D" }] };
+const join = (seat) => [{ type: "join", seat, player: { name: "B" } }];
+
+test("a newcomer starts level with whoever is last, and is safe at first", () => {
+  const arena = faceOff(200, THREE);
+  Object.assign(arena.fighters[0], { stocks: 2, damage: 40 });
+  arena.fighters[1].damage = 90;
   arena.step([], [{ type: "leave", seat: 3 }]);
-  arena.step([], [{ type: "join", seat: 1, player: { name: "B" } }]);
+  arena.step([], join(1));
   expect(lineUp(arena)).toEqual(["0 A 2", "1 B 2", "2 C 3", "3 D 0"]);
+  expect(arena.fighters[1].damage).toBe(40);
   expect(arena.fighters[1].invulnerable).toBeGreaterThan(60);
+});
+
+test.each([3, 2, 1, 0])("leaving with %i lives and coming back costs one, in any seat", (stocks) => {
+  for (const seat of [1, 3]) {
+    const arena = faceOff(200, THREE);
+    arena.fighters[2].stocks = stocks;
+    arena.step([], [{ type: "leave", seat: 3 }]).step([], join(seat));
+    const again = arena.fighters.find(({ name }) => name === "B");
+    expect([again?.stocks, arena.state.comings.benched]).toEqual(stocks > 1 ? [stocks - 1, []] : [undefined, [seat]]);
+  }
+});
+
+test.each([1, 2])("someone who comes in the last seconds, to seat %i, has no part in the result", (seat) => {
+  const arena = faceOff(200, { players: [{ name: "A" }, null, {}, { name: "D" }], bots: [2] });
+  for (const fighter of arena.fighters) fighter.damage = 50 + fighter.seat;
+  arena.state.clock = 8 * 60;
+  arena.step([], join(seat)).until(() => arena.result);
+  expect(arena.state.comings.benched).toEqual([seat]);
+  expect(arena.result.standings.map(({ name }) => name).sort()).toEqual(["A", "D", "Luna bot"]);
+});
+
+test("a pause holds only while one person is alone with bots, and not for ever", () => {
+  const arena = faceOff(200, { players: [{ name: "A" }, {}], bots: [1] });
+  const pause = [{ type: "command", seat: 0, data: "pause" }];
+  const { clock } = arena.state;
+  expect(arena.step([], pause).hold(119 * 60).state.clock).toBe(clock);
+  expect(arena.hold(120).state.clock).toBeLessThan(clock);
+  expect(arena.step([], pause).step([], join(2)).state.comings.pause).toBe(0);
+  expect(arena.step([], pause).state.comings.pause).toBe(0);
 });
 
 test("someone who takes a beaten bot's seat gets a fighter of their own", () => {

@@ -43,14 +43,11 @@ export async function jumpIsSeen(page, witness) {
   while (!(await witness.evaluate("sawJump"))) await page.keyboard.press(" ", { delay: 150 });
 }
 
-/** Gives a function that lists every banner that the fight has shown since, however briefly. */
-export async function recordBanners(page) {
-  await page.evaluate(() => {
-    const banner = document.querySelector(".banner");
-    window.banners = [];
-    new MutationObserver(() => banners.push(banner.textContent)).observe(banner, { childList: true });
-  });
-  return () => page.evaluate("banners");
+/** Runs in a page. From then on, `banners` lists every banner that a fight has shown there, however briefly. */
+export function recordBanners() {
+  window.banners = [];
+  const note = () => banners.push(document.querySelector(".banner")?.textContent);
+  new MutationObserver(note).observe(document, { childList: true, subtree: true });
 }
 
 export async function forfeit(page) {

@@ -94,7 +94,12 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     // A guest who asked for a rematch is asked again when the host changes it.
     await press(blue, "Rematch");
     await sees(red, "Slate wants a rematch.");
+    await press(blue, "Cancel rematch");
     await press(red, "Lobby");
+    await red.getByLabel("Lives").selectOption("5");
+    await sees(blue, /^The host changed the match: .* · 5 lives · 3 min$/);
+    await press(blue, "Rematch");
+    await red.waitForFunction("client.getSnapshot().seats[1].ready");
     await red.getByLabel("Lives").selectOption("2");
     await sees(blue, "The host changed the match. Still ready?");
     await red.waitForFunction("client.getSnapshot().seats.every(({ ready }) => !ready)");
@@ -112,8 +117,10 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     const link = blue.url();
     await startFight([red, blue]);
 
+    await blue.addInitScript(recordBanners);
     await blue.reload();
     await fightBegins(blue);
+    expect(await blue.evaluate("banners")).toContain("Catching up…");
     await jumpIsSeen(blue, red);
 
     await blue.close();
@@ -122,16 +129,22 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await fightBegins(reopened);
     await jumpIsSeen(reopened, red);
 
-    const banners = await recordBanners(red);
+    await red.evaluate(recordBanners);
     via.cut();
-    await expect.poll(banners).toContain("Connection lost. Reconnecting…");
+    await expect.poll(() => red.evaluate("banners")).toContain("Connection lost. Reconnecting…");
     await jumpIsSeen(red, reopened);
 
     await red.evaluate("client.lock()");
     const spectator = await demo.open(link, { fps: 15 });
+    await sees(spectator, "Fight or watch?");
+    await press(spectator, "Fight");
     await sees(spectator, "This room is full");
-    await spectator.getByRole("link", { name: "Watch" }).click();
+    await spectator.reload();
+    await press(spectator, "Watch");
     await fightBegins(spectator);
+    await spectator.reload();
+    await fightBegins(spectator);
+    expect(await spectator.evaluate("client.seat")).toBe(-1);
 
     // A window that a page opens starts with a copy of its session storage, as a duplicated tab does.
     const [twin] = await Promise.all([reopened.waitForEvent("popup"), reopened.evaluate("void open(location.href)")]);
@@ -141,8 +154,11 @@ describe.skipIf(demo.missing)("the brawler online", () => {
     await twin.reload();
     await sees(reopened, "You are playing in another tab");
     await fightBegins(twin);
+    await press(red, "Leave");
+    await sees(red, "Leave this fight?");
     await forfeit(twin);
     await sees(red, "You win!");
+    expect(await red.getByText("Leave this fight?").isVisible()).toBe(false);
     await sees(spectator, "Ember wins");
     await sees(spectator, "By forfeit");
     expect(await endOf(spectator)).toEqual(await endOf(red));
@@ -155,6 +171,10 @@ describe.skipIf(demo.missing)("the brawler online", () => {
       await host.getByRole("button", { name: "Add a bot" }).first().click();
       await sees(guest, name);
     }
+    await host.getByRole("button", { name: "Remove Slate" }).dblclick({ delay: 100 });
+    await sees(host, "Remove Slate?");
+    await photograph(host, "brawler-remove");
+    await press(host, "Cancel");
     await host.getByLabel("Bot's level").last().selectOption("hard");
     await host.evaluate("client.setOptions((old) => ({ ...old, seconds: 4 }))");
     await guest.waitForFunction("client.getSnapshot().options.seconds === 4");

@@ -55,8 +55,16 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await fightBegins(first);
     expect((await fighters(first)).map(({ name }) => name)).toEqual(["Kit", "Cairn bot"]);
 
+    // Reading the controls costs nothing while only bots are waiting, and ends when a person comes.
+    await press(first, "Controls");
+    await sees(first, "Paused");
+    const { clock, frame } = await first.evaluate("({ clock: client.state.clock, frame: client.frame })");
+    await first.waitForFunction(`client.frame > ${frame + 30}`);
+    expect(await first.evaluate("client.state.clock")).toBe(clock);
+
     const second = await demo.open("/?play=now", { fps: 20 });
     await sees(first, "Here comes Luna!");
+    await first.getByRole("dialog").waitFor({ state: "hidden" });
     await fightBegins(second);
     expect(second.url()).toBe(first.url());
     await jumpIsSeen(second, first);
@@ -70,6 +78,12 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await press(first, "Forfeit");
     await sees(first, "Fight now");
     await until(second, "[0].stocks === 0");
+
+    await first.goBack();
+    await sees(first, "Fight or watch?");
+    await press(first, "Fight");
+    await second.waitForFunction("client.state.fighters[0].stocks > 0 || client.state.comings.benched.length > 0");
+    expect((await fighters(second))[0].stocks).toBeLessThan(3);
   });
 
   test("two share a keyboard, keep their choices, and go from the results back to the lobby", async () => {
@@ -113,6 +127,17 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     expect(new Set(linkTops).size).toBe(1);
     await page.getByText("Create a room").tap();
     await sees(page, "Your fighter");
+    await page.getByRole("radiogroup").getByText("Luna").tap();
+    await page.waitForFunction("client.players[0].fighter === 'moth'");
+    // The second half of a double tap would add another bot.
+    await page.evaluate(() => {
+      const add = [...document.querySelectorAll(".seats button")][0];
+      const tap = (detail) => add.dispatchEvent(new MouseEvent("click", { bubbles: true, detail }));
+      for (const detail of [1, 2]) tap(detail);
+    });
+    await page.getByRole("button", { name: "Remove Cairn bot" }).tap();
+    await page.waitForFunction("client.getSnapshot().seats.every(({ seat }) => seat !== 1)");
+    expect(await page.evaluate("client.getSnapshot().seats.length")).toBe(1);
     expect(await overhanging()).toEqual([]);
     const opponent = await demo.open(page.url(), { beside: page });
     await each([page, opponent], (tab) => press(tab, "Ready"));
@@ -180,10 +205,14 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     }
   });
 
-  test("an old replay opens, and an old page, an unknown room and a file that is no replay each say so", async () => {
+  test("an old replay opens, and an old page, an unknown room or page, and a file that is no replay each say so", async () => {
     const page = await demo.open("/?room=nosuchroom", { reducedMotion: "reduce" });
     await sees(page, "No room has that code.");
-    await page.getByRole("link", { name: "Home" }).click();
+    await sees(page, "The link may have been cut short");
+    expect((await page.goto(`${demo.server.url}/no/such/page`)).status()).toBe(404);
+    await page.getByRole("link", { name: "Play a game" }).click();
+    await sees(page, "Fight now");
+    expect(demo.errors.splice(0)).toEqual([expect.stringContaining("404"), expect.stringContaining("404")]);
     await page
       .locator("[type=file]")
       .setInputFiles({ name: "a", mimeType: "text/plain", buffer: Buffer.from("Hello") });
@@ -200,6 +229,17 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     });
     await page.goto(`${demo.server.url}/?play=host`);
     await sees(page, "This page is out of date");
+  });
+
+  test("a server that cannot be reached leaves the fight offline", async () => {
+    const page = await demo.open("/", { reducedMotion: "reduce" });
+    await page.clock.install();
+    await page.context().setOffline(true);
+    await press(page, "Create a room");
+    while (!(await page.getByText("The server cannot be reached.").isVisible())) await page.clock.fastForward(5000);
+    await press(page, "Fight a bot offline");
+    await sees(page, "Against bots");
+    demo.errors.length = 0;
   });
 });
 

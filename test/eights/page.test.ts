@@ -63,6 +63,47 @@ describe.skipIf(demo.missing)("Crazy Eights", () => {
       await sees(page, seat === winner ? "You win!" : / wins$/);
       expect(await page.locator(".showdown li").count()).toBe(3);
     }
+    await pages[1].getByRole("button", { name: "Rematch" }).click({ trial: true });
     await photograph(pages[1], "eights-end");
+  });
+
+  test("a table of six fits a phone on its side, goes on without those who are removed, and can be found again", async () => {
+    const host = await enterName(await demo.open("/eights/", PHONE), "Host");
+    await sees(host, "An eight is wild");
+    await photograph(host, "eights-front");
+    await press(host, "Open a table");
+    await sees(host, "Invite a friend");
+    const guest = await enterName(await demo.open(host.url()), "Guest");
+    await press(guest, "Join");
+    await press(guest, "Ready");
+    await host.evaluate("for (let bot = 0; bot < 4; bot++) client.addBot(); client.setReady(true)");
+    await host.locator(".hand button").nth(4).waitFor();
+    await host.setViewportSize({ width: 640, height: 320 });
+    const outside = () =>
+      host
+        .locator(".hand .card, .stock, .players li, .words")
+        .evaluateAll((elements) =>
+          elements
+            .map((one) => one.getBoundingClientRect())
+            .filter(({ top, right, bottom }) => top < 0 || right > 640 || bottom > 320),
+        );
+    await expect.poll(outside).toEqual([]);
+
+    await host.locator(".stock").dblclick({ delay: 150 });
+    await sees(host, "You drew a card.");
+    await host.evaluate("client.kick(1)");
+    await sees(host, "Guest is gone. A bot plays their cards.");
+    await photograph(host, "eights-landscape");
+    await sees(guest, "The host removed you.");
+    expect(await guest.locator(".hand").isVisible()).toBe(false);
+    await host.evaluate("client.kick(2)");
+    await expect
+      .poll(() => host.locator(".players b").allTextContents())
+      .toEqual(["You", "Bot 2", "Bot 4", "Bot 5", "Bot 6"]);
+
+    await host.goto(`${demo.server.url}/eights/`);
+    await host.getByRole("button", { name: "Back to table" }).click();
+    await sees(host.locator(".stock"), "Pass");
+    expect(await host.evaluate("[client.getSnapshot().turn.active, client.state.hand.length]")).toEqual([[0], 6]);
   });
 });

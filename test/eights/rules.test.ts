@@ -2,6 +2,7 @@ import { soak, syncTest, testTable } from "rollroom/devtools";
 import { expect, test } from "vitest";
 import { RANKS } from "../../demo/eights/cards.ts";
 import { eights } from "../../demo/eights/rules.ts";
+import { clientsOf, NEAR, startMatch } from "../support/netcode.ts";
 
 const card = (name) => 13 * "SHCD".indexOf(name.at(-1)) + RANKS.indexOf(name.slice(0, -1));
 const cards = (names) => names.split(" ").map(card);
@@ -28,6 +29,19 @@ test("a player draws once and may then pass, and the clock does both for them", 
   table.timeOut();
   expect([table.active, table.view(0).counts, table.state.pile]).toEqual([[0], [2, 2], cards("5S")]);
   expect([table.view(0).mayDraw, table.botMove(0)]).toEqual([false, "pass"]);
+});
+
+test("the seat of a removed bot is dealt out, even on its turn", () => {
+  const simulation = startMatch([{ ...NEAR, bots: 2, move: () => undefined }], { game: eights });
+  const [host] = clientsOf(simulation);
+  for (const move of ["draw", "pass"]) {
+    host.play(move);
+    simulation.run(200);
+  }
+  expect(host.getSnapshot().turn.active).toEqual([1]);
+  host.kick(1);
+  simulation.run(200);
+  expect([host.getSnapshot().turn.active, host.state.order, host.state.counts]).toEqual([[2], [0, 2], [6, 0, 5]]);
 });
 
 test("a view has no card of another hand or of the stock", async () => {

@@ -42,6 +42,7 @@ describe("four in a row", () => {
     "two guests play a rated match, see the leaderboard, and one moves to a second device",
     async () => {
       const [ann, bob] = [await demo.open("/four/", DESKTOP), await demo.open("/four/", PHONE)];
+      ann.on("dialog", (dialog) => dialog.accept());
       await sees(ann, "Quick match");
       await look(ann, "home-empty");
       await sheet(ann, "Leaderboard", "Nobody has one yet.", "leaderboard-empty");
@@ -122,7 +123,7 @@ describe("four in a row", () => {
     const friend = await person("Bob", "").connect(four, { room });
     await until(() => friend.status === "playing");
     mine.close();
-    const page = await demo.open("/manual/");
+    const page = await demo.open("/not-found/");
     // As the release before guests wrote them.
     const stored = {
       "four games": JSON.stringify([room, "forgotten"].map((room) => ({ room, opponent: "Bob", match: 1, parity: 0 }))),

@@ -54,7 +54,9 @@ export async function startServer(options: ServerOptions = {}) {
           durableObjectsPersist: folder,
           d1Databases: script.includes("RECORDS") ? ["RECORDS"] : [],
           d1Persist: folder,
-          assets: assets ? { directory: assets, routerConfig: { has_user_worker: true } } : undefined,
+          assets: assets
+            ? { directory: assets, binding: "ASSETS", routerConfig: { has_user_worker: true } }
+            : undefined,
           handleRuntimeStdio(...streams: NodeJS.ReadableStream[]) {
             for (const stream of streams) stream.on("data", (chunk) => log.push(String(chunk)));
           },

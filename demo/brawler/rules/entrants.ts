@@ -25,22 +25,26 @@ export function newFighter(seat: number, x: number, ctx: InitContext<Options, Pl
   return fighter;
 }
 
-/** Brings the fighters into line with who is in the room. */
-export function followSeats(state: State, ctx: Context): void {
+/** Brings the fighters into line with who is in the room. `admit` is called for each newcomer. */
+export function followSeats(state: State, ctx: Context, admit: Admit): void {
   for (const fighter of state.fighters) {
     fighter.away = ctx.seats[fighter.seat] === "away";
     if (ctx.left.includes(fighter.seat)) loseStocks(fighter, fighter.stocks, ctx);
   }
-  for (const seat of ctx.joined) dropIn(state, seat, ctx);
+  for (const seat of ctx.joined) if (ctx.seats[seat] !== "empty") admit(state, seat, ctx);
   // Someone who takes a bot's seat is not in `ctx.joined`.
-  for (const { seat, mind } of state.fighters) if (mind && !ctx.bots.includes(seat)) dropIn(state, seat, ctx);
+  for (const { seat, mind } of state.fighters) {
+    if (mind && !ctx.bots.includes(seat) && ctx.seats[seat] !== "empty") admit(state, seat, ctx);
+  }
 }
 
-/** A newcomer falls from the sky with as few lives as anyone still fighting, so that coming late is no advantage. */
-function dropIn(state: State, seat: number, ctx: Context): void {
-  if (ctx.seats[seat] === "empty") return;
+export type Admit = (state: State, seat: number, ctx: Context) => void;
+
+/** A newcomer falls from the sky with as few lives as anyone still fighting. */
+export function dropIn(state: State, seat: number, ctx: Context): Fighter {
   const fighter = newFighter(seat, 0, ctx);
   for (const { stocks } of state.fighters) if (stocks > 0) fighter.stocks = Math.min(fighter.stocks, stocks);
   respawn(fighter, ctx);
   state.fighters = [...state.fighters.filter((other) => other.seat !== seat), fighter].sort((a, b) => a.seat - b.seat);
+  return fighter;
 }

@@ -1,7 +1,9 @@
 import { defineGame, json } from "rollroom";
+import * as v from "valibot";
 import { act, listen } from "./actions.ts";
 import { think } from "./bot.ts";
 import { resolveHits } from "./combat.ts";
+import { admitFairly, isPaused, noteLosses } from "./comings.ts";
 import { followSeats } from "./entrants.ts";
 import { type Input, input, noInput } from "./input.ts";
 import { checkFinish, countDown, createMatch } from "./match.ts";
@@ -9,7 +11,7 @@ import { type Effects, options, player, type Result } from "./payloads.ts";
 import { jostle, moveBody } from "./physics.ts";
 import { moveShots } from "./shots.ts";
 import { STAGES } from "./stages.ts";
-import { type Context, type State, TICK_RATE } from "./state.ts";
+import { type Comings, type Context, type State, TICK_RATE } from "./state.ts";
 import { awaitRespawn, checkBounds } from "./stocks.ts";
 
 export { entrant } from "./entrants.ts";
@@ -28,7 +30,7 @@ export { FIGHTER_IDS, FIGHTERS, type FighterId } from "./roster.ts";
 export { STAGE_IDS, STAGES, type StageId } from "./stages.ts";
 export type { Fighter, State } from "./state.ts";
 
-/** What both versions share. */
+/** What all versions share. */
 export const common = {
   name: "brawler",
   seats: { min: 2, max: 4 },
@@ -38,28 +40,32 @@ export const common = {
   player,
   result: json<Result>(),
   effects: json<Effects>(),
-  init: createMatch,
-  step,
 };
 
 export const brawler = defineGame({
   ...common,
-  version: 2,
+  version: 3,
   dropIn: true,
-  bot(state, seat, ctx) {
-    const mind = state.fighters.find((fighter) => fighter.seat === seat)?.mind;
-    // With a stream each, a wrong guess that changes one bot's plans leaves the others' dice alone.
-    const dice = ctx.random.stream(seat);
-    return mind ? think(mind, state, seat, () => dice.float()) : {};
+  command: v.picklist(["pause", "resume"]),
+  init: (ctx): State => ({ ...createMatch(ctx), comings: { mostStocks: ctx.options.stocks, benched: [], pause: 0 } }),
+  bot,
+  step(state, inputs, ctx) {
+    if (state.result) return windDown(state, state.result, ctx);
+    const comings = state.comings as Comings;
+    noteLosses(state, comings, ctx);
+    followSeats(state, ctx, admitFairly);
+    if (!isPaused(comings, ctx)) advance(state, inputs, ctx);
   },
 });
 
-function step(state: State, inputs: readonly Input[], ctx: Context): void {
-  if (state.result) {
-    windDown(state, state.result, ctx);
-    return;
-  }
-  followSeats(state, ctx);
+export function bot(state: State, seat: number, ctx: Context): Partial<Input> {
+  const mind = state.fighters.find((fighter) => fighter.seat === seat)?.mind;
+  // With a stream each, a wrong guess that changes one bot's plans leaves the others' dice alone.
+  const dice = ctx.random.stream(seat);
+  return mind ? think(mind, state, seat, () => dice.float()) : {};
+}
+
+export function advance(state: State, inputs: readonly Input[], ctx: Context): void {
   if (state.phase === "countdown") countDown(state, ctx);
   else fight(state, inputs, ctx);
   checkFinish(state, ctx);
@@ -84,7 +90,7 @@ function fight(state: State, inputs: readonly Input[], ctx: Context): void {
 }
 
 /** The result is settled. Those still on the stage come to rest while the last knockout plays. */
-function windDown(state: State, result: Result, ctx: Context): void {
+export function windDown(state: State, result: Result, ctx: Context): void {
   for (const fighter of state.fighters) {
     if (fighter.action === "out") continue;
     fighter.hitStop = 0;

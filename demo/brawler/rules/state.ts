@@ -110,6 +110,18 @@ export interface State {
   shots: Shot[];
   shotsFired: number;
   result: Result | null;
+  /** Versions 1 and 2 have none of it. */
+  comings?: Comings;
+}
+
+/** What the fight keeps for people who come, go and look away. */
+export interface Comings {
+  /** The most lives that a newcomer may have. */
+  mostStocks: number;
+  /** The seats of those who came too late, and wait for the next fight. */
+  benched: number[];
+  /** Frames left of a pause. */
+  pause: number;
 }
 
 export function begin(fighter: Fighter, action: Action): void {

@@ -1,7 +1,7 @@
 import { type Controls, createOverlay } from "rollroom";
 import { button, h, setText } from "../../site/dom.ts";
 import { createSlot, onAbort, type Screen, watch } from "../../site/slot.ts";
-import { type BrawlerClient, namesOf, type Seat, type Snapshot } from "../client.ts";
+import { type BrawlerClient, namesOf, type Seat } from "../client.ts";
 import { preferences } from "../preferences.ts";
 import type { Input } from "../rules/index.ts";
 import { helpDialog, keyHints } from "./help.ts";
@@ -18,13 +18,14 @@ export function fight(client: BrawlerClient, mode: Mode, toLobby: () => void, si
   const banner = h("p", { className: "banner", role: "status" });
   const layer = h("div");
   const stage = h("div", "stage", canvas, layer, banner, arrivals(client, signal));
-  const help = helpDialog(mode);
+  const help = helpDialog(client, mode);
   const leave = leaveButton(client, mode, signal);
 
   let controls: Controls<Input>[] = [];
   const you = mode.kind === "couch" ? undefined : client.seat;
   const muted = !preferences.sound.get();
-  const view = runOn(canvas, client, { you, muted, input: (index) => controls[index]?.read() ?? {} }, signal);
+  const input = (index: number) => controls[index]?.read() ?? {};
+  const view = runOn(canvas, client, { you, muted, input, onFrame: update }, signal);
   const overlay = mode.offline ? undefined : createOverlay(client, { parent: stage });
   onAbort(signal, () => overlay?.dispose());
 
@@ -41,9 +42,16 @@ export function fight(client: BrawlerClient, mode: Mode, toLobby: () => void, si
   };
   const showLayer = createSlot(layer, signal);
 
-  watch(client, signal, (snapshot) => {
-    if (snapshot.status !== "reconnecting") showLayer(snapshot.status === "ended" ? ended : playing);
-    setText(banner, trouble(snapshot));
+  function update(): void {
+    // Only the fight that was running when the page came has to be caught up with.
+    if (client.frame >= (mode.joinedAt ?? 0) || client.status === "ended") mode.joinedAt = undefined;
+    setText(banner, trouble(client, mode));
+    leave.update();
+    if (mode.joinedAt === undefined) help.update();
+  }
+  watch(client, signal, ({ status }) => {
+    if (status !== "reconnecting") showLayer(status === "ended" ? ended : playing);
+    update();
   });
 
   const toolbar = h(
@@ -75,11 +83,17 @@ function arrivals(client: BrawlerClient, signal: AbortSignal): HTMLElement {
   return element;
 }
 
-function trouble(snapshot: Snapshot): string {
+function trouble(client: BrawlerClient, { kind, joinedAt }: Mode): string {
+  const snapshot = client.getSnapshot();
+  const comings = client.state?.comings;
   const { status, seats, waitingFor } = snapshot;
   if (status === "reconnecting") return "Connection lost. Reconnecting…";
+  if (joinedAt !== undefined) return "Catching up…";
   if (status === "loading") return "Get ready…";
   if (status !== "playing") return "";
+  if (seats.some(({ local, away }) => local && away)) return "Catching up…";
+  if (comings?.benched.includes(client.seat)) return "This fight is too far along to join. You are in the next one.";
+  if (comings?.pause && kind === "watch") return "Paused";
   const away = seats.filter(({ local, away, online }) => !local && (away || !online));
   if (away.length > 0) return `${namesOf(away, snapshot)} ${away.length > 1 ? "are" : "is"} away. The fight goes on.`;
   const awaited = seats.filter(({ seat }) => waitingFor.includes(seat));

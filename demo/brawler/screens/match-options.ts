@@ -8,6 +8,11 @@ const STAGE_CHOICES = STAGE_IDS.map((id) => ({ value: id, label: STAGES[id].name
 const LIFE_CHOICES = [1, 2, 3, 5].map((value) => ({ value, label: String(value) }));
 const TIME_CHOICES = [1, 2, 3, 5].map((minutes) => ({ value: minutes * 60, label: `${minutes} min` }));
 
+export function describeOptions({ stage, stocks, seconds }: Options): string {
+  const time = seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`;
+  return `${STAGES[stage].name} · ${stocks} ${stocks === 1 ? "life" : "lives"} · ${time}`;
+}
+
 /** The host chooses these, and everyone sees them. */
 export function matchOptions(client: BrawlerClient, { kind }: Mode, signal: AbortSignal): HTMLElement {
   function option<Key extends keyof Options>(label: string, key: Key, choices: Choice<Options[Key]>[]) {

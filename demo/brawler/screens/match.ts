@@ -3,6 +3,7 @@ import { h } from "../../site/dom.ts";
 import { problem } from "../../site/notice.ts";
 import { createSlot, onAbort, type Screen, watch } from "../../site/slot.ts";
 import type { BrawlerClient } from "../client.ts";
+import { playOffline } from "../navigation.ts";
 import { fight } from "./fight.ts";
 import { lobby } from "./lobby.ts";
 import type { Mode } from "./mode.ts";
@@ -24,7 +25,7 @@ export function match(client: BrawlerClient, mode: Mode, signal: AbortSignal): H
   });
   watch(client, signal, ({ status, error }) => {
     if (status === "playing") askedAgain = false;
-    if (error) show(() => problem(error));
+    if (error) show(() => problem(error, playOffline));
     else if (status === "lobby") show(inLobby);
     // After the end, the visitor chooses between the results and the lobby. A lost connection changes neither.
     else if (status === "loading" || status === "playing" || !element.firstChild) show(inFight);

@@ -8,6 +8,8 @@ export interface Mode {
   controls(stage: HTMLElement): Controls<Input>[];
   /** What brings a friend to an online match. */
   link?: string;
-  /** Only a match with no network can be paused, and has its replay at hand. */
+  /** How far a running fight had got when this page came to it. */
+  joinedAt?: number;
+  /** A match with no network can stop its own clock, and has its replay at hand. */
   offline?: Pick<LocalClient, "pause" | "resume" | "replay">;
 }

@@ -1,22 +1,67 @@
-import { joinByLink, keepSeat, quickMatch } from "rollroom";
+import { joinByLink, keepSeat, type LinkOptions, quickMatch, rememberedToken } from "rollroom";
+import * as v from "valibot";
 import { button } from "../../site/dom.ts";
-import { waiting } from "../../site/notice.ts";
-import type { Screen } from "../../site/slot.ts";
-import type { BrawlerClient } from "../client.ts";
+import { question, waiting } from "../../site/notice.ts";
+import { onAbort, type Screen } from "../../site/slot.ts";
+import type { Brawler, BrawlerClient } from "../client.ts";
 import { soloControls } from "../controls.ts";
-import { addressOf, go, showWhenReady } from "../navigation.ts";
+import { addressOf, go, playOffline, show, showWhenReady } from "../navigation.ts";
 import { preferences } from "../preferences.ts";
 import { brawler } from "../rules/index.ts";
 import { match } from "./match.ts";
 
+const STATUS_MS = 3000;
+
+/** What a room's status is while it has a fight that this page can show. */
+const fighting = v.object({
+  game: v.object({ name: v.literal(brawler.identity.name), version: v.literal(brawler.identity.version) }),
+  phase: v.literal("playing"),
+  members: v.array(v.object({ seats: v.array(v.number()) })),
+  match: v.object({ confirmedFrame: v.number() }),
+});
+
 /** Without a code, it makes a room. */
 export function enterRoom(room?: string, spectate = false): Screen {
   return (signal) => {
-    const player = preferences.player.get();
-    const seated = joinByLink(brawler, { room, create: !room, spectate, player, ready: false, signal });
-    showWhenReady(signal, seated.then(inRoom));
-    return waiting(room ? "Joining the room" : "Making a room");
+    showWhenReady(signal, room ? followLink(room, spectate, signal) : join({ create: true, signal }));
+    return waiting(room ? "Joining the room" : "Making a room", "", button("Fight offline instead", playOffline));
   };
+}
+
+/** A link to a running fight asks before it drops a newcomer in. */
+async function followLink(room: string, spectate: boolean, signal: AbortSignal): Promise<Screen> {
+  const fight = await runningFight(room, signal);
+  const enter = (signal: AbortSignal) => join({ room, create: false, spectate, signal }, fight?.frame);
+  const token = fight && rememberedToken(brawler, room);
+  if (!fight?.hasRoom || spectate || (token && token !== preferences.leftSeat.get())) return enter(signal);
+
+  const joining: Screen = (signal) => {
+    showWhenReady(signal, enter(signal));
+    return waiting("Joining the fight");
+  };
+  return () =>
+    question(
+      "Fight or watch?",
+      "This fight has begun. You would start level with whoever is last, or wait for the next if it is nearly over.",
+      button("Fight", () => show(joining), "primary"),
+      button("Watch", () => show(enterRoom(room, true))),
+    );
+}
+
+/** Undefined if the room has none, or does not say. Joining it then tells what is wrong. */
+async function runningFight(room: string, signal: AbortSignal) {
+  const status = await fetch(`/rooms/${encodeURIComponent(room)}`, {
+    signal: AbortSignal.any([signal, AbortSignal.timeout(STATUS_MS)]),
+  })
+    .then((response) => response.json())
+    .catch(() => undefined);
+  if (!v.is(fighting, status)) return undefined;
+  const people = status.members.flatMap(({ seats }) => seats).length;
+  return { frame: status.match.confirmedFrame, hasRoom: people < brawler.identity.seats.max };
+}
+
+async function join(options: LinkOptions<Brawler>, joinedAt?: number): Promise<Screen> {
+  return inRoom(await joinByLink(brawler, { ...options, player: preferences.player.get(), ready: false }), joinedAt);
 }
 
 /** Drops into a running fight, or starts one: with a bot, if nobody has come within `botsAfter` milliseconds. */
@@ -30,20 +75,21 @@ export function findMatch(botsAfter: number): Screen {
     return waiting(
       "Looking for an opponent",
       "If nobody comes you fight a bot, and the next visitor joins in.",
-      button("Fight offline instead", () => go({ play: "bot" })),
+      button("Fight offline instead", playOffline),
       button("Cancel", () => go()),
     );
   };
 }
 
-function inRoom(client: BrawlerClient): Screen {
+function inRoom(client: BrawlerClient, joinedAt?: number): Screen {
   return (signal) => {
     const { room } = client;
     const spectating = client.seat < 0;
     history.replaceState(null, "", addressOf(spectating ? { room, watch: "" } : { room }));
+    if (!spectating) onAbort(signal, () => preferences.leftSeat.set(client.token));
     const controls = (stage: HTMLElement) => (spectating ? [] : [soloControls(stage)]);
     // `client.link` would keep the rest of the address that led here, such as "&watch".
     const link = new URL(addressOf({ room }), location.href).href;
-    return match(client, { kind: spectating ? "watch" : "online", controls, link }, signal);
+    return match(client, { kind: spectating ? "watch" : "online", controls, link, joinedAt }, signal);
   };
 }

@@ -1,12 +1,12 @@
-import { fetchReplay, openReplay, type Replay, RollroomError } from "rollroom";
+import { fetchReplay, type Game, openReplay, type Replay, RollroomError } from "rollroom";
 import { button, h, setText } from "../../site/dom.ts";
 import { problem, waiting } from "../../site/notice.ts";
 import { createSlot, onAbort, type Screen } from "../../site/slot.ts";
 import type { Brawler } from "../client.ts";
-import { go, show, showWhenReady } from "../navigation.ts";
+import { allowDoubleTaps, go, show, showWhenReady } from "../navigation.ts";
 import { preferences } from "../preferences.ts";
 import { brawler } from "../rules/index.ts";
-import { brawlerVersion1 } from "../rules/version-1.ts";
+import { brawlerVersion1, brawlerVersion2 } from "../rules/old-versions.ts";
 import { scrubber } from "./scrubber.ts";
 import { runOn } from "./stage.ts";
 import { verdict } from "./verdict.ts";
@@ -53,9 +53,9 @@ export function replayPicker(): HTMLElement[] {
 
 function open(arriving: Promise<KeptFile["bytes"]>, name: string, signal: AbortSignal) {
   const opened = arriving.then(async (bytes): Promise<Screen> => {
-    const replay = await openReplay(brawler, bytes).catch((error) =>
-      error.code === "game_mismatch" ? openReplay(brawlerVersion1, bytes) : Promise.reject(error),
-    );
+    const orWith = (older: Game) => (error: RollroomError) =>
+      error.code === "game_mismatch" ? openReplay(older as typeof brawler, bytes) : Promise.reject(error);
+    const replay = await openReplay(brawler, bytes).catch(orWith(brawlerVersion2)).catch(orWith(brawlerVersion1));
     return (signal) => viewer(replay, new File([bytes], name), signal);
   });
   showWhenReady(signal, opened);
@@ -65,6 +65,8 @@ function open(arriving: Promise<KeptFile["bytes"]>, name: string, signal: AbortS
 function viewer(replay: Replay<Brawler>, file: File, signal: AbortSignal): HTMLElement {
   // For the curious: try `replay.step()` in the console.
   Object.assign(window, { replay });
+  // Stepping through the frames takes quick taps on one button.
+  allowDoubleTaps(signal);
   const canvas = h("canvas", { role: "img", "aria-label": "The fight" });
   const view = runOn(canvas, replay, { muted: !preferences.sound.get() }, signal);
   const href = URL.createObjectURL(file);

@@ -2,6 +2,7 @@ import { button, h, setText } from "../../site/dom.ts";
 import { onAbort, watch } from "../../site/slot.ts";
 import { type BrawlerClient, namesOf, type Snapshot } from "../client.ts";
 import { addressOf, go } from "../navigation.ts";
+import { describeOptions } from "./match-options.ts";
 import type { Mode } from "./mode.ts";
 import { watchFile } from "./replay.ts";
 import { veil } from "./veil.ts";
@@ -13,8 +14,14 @@ export function results(client: BrawlerClient, mode: Mode, toLobby: () => void, 
   const watching = mode.kind === "watch";
   const rematch = readyButton(client, "Rematch", signal);
   const note = h("p", { className: "muted", role: "status" });
+  const terms = h("p", { role: "status" });
+  const { options: played } = client.getSnapshot();
 
   watch(client, signal, (snapshot) => {
+    const next = snapshot.options && describeOptions(snapshot.options);
+    const isChanged = next !== (played && describeOptions(played));
+    setText(terms, `${isChanged ? "The host changed the match" : "Next fight"}: ${next}`);
+    terms.className = isChanged ? "changed" : "muted";
     rematch.disabled = snapshot.seats.length < 2;
     setText(note, rematchNote(snapshot, watching));
   });
@@ -26,7 +33,7 @@ export function results(client: BrawlerClient, mode: Mode, toLobby: () => void, 
     "section",
     "panel stack results",
     ...verdict(client.getSnapshot().end?.result, client.state, you),
-    note,
+    h("div", {}, terms, note),
     h(
       "div",
       "row",

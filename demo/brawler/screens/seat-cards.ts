@@ -3,7 +3,7 @@ import { watch } from "../../site/slot.ts";
 import { type BrawlerClient, namesOf, type Seat, type Snapshot } from "../client.ts";
 import { BOT_LEVELS, brawler, entrant, FIGHTER_IDS, FIGHTERS, type Player } from "../rules/index.ts";
 import type { Mode } from "./mode.ts";
-import { portrait } from "./widgets.ts";
+import { confirmation, portrait } from "./widgets.ts";
 
 const FIGHTER_CHOICES = FIGHTER_IDS.map((value) => ({ value, label: FIGHTERS[value].name }));
 const LEVEL_CHOICES = BOT_LEVELS.map((value) => ({ value, label: value }));
@@ -13,13 +13,22 @@ export function seatCards(client: BrawlerClient, { offline }: Mode, signal: Abor
   const element = h("ul", "seats", ...Array.from({ length: brawler.identity.seats.max }, () => h("li")));
   const shown: string[] = [];
 
+  let asking: { dialog: HTMLDialogElement; seat: number } | undefined;
+
+  function askToRemove({ seat }: Seat, name: string): void {
+    const detail = "They lose their seat in this room.";
+    const dialog = confirmation(`Remove ${name}?`, detail, ["Cancel", "Remove"], () => client.kick(seat));
+    asking = { dialog, seat };
+    dialog.onclose = () => dialog.remove();
+    element.after(dialog);
+    dialog.showModal();
+  }
+
   function card(view: Seat, snapshot: Snapshot): HTMLElement {
     const { seat, local, bot, ready } = view;
     const name = namesOf([view], snapshot);
-    const remove = Object.assign(
-      button("✕", () => client.kick(seat), "remove"),
-      { ariaLabel: `Remove ${name}` },
-    );
+    const remove = button("Remove", () => (bot ? client.kick(seat) : askToRemove(view, name)), "remove");
+    remove.ariaLabel = `Remove ${name}`;
     return h(
       "li",
       { "data-seat": seat, className: ready ? "ready" : "" },
@@ -34,6 +43,8 @@ export function seatCards(client: BrawlerClient, { offline }: Mode, signal: Abor
 
   watch(client, signal, (snapshot) => {
     const { seats, isHost } = snapshot;
+    // Otherwise the answer could remove whoever takes that seat next.
+    if (!isHost || !seats.some(({ seat, bot }) => seat === asking?.seat && !bot)) asking?.dialog.close();
     for (const [seat, old] of [...element.children].entries()) {
       const view = seats.find((taken) => taken.seat === seat);
       // A card that has not changed stays, or each new ping time would close a menu that is open.

@@ -29,17 +29,36 @@ export function toggle(
 
 export const hasTouch = (): boolean => matchMedia("(any-pointer: coarse)").matches;
 
-/** A dialog over a fight. */
+/** A dialog over a screen. */
 export function modal(className: string, content: HTMLElement): HTMLDialogElement {
   // The game listens on the window, and must not take the keys that are pressed in here.
   return h("dialog", { className: `panel ${className}`, onkeydown: (event) => event.stopPropagation() }, content);
+}
+
+/** Asks before something that cannot be undone. The safe answer has the focus. */
+export function confirmation(question: string, detail: string, [no, yes]: [string, string], act: () => void) {
+  function agree(): void {
+    dialog.close();
+    act();
+  }
+  const answers = h(
+    "div",
+    "row",
+    button(no, () => dialog.close(), "primary"),
+    button(yes, agree),
+  );
+  const dialog: HTMLDialogElement = modal(
+    "",
+    h("div", "stack", h("h2", {}, question), h("p", "muted", detail), answers),
+  );
+  return dialog;
 }
 
 /** A button that asks for a match, or takes that back. */
 export function readyButton(client: BrawlerClient, label: string, signal: AbortSignal): HTMLButtonElement {
   const element = h("button", { onclick: (click) => toggleReady(client, click) });
   watch(client, signal, (snapshot) => {
-    setText(element, isReady(snapshot) ? "Not ready" : label);
+    setText(element, isReady(snapshot) ? `Cancel ${label.toLowerCase()}` : label);
     element.classList.toggle("primary", !isReady(snapshot));
   });
   return element;

@@ -1,4 +1,5 @@
 import { createSmoother } from "rollroom";
+import { Speaker } from "../../site/speaker.ts";
 import type { Fighter, State } from "../rules/index.ts";
 import { Backdrop } from "./backdrop.ts";
 import { Camera } from "./camera.ts";
@@ -8,7 +9,7 @@ import { drawFighter, drawShot, drawWake } from "./fighter.ts";
 import { drawHud, drawTag } from "./hud.ts";
 import { at, prepare } from "./paint.ts";
 import { Particles } from "./particles.ts";
-import { Speaker } from "./speaker.ts";
+import { soundFor } from "./sounds.ts";
 import { drawStage } from "./stage.ts";
 
 export { SEAT_COLOURS } from "./paint.ts";
@@ -110,7 +111,7 @@ export function createView(canvas: HTMLCanvasElement, options: ViewOptions = {})
       const effect = given.type === "knockout" || given.type === "finish" ? { ...given, age: 0 } : given;
       particles.add(effect, now() / 1000);
       cinematics.add(effect, now() / 1000);
-      speaker.play(effect);
+      speaker.play(effect, soundFor(effect), "x" in effect.data ? effect.data.x / 900 : 0);
       if (isCalm()) return;
       if (effect.type === "hit") camera.shake(Math.hypot(effect.data.vx, effect.data.vy) * 0.4);
       if (effect.type === "knockout") camera.shake(26);

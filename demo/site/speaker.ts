@@ -1,15 +1,14 @@
-import type { BrawlerEffect } from "./effect.ts";
-import { clamp } from "./paint.ts";
-import { type SoundName, soundFor, synthesise } from "./synth.ts";
+import { synthesise, type Tone } from "./synth.ts";
 
 const VOLUME = 0.4;
+const WIDEST_PAN = 0.7;
 /** Long enough that a sound which starts part-way does not click. */
 const FADE_IN = 0.004;
 const FADE_OUT = 0.06;
 
 /** Plays each effect once, from as far in as it is old, and fades out the ones that a rollback undoes. */
 export class Speaker {
-  readonly #buffers = new Map<SoundName, AudioBuffer>();
+  readonly #buffers = new Map<readonly Tone[], AudioBuffer>();
   readonly #voices = new Map<number, { source: AudioBufferSourceNode; volume: GainNode }>();
   readonly #listeners = new AbortController();
   #audio: AudioContext | undefined;
@@ -32,18 +31,18 @@ export class Speaker {
     else if (navigator.userActivation?.hasBeenActive) this.#wake();
   }
 
-  play(effect: BrawlerEffect): void {
+  /** `side` is from -1 for the left to 1 for the right. */
+  play(effect: { id: number; age: number }, sound: readonly Tone[], side = 0): void {
     const audio = this.#audio;
     // A suspended context would save sounds up, and play them all at once.
     if (this.#muted || audio?.state !== "running" || this.#voices.has(effect.id)) return;
-    const name = soundFor(effect);
-    const buffer = this.#buffers.get(name) ?? synthesise(name, audio.sampleRate);
-    this.#buffers.set(name, buffer);
+    const buffer = this.#buffers.get(sound) ?? synthesise(sound, audio.sampleRate);
+    this.#buffers.set(sound, buffer);
     if (effect.age >= buffer.duration) return;
 
     const source = new AudioBufferSourceNode(audio, { buffer });
     const volume = new GainNode(audio, { gain: 0 });
-    const pan = "x" in effect.data ? clamp(effect.data.x / 900, -0.7, 0.7) : 0;
+    const pan = Math.max(-WIDEST_PAN, Math.min(side, WIDEST_PAN));
     source.connect(volume).connect(new StereoPannerNode(audio, { pan })).connect(audio.destination);
     volume.gain.setTargetAtTime(VOLUME, audio.currentTime, FADE_IN / 4);
     source.onended = () => this.#voices.get(effect.id)?.source === source && this.#voices.delete(effect.id);
