@@ -4,7 +4,7 @@ import type { EngineVerdict } from "../engines/compare.ts";
 import type { Finding } from "./scan.ts";
 
 export type SyncVerdict =
-  { ok: true; frames: number; matches: number; warnings: Problem[] } | ({ ok: false } & Problem);
+  { ok: true; frames: number; matches: number; ended: number; warnings: Problem[] } | ({ ok: false } & Problem);
 
 export interface CheckReport {
   game: string;
@@ -29,6 +29,9 @@ export function formatCheck({ game, version, syncTest, referee, scan, engines }:
           `${count(syncTest.frames, "frame")} in ${count(syncTest.matches, "match", "matches")}, each rolled back`,
         )
       : row("FAIL", "sync test", syncTest.message),
+    ...(syncTest.ok && syncTest.ended === 0
+      ? [row("note", "sync test", "no match ended, so that code was not run. Raise --frames, or give a --script")]
+      : []),
     ...(syncTest.ok ? syncTest.warnings : []).map(({ message }) => row("warn", "sync test", message)),
     ...(referee.message ? [row("FAIL", "referee", referee.message)] : []),
     findings.length === 0

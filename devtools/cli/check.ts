@@ -105,7 +105,16 @@ async function runSyncTest(
       code,
       message: cause ? `${message}\n  at ${locate(cause)}` : message,
     }));
-    return { verdict: { ok: true, frames, matches: matches.length, warnings: noted }, matches };
+    return {
+      verdict: {
+        ok: true,
+        frames,
+        matches: matches.length,
+        ended: matches.filter(({ ended }) => ended).length,
+        warnings: noted,
+      },
+      matches,
+    };
   } catch (error) {
     if (!(error instanceof RollroomError)) throw error;
     const isPayloadFault = PAYLOAD_FAULTS.includes(error.code) && error.cause instanceof RollroomError;

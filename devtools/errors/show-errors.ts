@@ -58,7 +58,7 @@ export function showErrors(game?: Game, client?: Client, server: ServerOptions =
   const stop = client.on("desync", ({ frame }) => {
     // The room keeps the first desync's report, and the rest mostly follow from that one.
     stop();
-    showDesync(game, client.room, frame, server);
+    showDesync(game, client.room, frame, { url: server.url, auth: server.auth });
   });
 }
 

@@ -196,7 +196,10 @@ export function checkScript(game: Game, options: ScriptOptions): void {
   const { move, players = [], seats } = options;
   const { min, max } = identity.seats;
   if (isTurnGame(identity) && !move && !identity.bots) {
-    throw new RollroomError("bad_option", `${identity.name} is a turn game: give a move function that plays it.`);
+    throw new RollroomError(
+      "bad_option",
+      `${identity.name} is a turn game: give a move function that plays it, as move(state, seat, random).`,
+    );
   }
   for (const player of players) requirePayload(rules.player, player, "player");
   requireInteger("bad_option", "seats", seats ?? max, min, max);

@@ -48,7 +48,7 @@ test.skipIf(!executablePath)(
     const reloaded = page.waitForEvent("console", (message) => message.text() === "[vite] connected.");
     writeFileSync(file, rules.replace(/legal: .*/, typo).replace(/bot: .*/, "bot: () => undefined,"));
     await reloaded;
-    await press(page, "Add a bot");
+    // The bot is back, and the match starts by itself.
     await hand.first().click();
     const shown = await page.getByRole("alert", { name: "Errors" }).textContent();
     expect(shown).toMatch(/The server threw.*legal threw.*Cannot read properties of undefined/);

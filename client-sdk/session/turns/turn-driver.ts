@@ -149,7 +149,7 @@ export class TurnDriver implements Driver, MatchProgress {
     const { shown: turn, opened = 0 } = this.#turn ?? {};
     const seats = asked === undefined ? this.#room.localSeats : [asked];
     const seat = seats.find((one) => turn?.active.includes(one) && !turn.moved.includes(one));
-    if (seat === undefined) throw new RollroomError("out_of_turn", "It is not this player's turn.");
+    if (seat === undefined) throw new RollroomError("out_of_turn", "It is not your turn.");
     if (this.#pending) throw new RollroomError("out_of_turn", "The last move is still on its way. Await it first.");
     return new Promise((resolve, reject) => {
       this.#pending = { data: viaJson(data, "move"), resolve, reject };

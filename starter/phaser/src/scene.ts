@@ -52,6 +52,8 @@ export class Play extends Phaser.Scene {
 
   /** Takes the place of `update`: it moves the sprites to where the state's bodies are. */
   show(state: State, frame: RenderInfo<State>): void {
+    // After a reload, the match is there before `create` has run.
+    if (this.#seats.length === 0) return;
     for (const [place, gem] of this.#gems.entries()) gem.setVisible(state.gems.includes(place));
     this.#smoother.begin(frame);
     for (const [seat, { sprite, name, badge, score }] of this.#seats.entries()) {
