@@ -47,14 +47,18 @@ if(i=p.count,${mark})p.originals[i]=o,(t=${add})[k${markedKey}]=m;
 else if((t=p.addUnmarked(o))===o)return o}
 ${eachKey(copy)}return t`;
   const run = `const{links}=q;let v,t,at=q.linkAt;
-for(;i<items.length&&(v=items[i],${isLink})&&(t=claim(p,v));i++){links[at++]=v;if(twin[i]!==t)twin[i]=t}q.linkAt=at;return i`;
+for(;i<items.length&&(v=items[i],${isLink})&&(t=claim(p,v));i++){links[at++]=v;if(twin[i]!==t)twin[i]=t;q.linkAt=at}return i`;
   // These two do what `toTwin` and `toOriginal` do, but each site has a call of its own for the engine to learn from.
   const link = (key: string, site: number) => `if(v=o[${key}],${isLink}){links[at++]=v;g=guesses[${site}];
 v=g?.shape.claim(g,v)??p.owner.claim(v,p,${site});if(t[${key}]!==v)t[${key}]=v}`;
-  const load = (key: string) => `v=t[${key}];o[${key}]=typeof v=="number"?Math.max(v):${isLink}?links[at++]:v;`;
+  // A reference that has not changed is not written, or V8 would discard the game's code that counts on it. A write is
+  // what finds a frozen object, so one that may get none is asked.
+  const load = (key: string, site: number) => `v=t[${key}];if(typeof v=="number")o[${key}]=Math.max(v);
+else if(${isLink}){${site === markedKey ? "p.requireUnlocked(i);" : ""}v=links[at++];if(o[${key}]!==v)o[${key}]=v}else o[${key}]=v;`;
+  // Nothing follows the loop. V8 may compile a long one before it has ended once, and would then give up at each end.
   const eachObject = (from: string, code: string) => `const{originals,twins,links,guesses}=p;let v,g,at=p.linkAt;
-for(let i=${from};i<p.count;i++){const o=originals[i],t=twins[i];${code}}p.linkAt=at`;
-  const refill = "{p.linkAt=at;p.refill(i);at=p.linkAt;continue}";
+for(let i=${from};i<p.count;i++){const o=originals[i],t=twins[i];${code};p.linkAt=at}`;
+  const refill = "{p.refill(i);at=p.linkAt;continue}";
   // The serial number stops engines from sharing what they learn between shapes whose source is the same.
   // Only `restore` is strict. If it throws on a frozen object, the shape goes back to the loop that compares first.
   const source = `${serial};const{keys,prototype,restore}=shape;function markAll(p){${markAll}}function claim(p,o){${claim}}
