@@ -34,7 +34,7 @@ export interface EngineOptions {
   taps?: readonly EngineTap[];
 }
 
-/** Up to this many values, saving every frame adds under a fifth to an update, even if the game's step is trivial. */
+/** Up to this many values, saving every frame adds about two microseconds to an update, and may spare a costly step. */
 const SMALL_STATE = 48;
 /**
  * Sparse saves are this many frames apart in an update with time to spare, and in one with a rollback. People cause a
