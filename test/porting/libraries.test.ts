@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { setUp } from "../../core/game/game.ts";
 import { syncTest } from "../../devtools/index.ts";
 import { importSample } from "../support/docs.ts";
 import { clientsOf, expectAgreement, heard, startMatch } from "../support/netcode.ts";
@@ -17,7 +18,9 @@ describe.each([
     const push = (frame) => name === "crates" && { push: ((frame >> 5) % 3) - 1 };
     const input = (frame, _state, seat) => ({ ...push(frame), drop: frame % 29 === 7 * seat });
     const player = { latency: 50, delay: 0, input };
-    const simulation = startMatch([player, player], { game: await recipe(name), verifyEvery: 60 });
+    const game = await recipe(name);
+    await setUp(game);
+    const simulation = startMatch([player, player], { game, verifyEvery: 60 });
     simulation.run(33_000);
     const beganAt = [];
     simulation.join({ ...player, taps: [{ began: (world) => beganAt.push(world.frame) }] });
