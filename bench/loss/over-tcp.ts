@@ -1,4 +1,4 @@
-// Runs in a network namespace of its own: workerd, the wire, and the clients of every case at once.
+// Runs in a network namespace of its own: workerd, the wire, and the clients of each case.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,6 +7,7 @@ import { chromium } from "playwright-core";
 import { WebSocket } from "ws";
 import { type ConnectOptions, connect } from "../../client-sdk/connect.ts";
 import { mintRoomCode } from "../../core/wire/room-code.ts";
+import { runLoad } from "../../devtools/load/run-load.ts";
 import type { NetworkConditions } from "../../devtools/simulator/network.ts";
 import { startServer } from "../../test/support/server.ts";
 import { findTool } from "../../test/support/tools.ts";
@@ -23,6 +24,7 @@ export interface Results {
 const BROWSER_SECONDS = 30;
 const BROWSER_NETWORK = { latency: 25, loss: 0.03 };
 const UPDATE_MS = 16;
+const MOST_CLIENTS = 20;
 
 const networks: Record<number, NetworkConditions> = {};
 /** Each player has an address of its own, and so its own blackouts. */
@@ -76,6 +78,21 @@ async function playCase(given: Case, addresses: string[], port: number): Promise
   return figures;
 }
 
+/** The indices of `CASES`, in order, with as many at a time as the machine can play without adding stalls of its own. */
+function inBatches(): number[][] {
+  const batches: number[][] = [];
+  let clients = Number.POSITIVE_INFINITY;
+  for (const [index, { rooms, seats }] of CASES.entries()) {
+    clients += rooms * seats;
+    if (clients > MOST_CLIENTS) {
+      batches.push([]);
+      clients = rooms * seats;
+    }
+    batches[batches.length - 1].push(index);
+  }
+  return batches;
+}
+
 async function playInChromium(addresses: string[], port: number): Promise<Results["pages"]> {
   const executablePath = findTool("chromium", "the loss benchmark's pages");
   if (!executablePath) return [];
@@ -103,7 +120,13 @@ const server = await startServer({
   settings: { roomsPerMinute: 0 },
 });
 try {
-  const cases = await Promise.all(CASES.map((given, index) => playCase(given, addresses[index], server.port)));
+  // Until its code is compiled, a server is slower than one that has been up for a minute.
+  await runLoad({ url: server.url, rooms: 20, seconds: 10 });
+  const cases: Figures[] = [];
+  for (const indices of inBatches()) {
+    const playing = indices.map((index) => playCase(CASES[index], addresses[index], server.port));
+    cases.push(...(await Promise.all(playing)));
+  }
   const pages = await playInChromium(pageAddresses, server.port);
   await new Promise((resolve) => process.send?.({ cases, pages } satisfies Results, resolve));
 } finally {
