@@ -237,6 +237,8 @@ export function openExtraSocket(options: ServerOptions, route: string, listener:
     failed: dropped,
     refused: dropped,
   });
+  // The first socket has reached the server, so the connect timeout does not apply.
+  socket.reached = true;
   socket.reconnect();
   return { send: (data) => socket.send(data), close };
 }

@@ -14,6 +14,8 @@ export function harness(game = tally, players = [NEAR]) {
   /** What becomes of the next sockets: "hang", "fail", "throw", the reason of a close on opening, or a connection. */
   const fates = [];
   /** The same, for all sockets after those. */
+  /** What the page's sockets go over. It may be changed at any time. */
+  const network = { ...NEAR };
   const server = { fate: undefined, openMs: 50 };
 
   class WebSocket extends EventTarget {
@@ -21,7 +23,7 @@ export function harness(game = tally, players = [NEAR]) {
 
     constructor(url, protocols) {
       super();
-      const [near, far] = socketPair(new Path(timeline, random, NEAR));
+      const [near, far] = socketPair(new Path(timeline, random, network));
       const fate = fates.shift() ?? server.fate;
       Object.assign(this, { url, protocols, near, openedAt: Date.now() });
       sockets.push(this);
@@ -69,5 +71,5 @@ export function harness(game = tally, players = [NEAR]) {
     await run(ms);
     return settled;
   }
-  return { simulation, sockets, fates, server, WebSocket, run, join };
+  return { simulation, sockets, fates, server, network, WebSocket, run, join };
 }

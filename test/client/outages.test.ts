@@ -239,3 +239,19 @@ describe("a socket that died silently", () => {
     expect(sockets).toHaveLength(2);
   });
 });
+
+test("a page's extra sockets bring its credentials, outlast the connect timeout, and close with it", async () => {
+  const { join, run, network, sockets, simulation } = harness();
+  const client = await join({ auth: "uma", connectTimeout: 2000 });
+  const update = () => {
+    client.update();
+    simulation.after(16, update);
+  };
+  update();
+  network.loss = 0.05;
+  await run(16_000);
+  expect([client.stats.extraSockets, sockets.length]).toEqual([3, 4]);
+  for (const { protocols } of sockets) expect(protocols).toEqual(sockets[0].protocols);
+  client.close();
+  expect([sockets.map(({ readyState }) => readyState), vi.getTimerCount()]).toEqual([[2, 2, 2, 2], 0]);
+});
