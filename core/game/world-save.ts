@@ -126,7 +126,7 @@ export class WorldSave {
 }
 
 /** The names have a dot, to keep apart from those that a game gives. */
-const constantsOf = ({ game, options }: World) =>
+export const constantsOf = ({ game, options }: World) =>
   new NamedConstants(game.classes, { "ctx.content": game.content?.value, "ctx.options": options });
 
 const scratchSaves = /* @__PURE__ */ new WeakMap<World, WorldSave>();

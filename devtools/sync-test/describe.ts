@@ -22,7 +22,7 @@ const MAX_SHOWN_ELEMENTS = 10_000;
 
 // The two ways in which equal states can have different hashes.
 const HASH_HOOK_DIFFERS = "the saved bytes are the same, but snapshot.hash is not";
-const CONSTANT_CHANGED =
+export const CONSTANT_CHANGED =
   "an instance, a Map, a Set or a typed array inside a constant() has been changed, or inside ctx.content";
 
 /** Like JSON, but with what JSON hides: -0, NaN, undefined, classes, and the contents of Maps and Sets. */

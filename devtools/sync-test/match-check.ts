@@ -6,11 +6,13 @@ import { Position } from "../../core/game/position.ts";
 import { isPromise, notSynchronous } from "../../core/game/step-contract.ts";
 import type { World } from "../../core/game/world.ts";
 import { worldOf } from "../../core/game/world-of.ts";
-import { encodeWorld, hashWorld, loadWorld, WorldSave } from "../../core/game/world-save.ts";
+import { constantsOf, decodeImage, encodeWorld, hashWorld, loadWorld, WorldSave } from "../../core/game/world-save.ts";
 import { type MatchHeader, SPECTATOR } from "../../core/log/match.ts";
-import { checkState, hashState } from "../../core/state/index.ts";
+import { NO_CLASSES } from "../../core/state/classes.ts";
+import { hasUnfrozenConstants } from "../../core/state/constant.ts";
+import { checkState, hashState, NamedConstants } from "../../core/state/index.ts";
 import { type CallWatch, locate } from "./call-watch.ts";
-import { collectFenceposts, describeFencepost, describeFields, type Fencepost } from "./describe.ts";
+import { CONSTANT_CHANGED, collectFenceposts, describeFencepost, describeFields, type Fencepost } from "./describe.ts";
 import { describeHazard } from "./hazards.ts";
 import type { PlayedFrame } from "./script.ts";
 import type { StateWatch } from "./state-watch.ts";
@@ -236,10 +238,19 @@ export class MatchCheck {
     const world = this.straight;
     if (!this.#game.classes.root) this.#checkState(world);
     const expected = this.#guard(() => ({ hash: hashWorld(world), encoded: encodeWorld(world), fenceposts }));
+    if (hasUnfrozenConstants) this.#checkConstants(expected.encoded);
     if (this.#keptBytes < MAX_KEPT_BYTES) this.#kept.push({ played, expected });
     this.#keptBytes += expected.encoded.length;
     this.#latest = expected;
     return expected;
+  }
+
+  /** Every run shares a named constant, whose hash is worked out once. Only a copy of it shows that it was changed. */
+  #checkConstants(encoded: Uint8Array): void {
+    const game = this.#game;
+    const hashWith = (named: NamedConstants) => hashState(decodeImage(encoded, game, named).state, game.classes);
+    if (this.#guard(() => hashWith(new NamedConstants(NO_CLASSES)) === hashWith(constantsOf(this.straight)))) return;
+    throw this.#failure("nondeterministic", `${CONSTANT_CHANGED}. ${OUTSIDE}`);
   }
 
   #checkState({ state, frame }: World): void {

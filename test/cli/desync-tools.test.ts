@@ -115,7 +115,7 @@ test.concurrent("a write from outside step is put down to that, with the field a
   const { code, stdout } = await rollroom("desync sound.ts poke.rollroom poke-0.rollroom");
   expect(code).toBe(1);
   expect(stdout).toMatch(
-    /in frames 60 to 119.*seat 0 did not have.*state.x\[0\] is \d+, not .*seat 1 had.*outside step/s,
+    /outside step.*in frames 60 to 119.*seat 0 did not have.*state.x\[0\] is \d+, not .*seat 1 had/s,
   );
 });
 

@@ -189,15 +189,16 @@ test("content that is a whole module is refused with the cure, since bundlers di
   expect((await load(() => ({ walls: level.walls }))).content.value).toEqual({ walls: [-7, 9] });
 });
 
-test("the sync test names an instance of the content that the rules move", async () => {
+test.each(["content", "constants"])("the sync test names an instance in the %s that the rules move", async (where) => {
   class Foe {
     x = 0;
   }
+  const foes = [new Foe()];
   const lair = defineGame({
     ...game.rules,
     classes: { Foe },
-    content: () => [new Foe()],
-    init: (ctx) => ({ foes: [...ctx.content] }),
+    ...(where === "content" ? { content: () => foes } : { constants: { foes } }),
+    init: () => ({ foes: [...foes] }),
     step: ({ foes }) => void foes[0].x++,
   });
   await expect(syncTest(lair, { frames: 2 })).rejects.toThrow(

@@ -30,7 +30,7 @@ test("a game that throws is a coded error in a simulation, and in a replay that 
 
 test.each([
   ["game_error", () => JSON.parse("{")],
-  ["bad_state", (state) => Object.assign(state, { when: new Date(0) })],
+  ["bad_state", (state) => Object.assign(state, { seen: new WeakSet() })],
 ])("a match in which one player closes with %s has not agreed", async (code, spoil) => {
   const taps = [{ stepped: (world) => world.frame === 100 && spoil(world.state) }];
   const report = await simulate(tally, { frames: 300, players: [NEAR, { ...NEAR, taps }] });
