@@ -228,7 +228,7 @@ describe.skipIf(site.missing)("the lobby", () => {
 
   test("offers a bot for a remoteGame whose rules have one", async () => {
     const page = await site.open();
-    await page.evaluate('void mountLobby(document.body, remoteGame({ name: "crazy-eights", version: 1 }))');
+    await page.evaluate('void mountLobby(document.body, remoteGame({ name: "crazy-eights", version: 2 }))');
     await press(page, "Create a room");
     await press(page, "Add a bot");
     await sees(page, "Bot 2");
