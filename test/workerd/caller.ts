@@ -61,6 +61,7 @@ export async function call(path, headers = {}) {
     heard: [],
     closeCode: undefined,
     closeReason: undefined,
+    /** Wait for an answer before the next: the test pool awaits an import before each handler, so two can swap. */
     tell: (message) => socket.send(JSON.stringify(message)),
     next: (type) => until(() => caller.heard.findLast((message) => message.type === type)),
     /** The code of the refusal, and of the close that follows it. */

@@ -205,6 +205,7 @@ describe("failures", () => {
     const { problem } = await player.next("refused");
     expect(problem).toEqual({ code: "setup_failed", message: expect.not.stringContaining("no such file") });
     player.tell({ type: "ready", ready: true });
+    await until(() => player.heard.some(({ round }) => round === 2));
     player.tell({ type: "loaded", round: 2 });
     await player.next("begin");
     expect(setup).toHaveBeenCalledTimes(2);
