@@ -1,4 +1,4 @@
-import { axis, button, defineGame, type InitContext, json, type Random, type Types } from "rollroom";
+import { axis, button, defineGame, type InitContext, json, type Random, type StepContext, type Types } from "rollroom";
 import * as v from "valibot";
 import { think } from "./bot.ts";
 import { Floor } from "./floor.ts";
@@ -9,11 +9,11 @@ export const ROUNDS = 3;
 export const POINTS_PER_PUSH = 3;
 const COUNTDOWN_FRAMES = 180;
 export const CHEER_FRAMES = 180;
-export const GROWTH = 0.45;
-export const MAX_RADIUS = 8;
-export const LOUD_BUMP = 0.8;
+const GROWTH = 0.45;
+const MAX_RADIUS = 8;
+const LOUD_BUMP = 0.8;
 /** With only bots left, the floor goes this many times as fast, so that nobody watches them for long. */
-export const HURRY = 4;
+const HURRY = 4;
 export const GRACE_FRAMES = 180;
 /** A newcomer is held within this share of the floor while the grace lasts. */
 const GRACE_REACH = 0.7;
@@ -31,12 +31,16 @@ interface Match {
   people: boolean[];
 }
 
-interface State extends Match {
+interface Newcomers {
   /** For each seat, the frames for which its newcomer can neither be touched nor fall. */
   grace: number[];
   /** For each seat, how many fell in this round before its player came. Those earn it no points. */
   missed: number[];
 }
+
+type State = Match & Newcomers;
+
+type Effects = { bump: { x: number; y: number; speed: number }; fell: { seat: number; by: number | null } };
 
 /** What both versions share. */
 export const common = {
@@ -48,7 +52,7 @@ export const common = {
   exactMath: true,
   input: { x: axis({ steps: 4 }), y: axis({ steps: 4 }), shove: button() },
   player: v.object({ name: v.optional(v.string()) }),
-  effects: json<{ bump: { x: number; y: number; speed: number }; fell: { seat: number; by: number | null } }>(),
+  effects: json<Effects>(),
   bot: ({ wrestlers, floor }: Match, seat: number, { frame }: { frame: number }) =>
     think(wrestlers[seat], wrestlers, floor, frame),
 };
@@ -60,7 +64,7 @@ export const sumo = defineGame({
   init: (ctx): State => ({ ...newMatch(ctx), grace: ctx.seats.map(() => 0), missed: ctx.seats.map(() => 0) }),
 
   step(state, inputs, ctx) {
-    const { wrestlers, floor, scores, people, grace, missed } = state;
+    const { wrestlers, scores, people, grace, missed } = state;
     for (let seat = 0; seat < SEATS; seat++) {
       const status = ctx.seats[seat];
       const isPerson = status === "away" || (status === "playing" && !ctx.bots.includes(seat));
@@ -81,42 +85,53 @@ export const sumo = defineGame({
       return;
     }
 
-    floor.age += standing.some(({ id }) => people[id]) ? 1 : HURRY;
-    for (let index = 0; index < standing.length; index++) {
-      const one = standing[index];
-      one.steer(inputs[one.id]);
-      if (grace[one.id] > 0) continue;
-      for (let next = index + 1; next < standing.length; next++) {
-        const other = standing[next];
-        const speed = grace[other.id] > 0 ? 0 : one.collide(other);
-        if (speed < LOUD_BUMP) continue;
-        ctx.emit(
-          "bump",
-          { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2, speed },
-          { key: one.id * SEATS + other.id },
-        );
-      }
-    }
-    for (const wrestler of wrestlers) wrestler.move();
-    const edge = floor.radius;
-    for (const wrestler of standing) if (grace[wrestler.id] > 0) holdWithin(wrestler, GRACE_REACH * edge);
-    const falling = standing.filter(({ reach }) => reach > edge).sort((a, b) => b.reach - a.reach);
-    // If the last few go together, the one nearest the middle has won.
-    for (const wrestler of falling.slice(0, standing.length - 1)) {
-      const { id, pusher } = wrestler;
-      wrestler.fallen = 1;
-      // A point for each rival that it outlasted.
-      scores[id] += SEATS - standing.length - missed[id];
-      if (pusher) {
-        scores[pusher.id] += POINTS_PER_PUSH;
-        pusher.radius = Math.min(MAX_RADIUS, pusher.radius + GROWTH);
-      }
-      ctx.emit("fell", { seat: id, by: pusher?.id ?? null }, { key: id, confirmed: true });
-    }
+    wrestle(state, standing, inputs, ctx, state);
   },
 });
 
 export type Sumo = Types<typeof sumo>;
+
+/** One frame of a round that is not yet decided. */
+export function wrestle(
+  { wrestlers, floor, scores, people }: Match,
+  standing: readonly Wrestler[],
+  inputs: readonly Parameters<Wrestler["steer"]>[0][],
+  ctx: Pick<StepContext<unknown, unknown, unknown, unknown, Effects>, "emit">,
+  { grace, missed }: Newcomers,
+): void {
+  floor.age += standing.some(({ id }) => people[id]) ? 1 : HURRY;
+  for (let index = 0; index < standing.length; index++) {
+    const one = standing[index];
+    one.steer(inputs[one.id]);
+    if (grace[one.id] > 0) continue;
+    for (let next = index + 1; next < standing.length; next++) {
+      const other = standing[next];
+      const speed = grace[other.id] > 0 ? 0 : one.collide(other);
+      if (speed < LOUD_BUMP) continue;
+      ctx.emit(
+        "bump",
+        { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2, speed },
+        { key: one.id * SEATS + other.id },
+      );
+    }
+  }
+  for (const wrestler of wrestlers) wrestler.move();
+  const edge = floor.radius;
+  for (const wrestler of standing) if (grace[wrestler.id] > 0) holdWithin(wrestler, GRACE_REACH * edge);
+  const falling = standing.filter(({ reach }) => reach > edge).sort((a, b) => b.reach - a.reach);
+  // If the last few go together, the one nearest the middle has won.
+  for (const wrestler of falling.slice(0, standing.length - 1)) {
+    const { id, pusher } = wrestler;
+    wrestler.fallen = 1;
+    // A point for each rival that it outlasted.
+    scores[id] += SEATS - standing.length - missed[id];
+    if (pusher) {
+      scores[pusher.id] += POINTS_PER_PUSH;
+      pusher.radius = Math.min(MAX_RADIUS, pusher.radius + GROWTH);
+    }
+    ctx.emit("fell", { seat: id, by: pusher?.id ?? null }, { key: id, confirmed: true });
+  }
+}
 
 export function newMatch(ctx: InitContext): Match {
   return {

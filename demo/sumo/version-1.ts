@@ -1,18 +1,8 @@
 import { defineGame, json } from "rollroom";
-import {
-  CHEER_FRAMES,
-  common,
-  GROWTH,
-  HURRY,
-  LOUD_BUMP,
-  MAX_RADIUS,
-  newMatch,
-  newRound,
-  POINTS_PER_PUSH,
-  ROUNDS,
-  SEATS,
-  takeStandingBot,
-} from "./rules.ts";
+import { CHEER_FRAMES, common, newMatch, newRound, ROUNDS, SEATS, takeStandingBot, wrestle } from "./rules.ts";
+
+const ZEROS = Array.from({ length: SEATS }, () => 0);
+const NO_NEWCOMERS = { grace: ZEROS, missed: ZEROS };
 
 /** Rooms and replays of this version need it. A newcomer has their bot's points and no grace, and the lower seat wins a tie. */
 export const sumoVersion1 = defineGame({
@@ -21,7 +11,7 @@ export const sumoVersion1 = defineGame({
   result: json<{ winner: number }>(),
   init: newMatch,
   step(state, inputs, ctx) {
-    const { wrestlers, floor, scores, people } = state;
+    const { wrestlers, scores, people } = state;
     for (let seat = 0; seat < SEATS; seat++) {
       const status = ctx.seats[seat];
       const isPerson = status === "away" || (status === "playing" && !ctx.bots.includes(seat));
@@ -40,35 +30,6 @@ export const sumoVersion1 = defineGame({
       return;
     }
 
-    floor.age += standing.some(({ id }) => people[id]) ? 1 : HURRY;
-    for (let index = 0; index < standing.length; index++) {
-      const one = standing[index];
-      one.steer(inputs[one.id]);
-      for (let next = index + 1; next < standing.length; next++) {
-        const other = standing[next];
-        const speed = one.collide(other);
-        if (speed < LOUD_BUMP) continue;
-        ctx.emit(
-          "bump",
-          { x: (one.x + other.x) / 2, y: (one.y + other.y) / 2, speed },
-          { key: one.id * SEATS + other.id },
-        );
-      }
-    }
-    for (const wrestler of wrestlers) wrestler.move();
-    const edge = floor.radius;
-    const falling = standing.filter(({ reach }) => reach > edge).sort((a, b) => b.reach - a.reach);
-    // If the last few go together, the one nearest the middle has won.
-    for (const wrestler of falling.slice(0, standing.length - 1)) {
-      const { id, pusher } = wrestler;
-      wrestler.fallen = 1;
-      // A point for each rival that it outlasted.
-      scores[id] += SEATS - standing.length;
-      if (pusher) {
-        scores[pusher.id] += POINTS_PER_PUSH;
-        pusher.radius = Math.min(MAX_RADIUS, pusher.radius + GROWTH);
-      }
-      ctx.emit("fell", { seat: id, by: pusher?.id ?? null }, { key: id, confirmed: true });
-    }
+    wrestle(state, standing, inputs, ctx, NO_NEWCOMERS);
   },
 });
