@@ -107,7 +107,7 @@ function checkOptions(
   // The matchmaker checks the rest for a game that only the server has.
   if (identity.remote) return;
   if (botsAfter !== undefined && !identity.bots) throw bad(`botsAfter needs a bot function in ${identity.name}.`);
-  if (backfill && !identity.dropIn) throw bad(`backfill needs dropIn: true in ${identity.name}.`);
+  if (backfill && !identity.dropIn) throw bad(`backfill needs dropIn in ${identity.name}.`);
 }
 
 /** The matchmaker has decided how many bots there are, and the author's list only names them. */

@@ -266,6 +266,7 @@ export class LiveRoom {
       case "outcome":
       case "diverged":
       case "rebuilt":
+      case "closedSeats":
       case "crashed":
       case "sync":
         this.#match?.receive(peer, ifSeated(member), message);
@@ -289,7 +290,10 @@ export class LiveRoom {
     if (this.#match instanceof TurnMatch) this.#expiry.allowForTurn(this.#match.deadlines.alarm);
     this.extraSockets.advance();
     this.#hooks.advance();
-    this.#advertiser.advance(this.#hasExpired || this.#isStalled || this.#outdated !== undefined);
+    this.#advertiser.advance(
+      this.#hasExpired || this.#isStalled || this.#outdated !== undefined,
+      this.#match?.dropInBasis,
+    );
     this.writeLimit.charge(this.#row.due || this.#deps.store.hasBatch);
     this.#row.flush();
   }

@@ -9,6 +9,9 @@ export type LatePolicy = "fill" | "wait";
 /** Whether every predicted frame is saved for rollback, or only a few. */
 export type SavePolicy = "every" | "sparse";
 
+/** The function is typed as a method. Otherwise one that is declared apart would stop the state's type being inferred. */
+type ValueOrRule<Value, Given extends unknown[]> = Value | { rule(...given: Given): Value }["rule"];
+
 /** How a tick game trades input delay against rollback. */
 export interface Netcode {
   /** Frames between reading an input and using it. `"auto"` chooses from the latency measured before the start. */
@@ -184,8 +187,11 @@ export interface TickDefinition<State, Fields, Options, Player, Command, Result,
   input: Fields;
   /** The game's defaults for input delay and rollback. */
   netcode?: Netcode;
-  /** Whether a free seat can be taken mid-match. */
-  dropIn?: boolean;
+  /**
+   * Whether a free seat can be taken mid-match. A function must only read the state. A newcomer reaches `step` a moment
+   * after it was asked, when its answer may have changed.
+   */
+  dropIn?: ValueOrRule<boolean, [state: NoInfer<State>, seat: number]>;
   /** While this is false, the client waits for real inputs instead of guessing. */
   mayPredict?(state: NoInfer<State>): boolean;
   /**
@@ -214,9 +220,9 @@ export interface TurnDefinition<State, Move, Options, Player, Command, Result, E
    */
   migrate?(state: NoInfer<State>, from: number): NoInfer<State>;
   /** Whether a seat can be taken mid-match. With `true`, a secret game gives out a bot's seat only between matches. */
-  dropIn?: boolean | ((state: NoInfer<State>, seat: number) => boolean);
+  dropIn?: ValueOrRule<boolean, [state: NoInfer<State>, seat: number]>;
   /** The time to move. A function is asked as each turn begins, even with nobody to move, and may give 0 for no clock. */
-  turnSeconds?: number | ((state: NoInfer<State>) => number);
+  turnSeconds?: ValueOrRule<number, [state: NoInfer<State>]>;
   /**
    * What a seat may see, as JSON, where seat -1 is a spectator. With it the game is secret: only the room has the
    * state, and `client.state` is this view. Write it after `init` and before `bot`, so that its type is inferred.

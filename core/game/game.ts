@@ -136,12 +136,6 @@ export function defineGame<
   if ((definition as Rules).view) {
     throw new RollroomError("bad_game", "A tick game runs on every client, so it cannot have a view. Use a turn game.");
   }
-  if (typeof definition.dropIn === "function") {
-    throw new RollroomError(
-      "bad_game",
-      "In a tick game, dropIn is true or false. Only a turn game's may be a function.",
-    );
-  }
   return build(definition, ["init", "step"], definition.input ?? {}, { tickRate, turnSeconds: 0 });
 }
 

@@ -112,6 +112,8 @@ export type ClientMessage =
   /** This client's hash of `frame` is not the agreed one. */
   | { type: "diverged"; frame: number }
   | { type: "rebuilt" }
+  /** The seats that the game's `dropIn` function refuses a newcomer, in this client's state. */
+  | { type: "closedSeats"; seats: number[] }
   /** The rules threw on this client while it stepped `frame`. It closes, unless it `survived` without a player's data. */
   | { type: "crashed"; frame: number; message: string; survived?: boolean }
   /** Start this client's match over: from a snapshot if it trusts one, or else from the log alone. */

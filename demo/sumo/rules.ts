@@ -17,6 +17,8 @@ const HURRY = 4;
 export const GRACE_FRAMES = 180;
 /** A newcomer is held within this share of the floor while the grace lasts. */
 const GRACE_REACH = 0.7;
+/** In the last round a newcomer is let in while this many bots stand, since some will fall before they have joined. */
+const SPARE_BOTS = 8;
 
 interface Match {
   round: number;
@@ -46,7 +48,6 @@ type Effects = { bump: { x: number; y: number; speed: number }; fell: { seat: nu
 export const common = {
   name: "sumo",
   seats: { min: SEATS, max: SEATS },
-  dropIn: true,
   standIn: true,
   classes: { Floor, Wrestler },
   exactMath: true,
@@ -62,6 +63,9 @@ export const sumo = defineGame({
   version: 2,
   result: json<{ winner: number | null; scores: number[] }>(),
   init: (ctx): State => ({ ...newMatch(ctx), grace: ctx.seats.map(() => 0), missed: ctx.seats.map(() => 0) }),
+  // A newcomer needs a round still to come, or a standing bot to take over.
+  dropIn: ({ round, wrestlers, people }) =>
+    round < ROUNDS || wrestlers.filter(({ id, fallen }) => fallen === 0 && !people[id]).length >= SPARE_BOTS,
 
   step(state, inputs, ctx) {
     const { wrestlers, scores, people, grace, missed } = state;

@@ -8,6 +8,7 @@ const NO_NEWCOMERS = { grace: ZEROS, missed: ZEROS };
 export const sumoVersion1 = defineGame({
   ...common,
   version: 1,
+  dropIn: true,
   result: json<{ winner: number }>(),
   init: newMatch,
   step(state, inputs, ctx) {

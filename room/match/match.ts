@@ -14,7 +14,7 @@ import type { MatchRecord } from "./record.ts";
 /** What a client says to a match, as opposed to the room that it is played in. */
 export type MatchMessage = Extract<
   ClientMessage,
-  { type: "command" | "move" | "outcome" | "diverged" | "rebuilt" | "crashed" | "sync" }
+  { type: "command" | "move" | "outcome" | "diverged" | "rebuilt" | "closedSeats" | "crashed" | "sync" }
 >;
 
 /** What a match of either kind is given by its room. */
@@ -42,6 +42,8 @@ export interface Match {
   adopt(peer: Peer): void;
   detach(peer: Peer): void;
 
+  /** What `mayDropIn` goes by. While this is the same value, its answers are the same. */
+  readonly dropInBasis: unknown;
   /** Whether a newcomer may take this seat now. It is empty, or a bot's. */
   mayDropIn(seat: number): boolean;
   /** These two throw if the rules cannot take the newcomer in, and then change nothing. */

@@ -11,6 +11,8 @@ export type AdvertTarget = { game: string; version: number } | { game: string; r
 /** What a room that has a seat for a newcomer says of itself. */
 export interface Advert {
   listing: Omit<ListedRoom, "code">;
+  /** How many seats a newcomer could take now. An earlier release's advert has none, and offers all but the people's. */
+  openSeats?: number;
   /** Equal to the kind of the tickets that may join. */
   kind: string;
   /** The user ids of those who are in the room. */

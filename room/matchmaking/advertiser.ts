@@ -15,7 +15,7 @@ interface Dependencies {
   game: GameIdentity;
   clock: Clock;
   /** The room as it is now. */
-  describeRoom(): { view: RoomView; hasSeat: boolean } & Pick<Advert, "present" | "avoidedUsers" | "banned">;
+  describeRoom(): { view: RoomView; openSeats: number } & Pick<Advert, "present" | "avoidedUsers" | "banned">;
   advertise?(board: AdvertTarget, advert: Advert | undefined): void;
 }
 
@@ -27,6 +27,7 @@ export class Advertiser {
   /** What each board was last sent, as text. A room that has just woken does not know, so it sends again. */
   readonly #sent = new Map<string, string | undefined>();
   #revision = -1;
+  #dropInBasis: unknown;
   #renewAt = NEVER;
 
   constructor(row: Row, deps: Dependencies) {
@@ -45,13 +46,16 @@ export class Advertiser {
     if (backfill !== undefined) this.#state.set({ backfill });
   }
 
-  advance(isClosing: boolean): void {
+  /** A match's state opens and closes seats with no change to the room, so its `dropInBasis` is watched too. */
+  advance(isClosing: boolean, dropInBasis: unknown): void {
     const { listed, backfill } = this.#state.value;
     if (!listed && backfill === undefined) return;
     const { game, clock } = this.#deps;
     const renews = clock.now >= this.#renewAt;
-    if (!renews && !isClosing && this.#revision === this.#row.revision) return;
+    const hasChanged = this.#revision !== this.#row.revision || this.#dropInBasis !== dropInBasis;
+    if (!renews && !isClosing && !hasChanged) return;
     this.#revision = this.#row.revision;
+    this.#dropInBasis = dropInBasis;
 
     const advert = isClosing ? undefined : this.#compose();
     const isRunning = advert?.listing.phase === "loading" || advert?.listing.phase === "playing";
@@ -65,13 +69,13 @@ export class Advertiser {
   /** There is no advert if the room would refuse a newcomer, or if nobody is there to play with. */
   #compose(): Advert | undefined {
     const { game, describeRoom } = this.#deps;
-    const { view, hasSeat, ...users } = describeRoom();
+    const { view, openSeats, ...users } = describeRoom();
     const { phase, members, bots = [], options, late, locked } = view;
     const taken = members.reduce((count, { seats }) => count + seats.length, 0);
-    if (locked || !hasSeat || !members.some(({ online }) => online)) return undefined;
+    if (locked || openSeats === 0 || !members.some(({ online }) => online)) return undefined;
     const seats = { taken, bots: bots.length, max: game.seats.max };
     const listing = { phase, seats, options, host: members[0].players[0] ?? undefined };
-    return { listing, kind: kindOf(game, options, late), ...users };
+    return { listing, openSeats, kind: kindOf(game, options, late), ...users };
   }
 
   #send(board: AdvertTarget, advert: Advert | undefined, renews: boolean): void {

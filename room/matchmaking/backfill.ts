@@ -68,7 +68,7 @@ export class Backfill {
     const { room, kind, listing, present, banned } = advert;
     const vacancy = {
       advert,
-      free: listing.seats.max - listing.seats.taken,
+      free: advert.openSeats ?? listing.seats.max - listing.seats.taken,
       keptOut: new Set([...present, ...banned]),
       present: present.map((user) => hashState(user)),
       avoided: new Set(advert.avoidedUsers),

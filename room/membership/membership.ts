@@ -109,7 +109,7 @@ export class Membership {
     const avoidedUsers = [...new Set(this.members.all.flatMap((member) => member.avoidedUsers ?? []))];
     return {
       view: this.view,
-      hasSeat: this.seating.openSeats().length > 0,
+      openSeats: this.seating.openSeats().length,
       present,
       avoidedUsers,
       banned: this.banned,

@@ -67,6 +67,7 @@ const clientMessage: v.GenericSchema<unknown, ClientMessage> = v.variant("type",
   message("outcome", { outcome: v.object({ frame: whole(1), result: payload() }) }),
   message("diverged", { frame: whole() }),
   message("rebuilt", {}),
+  message("closedSeats", { seats: v.pipe(v.array(seat), v.maxLength(MAX_SEATS)) }),
   message("crashed", {
     frame: whole(),
     message: v.pipe(v.string(), v.maxLength(MAX_CRASH_MESSAGE_LENGTH)),

@@ -133,8 +133,12 @@ export class TickMatch implements Match {
     this.#delivery.remove(peer);
   }
 
-  mayDropIn(): boolean {
-    return this.record.header.game.dropIn;
+  get dropInBasis(): unknown {
+    return this.#authority.closedSeats;
+  }
+
+  mayDropIn(seat: number): boolean {
+    return this.record.header.game.dropIn && !this.#authority.closedSeats.includes(seat);
   }
 
   join(member: Member): void {
@@ -183,6 +187,7 @@ export class TickMatch implements Match {
     else if (item.type === "vote") this.#jury?.vote(member, item.frame, item.hash);
     else if (item.type === "outcome") this.#jury?.claim(member, item.outcome);
     else if (item.type === "rebuilt") this.#jury?.retract(member);
+    else if (item.type === "closedSeats") this.#jury?.dropIns.answer(member, item.seats);
     else if (item.type === "crashed" && item.survived) {
       // A referee has seen it for itself, with the stack.
       if (this.#jury)

@@ -161,6 +161,10 @@ export class TurnMatch implements Match {
     this.#delivery.remove(peer);
   }
 
+  get dropInBasis(): unknown {
+    return this.#state.scene.frame;
+  }
+
   mayDropIn(seat: number): boolean {
     try {
       const wasBots = this.#state.bots.includes(seat) || this.record.result.holdersOf(seat).some(({ bot }) => bot);

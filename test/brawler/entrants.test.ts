@@ -32,23 +32,37 @@ test("a newcomer starts level with whoever is last, and is safe at first", () =>
   expect(arena.fighters[1].invulnerable).toBeGreaterThan(60);
 });
 
-test.each([3, 2, 1, 0])("leaving with %i lives and coming back costs one, in any seat", (stocks) => {
+const isOpen = ({ state }) => brawler.rules.dropIn(state, 1);
+
+test.each([3, 2])("leaving with %i lives and coming back costs one, in any seat", (stocks) => {
   for (const seat of [1, 3]) {
     const arena = faceOff(200, THREE);
     arena.fighters[2].stocks = stocks;
-    arena.step([], [{ type: "leave", seat: 3 }]).step([], join(seat));
-    const again = arena.fighters.find(({ name }) => name === "B");
-    expect([again?.stocks, arena.state.comings.benched]).toEqual(stocks > 1 ? [stocks - 1, []] : [undefined, [seat]]);
+    expect(isOpen(arena.step([], [{ type: "leave", seat: 3 }]))).toBe(true);
+    expect(arena.step([], join(seat)).fighters.find(({ name }) => name === "B").stocks).toBe(stocks - 1);
   }
 });
 
-test.each([1, 2])("someone who comes in the last seconds, to seat %i, has no part in the result", (seat) => {
+test.each([1, 0])("someone who leaves with %i lives cannot come back", (stocks) => {
+  const arena = faceOff(200, THREE);
+  arena.fighters[2].stocks = stocks;
+  expect(isOpen(arena.step([], [{ type: "leave", seat: 3 }]))).toBe(false);
+});
+
+test.each([1, 2])("the last seconds are closed, and someone who was on the way to seat %i starts last", (seat) => {
   const arena = faceOff(200, { players: [{ name: "A" }, null, {}, { name: "D" }], bots: [2] });
   for (const fighter of arena.fighters) fighter.damage = 50 + fighter.seat;
+  expect(isOpen(arena)).toBe(true);
   arena.state.clock = 8 * 60;
+  expect(isOpen(arena)).toBe(false);
   arena.step([], join(seat)).until(() => arena.result);
-  expect(arena.state.comings.benched).toEqual([seat]);
-  expect(arena.result.standings.map(({ name }) => name).sort()).toEqual(["A", "D", "Luna bot"]);
+  expect(arena.result.standings.at(-1)).toMatchObject({ name: "B", stocks: 1 });
+});
+
+test("a fight that is won is closed", () => {
+  const arena = faceOff(200, { players: [{ name: "A" }, {}], bots: [1] });
+  arena.fighters[1].stocks = 0;
+  expect([isOpen(arena), isOpen(arena.step())]).toEqual([true, false]);
 });
 
 test("a pause holds only while one person is alone with bots, and not for ever", () => {

@@ -82,8 +82,36 @@ describe.skipIf(demo.missing)("the brawler's site", () => {
     await first.goBack();
     await sees(first, "Fight or watch?");
     await press(first, "Fight");
-    await second.waitForFunction("client.state.fighters[0].stocks > 0 || client.state.comings.benched.length > 0");
+    await first.waitForFunction("client.status === 'playing'");
+    // The bot may have taken all but one life, and then the fight is closed.
+    if (await first.evaluate("client.seat >= 0")) await until(second, "[0].stocks > 0");
     expect((await fighters(second))[0].stocks).toBeLessThan(3);
+  });
+
+  test("a fight that is too far along is not offered to a stranger, and a friend sits down after it", async () => {
+    const first = await demo.open("/?play=now", { fps: 15 });
+    await fightBegins(first);
+    const second = await demo.open("/?play=now", { fps: 15 });
+    await fightBegins(second);
+    await second.keyboard.down("KeyA");
+    await first.waitForFunction("client.state.comings.mostStocks === 0");
+    await press(second, "Leave");
+    await sees(second, "Fight now");
+    await second.close();
+    // The pause keeps the bot from ending the fight.
+    await press(first, "Controls");
+    await sees(first, "Paused");
+
+    const stranger = await demo.open("/?play=now", { fps: 15 });
+    const friend = await demo.open(first.url(), { fps: 15 });
+    await press(friend, "Fight");
+    await sees(friend, "You are in the next one");
+    await fightBegins(stranger);
+    expect(stranger.url()).not.toBe(first.url());
+    await press(first, "Back to the fight");
+    await first.keyboard.down("KeyA");
+    await friend.waitForFunction("client.seat >= 0");
+    await sees(friend, "Lobby");
   });
 
   test("two share a keyboard, keep their choices, and go from the results back to the lobby", async () => {

@@ -241,6 +241,13 @@ test("backfill fills the fullest running room first, and promises no seat twice"
   expect(roomsOf(queue.seek(jam, { backfill: true }))).toEqual(["b"]);
 });
 
+test("backfill promises only the seats that the game would give", () => {
+  const queue = createQueue();
+  queue.post("ring", 1, { openSeats: 1 });
+  const seekers = [2, 1, 1].map((localSeats) => queue.seek(jam, { backfill: true, localSeats }));
+  expect(seekers.map(({ answer }) => answer?.running)).toEqual([undefined, true, undefined]);
+});
+
 test("backfill passes over a room that is not for this player, has lapsed or was withdrawn", () => {
   const queue = createQueue();
   const found = (rest, seeker) => {

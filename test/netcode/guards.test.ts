@@ -282,6 +282,7 @@ describe("fuzzing", () => {
     of("outcome", { outcome: fc.record({ frame: fc.integer({ min: 1, max: 200 }), result: data }) }),
     of("diverged", { frame: small }),
     of("rebuilt"),
+    of("closedSeats", { seats: fc.array(fc.nat(5), { maxLength: 4 }) }),
     of("sync", { snapshot: fc.boolean() }),
   );
 

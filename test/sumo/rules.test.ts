@@ -80,6 +80,14 @@ test("a newcomer has none of the bot's points or size, is safe at first, and sco
   expect(state.scores[1]).toBe(outlasted);
 });
 
+test("nobody is let into a last round that has few bots left to take over", () => {
+  const { state } = bout();
+  const isOpen = (round) => sumo.rules.dropIn({ ...state, round }, 1);
+  expect(isOpen(ROUNDS)).toBe(true);
+  for (const wrestler of state.wrestlers.slice(3)) wrestler.fallen = 1;
+  expect([isOpen(ROUNDS - 1), isOpen(ROUNDS)]).toEqual([true, false]);
+});
+
 test("equal best scores have no one winner", () => {
   const { world, state, step } = bout();
   for (const wrestler of state.wrestlers.slice(1)) wrestler.fallen = 1;

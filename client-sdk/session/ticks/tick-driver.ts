@@ -1,4 +1,5 @@
 import { RollroomError, warn } from "../../../core/errors.ts";
+import { closedSeats } from "../../../core/game/closed-seats.ts";
 import type { Game } from "../../../core/game/game.ts";
 import type { AnyInput } from "../../../core/game/input-layout.ts";
 import type { World } from "../../../core/game/world.ts";
@@ -25,6 +26,8 @@ import { InputOutbox } from "./input-outbox.ts";
 import { InputSender } from "./input-sender.ts";
 import { PlayerPacer } from "./player-pacer.ts";
 
+const ASK_DROP_IN_MS = 250;
+
 /** Drives a game that runs at a fixed tick rate, for a player or a spectator. */
 export class TickDriver implements Driver {
   readonly match: MatchSync;
@@ -43,6 +46,9 @@ export class TickDriver implements Driver {
   readonly #latches: InputLatch[] = [];
   /** What the room last said of this client's pace. */
   #pace = { frameAdvantage: 0, filledFrames: 0 };
+  #askDropInAt = 0;
+  /** The match and the closed seats that this socket last told the room of. */
+  #toldClosed: string | undefined;
 
   constructor(game: Game, options: SessionOptions, link: Link, room: RoomInfo, events: Notifier) {
     const { now, delay = "auto", direct } = options;
@@ -156,6 +162,7 @@ export class TickDriver implements Driver {
   update(): void {
     this.#extras.noteUpdate();
     this.match.update();
+    if (typeof this.#game.rules.dropIn === "function") this.#tellClosedSeats();
   }
 
   setInput(input: Partial<AnyInput>, localIndex: number): void {
@@ -170,7 +177,20 @@ export class TickDriver implements Driver {
     this.#delay.setting = this.#delay.frames = frames;
   }
 
+  /** A room with no referee cannot ask the game's `dropIn` function itself. */
+  #tellClosedSeats(): void {
+    const { runner, live, end } = this.match;
+    const now = this.#options.now();
+    if (!runner || !live || end || !this.#room.isSeated || now < this.#askDropInAt) return;
+    this.#askDropInAt = now + ASK_DROP_IN_MS;
+    const seats = closedSeats(runner.engine.world) ?? [];
+    const answer = `${runner.number}:${seats}`;
+    if (answer !== this.#toldClosed) this.#link.tell({ type: "closedSeats", seats });
+    this.#toldClosed = answer;
+  }
+
   #welcome({ seats, cursor }: Welcome): void {
+    this.#toldClosed = undefined;
     // A token brings back all the seats that it holds, however many were asked for.
     for (const index of seats.keys()) this.#latches[index] ??= new InputLatch(this.#game.layout);
     this.match.runner?.pacer.clock.forgetAdvice();

@@ -1,7 +1,6 @@
 import { dropIn } from "./entrants.ts";
 import { livingDamage } from "./match.ts";
 import { type Comings, type Context, type State, TICK_RATE } from "./state.ts";
-import { loseStocks } from "./stocks.ts";
 
 /** With less left on the clock, a newcomer could win by keeping out of the way. */
 const LAST_CALL_FRAMES = 30 * TICK_RATE;
@@ -16,24 +15,19 @@ export function noteLosses(state: State, comings: Comings, ctx: Context): void {
     if (mind || !(isHere || hasLeft)) continue;
     comings.mostStocks = Math.min(comings.mostStocks, hasLeft ? Math.max(0, stocks - 1) : stocks);
   }
-  if (ctx.left.length > 0) comings.benched = comings.benched.filter((seat) => !ctx.left.includes(seat));
 }
 
-/** A newcomer starts level with whoever is last, or else waits for the next fight. */
+/** While this is false, the room seats nobody and quick match sends nobody. */
+export function takesNewcomers({ comings, result, phase, clock }: State): boolean {
+  return !result && (comings as Comings).mostStocks > 0 && (phase !== "fight" || clock >= LAST_CALL_FRAMES);
+}
+
+/** A newcomer starts level with whoever is last. One who was seated just before the fight closed has one life. */
 export function admitFairly(state: State, seat: number, ctx: Context): void {
-  const comings = state.comings as Comings;
   const before = state.fighters;
-  if (comings.mostStocks === 0 || (state.phase === "fight" && state.clock < LAST_CALL_FRAMES)) {
-    comings.benched.push(seat);
-    // A bot that has given up its seat has nobody to play it.
-    for (const bot of before.filter((fighter) => fighter.seat === seat)) {
-      loseStocks(bot, bot.stocks, ctx);
-      bot.mind = undefined;
-    }
-    return;
-  }
+  const mostStocks = takesNewcomers(state) ? (state.comings as Comings).mostStocks : 1;
   const fighter = dropIn(state, seat, ctx);
-  fighter.stocks = Math.min(fighter.stocks, comings.mostStocks);
+  fighter.stocks = Math.min(fighter.stocks, mostStocks);
   fighter.damage = Math.max(0, ...before.filter(({ stocks }) => stocks === fighter.stocks).map(livingDamage));
 }
 

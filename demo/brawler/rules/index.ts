@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { act, listen } from "./actions.ts";
 import { think } from "./bot.ts";
 import { resolveHits } from "./combat.ts";
-import { admitFairly, isPaused, noteLosses } from "./comings.ts";
+import { admitFairly, isPaused, noteLosses, takesNewcomers } from "./comings.ts";
 import { followSeats } from "./entrants.ts";
 import { type Input, input, noInput } from "./input.ts";
 import { checkFinish, countDown, createMatch } from "./match.ts";
@@ -45,9 +45,9 @@ export const common = {
 export const brawler = defineGame({
   ...common,
   version: 3,
-  dropIn: true,
   command: v.picklist(["pause", "resume"]),
-  init: (ctx): State => ({ ...createMatch(ctx), comings: { mostStocks: ctx.options.stocks, benched: [], pause: 0 } }),
+  init: (ctx): State => ({ ...createMatch(ctx), comings: { mostStocks: ctx.options.stocks, pause: 0 } }),
+  dropIn: takesNewcomers,
   bot,
   step(state, inputs, ctx) {
     if (state.result) return windDown(state, state.result, ctx);

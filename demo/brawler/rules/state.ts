@@ -118,8 +118,6 @@ export interface State {
 export interface Comings {
   /** The most lives that a newcomer may have. */
   mostStocks: number;
-  /** The seats of those who came too late, and wait for the next fight. */
-  benched: number[];
   /** Frames left of a pause. */
   pause: number;
 }

@@ -83,7 +83,7 @@ function arrivals(client: BrawlerClient, signal: AbortSignal): HTMLElement {
   return element;
 }
 
-function trouble(client: BrawlerClient, { kind, joinedAt }: Mode): string {
+function trouble(client: BrawlerClient, { kind, joinedAt, waitsForSeat }: Mode): string {
   const snapshot = client.getSnapshot();
   const comings = client.state?.comings;
   const { status, seats, waitingFor } = snapshot;
@@ -92,7 +92,7 @@ function trouble(client: BrawlerClient, { kind, joinedAt }: Mode): string {
   if (status === "loading") return "Get ready…";
   if (status !== "playing") return "";
   if (seats.some(({ local, away }) => local && away)) return "Catching up…";
-  if (comings?.benched.includes(client.seat)) return "This fight is too far along to join. You are in the next one.";
+  if (waitsForSeat) return "This fight is too far along to join. You are in the next one.";
   if (comings?.pause && kind === "watch") return "Paused";
   const away = seats.filter(({ local, away, online }) => !local && (away || !online));
   if (away.length > 0) return `${namesOf(away, snapshot)} ${away.length > 1 ? "are" : "is"} away. The fight goes on.`;

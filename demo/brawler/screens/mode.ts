@@ -10,6 +10,8 @@ export interface Mode {
   link?: string;
   /** How far a running fight had got when this page came to it. */
   joinedAt?: number;
+  /** A watcher who asked to fight, and came too late for this one. */
+  waitsForSeat?: boolean;
   /** A match with no network can stop its own clock, and has its replay at hand. */
   offline?: Pick<LocalClient, "pause" | "resume" | "replay">;
 }

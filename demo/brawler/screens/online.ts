@@ -1,14 +1,15 @@
-import { joinByLink, keepSeat, type LinkOptions, quickMatch, rememberedToken } from "rollroom";
+import { joinByLink, keepSeat, type LinkOptions, quickMatch, RollroomError, rememberedToken } from "rollroom";
 import * as v from "valibot";
 import { button } from "../../site/dom.ts";
 import { question, waiting } from "../../site/notice.ts";
-import { onAbort, type Screen } from "../../site/slot.ts";
+import { onAbort, type Screen, watch } from "../../site/slot.ts";
 import type { Brawler, BrawlerClient } from "../client.ts";
 import { soloControls } from "../controls.ts";
 import { addressOf, go, playOffline, show, showWhenReady } from "../navigation.ts";
 import { preferences } from "../preferences.ts";
 import { brawler } from "../rules/index.ts";
 import { match } from "./match.ts";
+import type { Mode } from "./mode.ts";
 
 const STATUS_MS = 3000;
 
@@ -60,8 +61,15 @@ async function runningFight(room: string, signal: AbortSignal) {
   return { frame: status.match.confirmedFrame, hasRoom: people < brawler.identity.seats.max };
 }
 
+/** Someone who is too late for the running fight watches it, and sits down when it is over. */
 async function join(options: LinkOptions<Brawler>, joinedAt?: number): Promise<Screen> {
-  return inRoom(await joinByLink(brawler, { ...options, player: preferences.player.get(), ready: false }), joinedAt);
+  const asMe = { ...options, player: preferences.player.get(), ready: false };
+  try {
+    return inRoom(await joinByLink(brawler, asMe), { joinedAt });
+  } catch (error) {
+    if (!(error instanceof RollroomError && error.code === "match_started")) throw error;
+    return inRoom(await joinByLink(brawler, { ...asMe, spectate: true }), { joinedAt, waitsForSeat: true });
+  }
 }
 
 /** Drops into a running fight, or starts one: with a bot, if nobody has come within `botsAfter` milliseconds. */
@@ -81,15 +89,22 @@ export function findMatch(botsAfter: number): Screen {
   };
 }
 
-function inRoom(client: BrawlerClient, joinedAt?: number): Screen {
+function inRoom(client: BrawlerClient, arrival: Pick<Mode, "joinedAt" | "waitsForSeat"> = {}): Screen {
   return (signal) => {
     const { room } = client;
     const spectating = client.seat < 0;
-    history.replaceState(null, "", addressOf(spectating ? { room, watch: "" } : { room }));
+    history.replaceState(null, "", addressOf(spectating && !arrival.waitsForSeat ? { room, watch: "" } : { room }));
     if (!spectating) onAbort(signal, () => preferences.leftSeat.set(client.token));
+    if (arrival.waitsForSeat) sitDownAfterFight(client, signal);
     const controls = (stage: HTMLElement) => (spectating ? [] : [soloControls(stage)]);
     // `client.link` would keep the rest of the address that led here, such as "&watch".
     const link = new URL(addressOf({ room }), location.href).href;
-    return match(client, { kind: spectating ? "watch" : "online", controls, link, joinedAt }, signal);
+    return match(client, { kind: spectating ? "watch" : "online", controls, link, ...arrival }, signal);
   };
+}
+
+function sitDownAfterFight(client: BrawlerClient, signal: AbortSignal): void {
+  // The fight may be over already, and a screen cannot be replaced while it is being built.
+  const sitDown = () => queueMicrotask(() => signal.aborted || show(enterRoom(client.room)));
+  watch(client, signal, ({ status }) => (status === "ended" || status === "lobby") && sitDown());
 }

@@ -17,6 +17,9 @@ export interface Witness {
 
 /** Whose word counts on a tick match's state and result: a jury of the members, or a referee that runs the game. */
 export interface Authority {
+  /** The seats that the game's `dropIn` function refused when it was last asked. The list is replaced, never changed. */
+  readonly closedSeats: readonly number[];
+
   /** Gets a recent world, from anyone but the member that it is for. `done` gets nothing if there is none to be had. */
   fetchSnapshot(forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void;
   /** Who has the agreed state, to set beside this member's. */

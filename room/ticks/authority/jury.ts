@@ -6,6 +6,7 @@ import type { Row, Stored } from "../../storage/row.ts";
 import type { TickContext } from "../context.ts";
 import type { Authority, Snapshot, Witness } from "./authority.ts";
 import type { Desyncs } from "./desyncs.ts";
+import { DropInPoll } from "./drop-in-poll.ts";
 
 const MAX_BALLOTS = 128;
 
@@ -103,6 +104,7 @@ function majority<T>(opinions: T[]): T | undefined {
 
 /** The authority of a room that does not know the game: the members' hashes and results are put to the vote. */
 export class Jury implements Authority {
+  readonly dropIns: DropInPoll;
   readonly #deps: Dependencies;
   readonly #state: Stored<State>;
   readonly #box: BallotBox;
@@ -116,6 +118,11 @@ export class Jury implements Authority {
     this.#deps = deps;
     this.#state = row.claim<State>({ claims: [] });
     this.#box = new BallotBox(row);
+    this.dropIns = new DropInPoll(deps);
+  }
+
+  get closedSeats(): readonly number[] {
+    return this.dropIns.closedSeats;
   }
 
   /** When a result that not all have confirmed is decided anyway. */
@@ -169,8 +176,12 @@ export class Jury implements Authority {
     return other && this.#deps.desyncs.asWitness(other);
   }
 
-  /** Ends the match once its result is decided. */
   advance(): void {
+    this.dropIns.advance();
+    this.#endIfDecided();
+  }
+
+  #endIfDecided(): void {
     const { claims } = this.#state.value;
     if (claims.length === 0) return;
     const { clock, ending } = this.#deps;

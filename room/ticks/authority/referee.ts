@@ -1,4 +1,5 @@
 import { RollroomError } from "../../../core/errors.ts";
+import { closedSeats } from "../../../core/game/closed-seats.ts";
 import type { Game } from "../../../core/game/game.ts";
 import type { World } from "../../../core/game/world.ts";
 import { worldOf } from "../../../core/game/world-of.ts";
@@ -44,6 +45,7 @@ export class Referee implements Authority {
   readonly #checkpoints: WorldSave[] = [];
   /** Undefined once the match is over, or the game has thrown. */
   #world: World | undefined;
+  #closedSeats: readonly number[] = [];
   #runAt = NEVER;
   #leastBacklog = Number.POSITIVE_INFINITY;
 
@@ -55,7 +57,12 @@ export class Referee implements Authority {
       const stored = readLarge(deps.store, KEYS.referee(deps.number));
       if (stored) loadWorld(this.#world, stored);
       else this.#fits(this.#encode(this.#world));
+      this.#askDropIn(this.#world);
     });
+  }
+
+  get closedSeats(): readonly number[] {
+    return this.#closedSeats;
   }
 
   get timer(): number {
@@ -138,7 +145,12 @@ export class Referee implements Authority {
         if (world.table.outcome) ending.declareEnd("finished", world.table.outcome);
         else if (world.frame % (log.segmentFrames * STORE_EVERY_SEGMENTS) === 0) this.#storeWorld(world);
       }
+      if (!ending.end) this.#askDropIn(world);
     });
+  }
+
+  #askDropIn(world: World): void {
+    this.#closedSeats = closedSeats(world) ?? this.#closedSeats;
   }
 
   #publishHash(world: World): void {
