@@ -222,7 +222,16 @@ export async function testTable<T extends GameTypes>(
   const random = new SeededRandom(seed);
   const prepared = await prepareWatched(game, options);
   const key = drawKey(identity, () => random.uint32());
-  const world = worldOf(prepared, { game: identity, seed, key, options, roster, hashEvery: 1, hashesSharing: true });
+  const world = worldOf(prepared, {
+    game: identity,
+    seed,
+    key,
+    options,
+    roster,
+    hashEvery: 1,
+    savesNames: true,
+    hashesSharing: true,
+  });
   if (state) Object.assign(world.state as object, state);
   return new TestTable(world, random);
 }

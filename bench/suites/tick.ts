@@ -39,6 +39,7 @@ const JOBS: Job[] = [
   { label: "Matter, 100 bodies", workload: "matter", entities: 100, most: 1.25 },
   { label: "64 steady objects", workload: "steady", entities: 64 },
   { label: "2,000 steady objects", workload: "steady", entities: 2000, mostWithout: 2.5 },
+  { label: "2,000 with `[x, y]` vectors", workload: "pairs", entities: 2000 },
   { label: "2,000 in typed arrays", workload: "typed", entities: 2000, mostWithout: 1.2 },
 ];
 
@@ -47,7 +48,9 @@ async function measure({ label, workload, entities, most, mostWithout }: Job): P
     { netcode: "floor", workload, entities },
     { netcode: "rollroom", workload, entities },
     { netcode: "rollroom", workload, entities, previous: true },
-    ...(workload === "typed" ? [] : [{ netcode: "rollback-netcode" as const, workload, entities, previous: true }]),
+    ...(["typed", "pairs"].includes(workload)
+      ? []
+      : [{ netcode: "rollback-netcode" as const, workload, entities, previous: true }]),
   );
   const against = (limit: number | undefined, name: string, a: Result, b: Result) => {
     const row = ratio(`${label}: ${name}`, over(a, b));

@@ -62,7 +62,8 @@ function opening({ identity }: Game): RoomMessage[] {
     seed: 1,
     roster: [{ seat: 0 }, { seat: 1 }],
     hashEvery: TICK_RATE,
-    hashesSharing: true as const,
+    savesNames: true,
+    hashesSharing: true,
   };
   return [
     { type: "welcome", epoch: 1, member: 0, seats: [0], maxRollback: 36, lastCommand: 0, lastMove: 0, lastRequest: 0 },

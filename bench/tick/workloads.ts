@@ -62,6 +62,18 @@ function idle(count: number): Workload<{ entities: Entity[] }> {
   };
 }
 
+/** Entities whose two vectors are arrays, each of which a save searches for holes and named properties. */
+const pairs = (count: number): Workload<{ entities: { position: number[]; velocity: number[] }[] }> => ({
+  init: () => ({ entities: range(count).map((n) => ({ position: [n + 0.5, 0.5], velocity: [0.25, 2.5] })) }),
+  step({ entities }, push) {
+    for (const { position, velocity } of entities) {
+      velocity[0] = velocity[0] * 0.99 + push * 0.01;
+      position[0] += velocity[0];
+      position[1] += velocity[1];
+    }
+  },
+});
+
 class Vector {
   declare x: number;
   declare y: number;
@@ -167,6 +179,7 @@ export const WORKLOADS = {
   wasm: wasmSwarm,
   steady,
   idle,
+  pairs,
   typed: typedSwarm,
   churn: (count: number) => churn(count, false),
   classes: (count: number) => churn(count, true),

@@ -73,8 +73,8 @@ export class Engine {
 
   constructor(world: World, log: MatchLog, options: EngineOptions) {
     const { classes } = world.game;
-    // A snapshot is of a state that the others are playing on, so it is too late to be strict.
-    if (world.frame === 0) checkState(world.state, classes);
+    // It is too late to be strict with a snapshot, or with a match that 0.1 stored: others have played on it.
+    if (world.frame === 0 && world.header.savesNames) checkState(world.state, classes);
     this.world = world;
     this.log = log;
     this.settled = world.frame;
@@ -166,7 +166,7 @@ export class Engine {
     const { world, guesses, meter } = this;
     if (this.keepsPrevious && world.frame + 1 >= last && !world.game.classes.root) {
       meter.lap("step");
-      world.previous.capture(world.state);
+      world.keepPrevious();
       this.#previousFrame = world.frame;
       meter.lap("save");
     }

@@ -2,6 +2,7 @@ import { gameError, RollroomError } from "../errors.ts";
 import { MAX_TURN_SECONDS, MAX_VIEW_BYTES } from "../limits.ts";
 import { SPECTATOR, type TurnKey } from "../log/match.ts";
 import { StateSave } from "../state/index.ts";
+import { passingOverOldNames } from "./old-names.ts";
 import { sendable, sendableText } from "./payload.ts";
 import type { Random } from "./random.ts";
 import { isPromise, notSynchronous } from "./step-contract.ts";
@@ -89,7 +90,7 @@ export class Position {
   seenBy(seat: number): unknown {
     const { game, state } = this.#world;
     if (game.rules.view) return JSON.parse(this.viewText(seat));
-    return game.classes.root ? state : new StateSave(game.classes).capture(state).copy;
+    return game.classes.root ? state : this.#copyInto(new StateSave(game.classes, { isRare: true }));
   }
 
   /** Whether a newcomer may take this seat now. It is empty, or a bot's, and `wasBots` if a bot has ever held it. */
@@ -134,14 +135,14 @@ export class Position {
   }
 
   get #scratch(): Scratch {
-    const { game, state } = this.#world;
+    const { classes } = this.#world.game;
     const known = scratches.get(this.#world);
     if (known?.position === this) return known;
-    const { copier = new StateSave(game.classes), restorer = new StateSave(game.classes, { isLazy: true }) } =
+    const { copier = new StateSave(classes, { isRare: true }), restorer = new StateSave(classes, { isLazy: true }) } =
       known ?? {};
     scratches.delete(this.#world);
     try {
-      restorer.capture(copier.capture(state).copy);
+      restorer.capture(this.#copyInto(copier));
     } catch (error) {
       // A rule froze a part of the old copy, so this starts again with new saves.
       if (known) return this.#scratch;
@@ -150,6 +151,10 @@ export class Position {
     const scratch = { copier, restorer, position: this };
     scratches.set(this.#world, scratch);
     return scratch;
+  }
+
+  #copyInto(save: StateSave): unknown {
+    return passingOverOldNames(this.#world, () => save.capture(this.#world.state).copy);
   }
 
   #ask<T>(question: (state: unknown) => T): T {

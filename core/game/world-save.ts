@@ -12,6 +12,8 @@ import {
   StateSave,
 } from "../state/index.ts";
 import type { Game } from "./game.ts";
+import { isTurnGame } from "./identity.ts";
+import { passingOverOldNames } from "./old-names.ts";
 import type { SeededRandom } from "./random.ts";
 
 /** What `ctx.id` and `ctx.random.stream` remember, by name. */
@@ -60,7 +62,10 @@ export class WorldSave {
   constructor(world: World) {
     this.#world = world;
     this.#random = world.random.words.slice();
-    this.#state = new StateSave(world.game.classes, { instances: world.instances });
+    this.#state = new StateSave(world.game.classes, {
+      instances: world.instances,
+      isRare: isTurnGame(world.game.identity),
+    });
     this.#scopes = [world.ids, world.random.streams];
   }
 
@@ -79,7 +84,8 @@ export class WorldSave {
     this.#random.set(world.random.words);
     const hasScopes = world.ids.size + world.random.streams.size > 0;
     this.#savedScopes = hasScopes ? (this.#savedScopes ?? new StateSave()).capture(this.#scopes) : undefined;
-    world.instances.keepOnly(this.#state.capture(world.state).opaques, true);
+    passingOverOldNames(world, () => this.#state.capture(world.state));
+    world.instances.keepOnly(this.#state.opaques, true);
     this.#ownHash = hashed ? world.game.rules.snapshot?.hash?.(world.state) : undefined;
     return this;
   }
@@ -99,7 +105,7 @@ export class WorldSave {
   /** Hashes a `share` of the state ahead of `hash`, and at least `values` values. Returns true once all is hashed. */
   hashPart(share: number, values: number): boolean {
     const { hashesSharing, header } = this.#world;
-    this.#hashing ??= hashSave(this.#state, { sharing: hashesSharing, names: header.hashesSharing === true });
+    this.#hashing ??= hashSave(this.#state, { sharing: hashesSharing, names: header.savesNames === true });
     for (let left = Math.max(values, share * hashWorkOf(this.#state)); left > 0 && !this.#digest; ) {
       const step = this.#hashing.next();
       if (step.done) this.#digest = step;
@@ -116,7 +122,8 @@ export class WorldSave {
 
   encode(): Uint8Array {
     const { classes, copy, opaques } = this.#state;
-    return encodeState(this.#image(classes.root ? opaques[0].bytes : copy), classes, constantsOf(this.#world));
+    const image = this.#image(classes.root ? opaques[0].bytes : copy);
+    return passingOverOldNames(this.#world, () => encodeState(image, classes, constantsOf(this.#world)));
   }
 
   #image(state: unknown): WorldImage {

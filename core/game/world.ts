@@ -9,6 +9,7 @@ import type { EmitOptions, SeatStatus, TurnContext } from "./definition.ts";
 import type { Game } from "./game.ts";
 import { isTurnGame } from "./identity.ts";
 import { type AnyInput, NEUTRAL } from "./input-layout.ts";
+import { passingOverOldNames } from "./old-names.ts";
 import { checkedResult, copyFromRules, parsePayload, requirePayload, viaJson } from "./payload.ts";
 import { nextId, type RandomGenerator, SeededRandom } from "./random.ts";
 import { StepContract } from "./step-contract.ts";
@@ -103,6 +104,10 @@ export class World {
     // In a match that 0.1 stored, a plain state that began as a tree is hashed by value even if it shares objects later.
     this.hashesSharing =
       header.hashesSharing ?? (!rules.snapshot && (rules.classes !== undefined || sharesObjects(this.state)));
+  }
+
+  keepPrevious(): void {
+    passingOverOldNames(this, () => this.previous.capture(this.state));
   }
 
   /** Whether every client hashes the world as it is now. */

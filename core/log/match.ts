@@ -16,6 +16,8 @@ export interface MatchHeader {
   content?: number;
   /** Whether two references to one object hash differently from two equal objects. Only matches from 0.1 lack it. */
   hashesSharing?: boolean;
+  /** Whether an array's named properties are part of the state. Only matches from 0.1 lack it. */
+  savesNames?: boolean;
   /** In a turn game, the hash of the world that `init` made. */
   initialHash?: number;
 }

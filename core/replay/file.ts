@@ -51,6 +51,7 @@ const summary = v.object({
       hashEvery: whole(1),
       content: v.optional(whole()),
       hashesSharing: v.optional(v.boolean()),
+      savesNames: v.optional(v.boolean()),
       initialHash: v.optional(whole()),
     }),
     v.check(({ game, roster }) => roster.every(({ seat }) => seat < game.seats.max), "a seat is not in the game"),

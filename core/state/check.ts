@@ -1,4 +1,4 @@
-import { RollroomError, warn } from "../errors.ts";
+import { RollroomError } from "../errors.ts";
 import { Sequence } from "../game/random.ts";
 import { type Classes, NO_CLASSES, obstacleIn } from "./classes.ts";
 import { constants } from "./constant.ts";
@@ -28,7 +28,6 @@ const NO_CLASS = " inherits from an object that is no listed class's prototype. 
 const ENGINE_METHODS = ["takeSnapshot", "__destroy_into_raw", "__destroy__", "isAliasOf"];
 const USE_OPAQUE =
   "whose data seems to be in an engine's own memory. List the class that owns it as opaque(Class, { save, load })";
-const LATE_NAME = "was added to a typed array in play, where saves can miss it. Give it to the array when that is made";
 
 /** Whatever a restored or joined copy would not reproduce, in any number of states. Each kind is named once. */
 export class Obstacles {
@@ -42,7 +41,7 @@ export class Obstacles {
   }
 
   /** Only a `thorough` search finds what a save passes over in silence, such as a getter. */
-  search(state: unknown, thorough: boolean, searchesAgain = false): this {
+  search(state: unknown, thorough: boolean): this {
     const classes = this.#classes;
     const buffers = new Map<unknown, Place>();
     for (const place of walk(state, (value) => classes.opaqueTypeOf(value))) {
@@ -55,7 +54,7 @@ export class Obstacles {
       const kind = kindOf(value);
       if (kind === INSTANCE) this.#checkClass(place);
       if (!thorough || place.isClosed) continue;
-      if (isTyped(kind)) this.#checkTyped(place, kind, buffers, searchesAgain);
+      if (isTyped(kind)) this.#checkTyped(place, kind, buffers);
       else this.#checkProperties(place, kind);
     }
     return this;
@@ -98,7 +97,7 @@ export class Obstacles {
     this.#unlisted.push(isFree ? name : `Class${this.#unlisted.length + 1}: /* an object like ${pathOf(place)} */`);
   }
 
-  #checkTyped(place: Place, kind: number, buffers: Map<unknown, Place>, searchesAgain: boolean): void {
+  #checkTyped(place: Place, kind: number, buffers: Map<unknown, Place>): void {
     const array = place.value as TypedArray;
     const other = buffers.get(array.buffer);
     if (builtInKind(Object.getPrototypeOf(array)) !== kind) {
@@ -107,9 +106,7 @@ export class Obstacles {
       this.#add(place, ` is the same buffer as ${pathOf(other)}. Give each typed array its own`);
     }
     buffers.set(array.buffer, place);
-    for (const name of searchForNames(array, searchesAgain)) {
-      warn(new RollroomError("bad_state", `${pathOf(place)}.${name} ${LATE_NAME}.`));
-    }
+    searchForNames(array);
   }
 
   #checkProperties(place: Place, kind: number): void {
@@ -127,10 +124,10 @@ export class Obstacles {
   }
 }
 
-/** Throws `bad_state` for all that a copy would not reproduce. With `searchesAgain`, see `searchForNames`. */
-export function checkState(state: unknown, classes = NO_CLASSES, searchesAgain = false): void {
+/** Throws `bad_state` for all that a copy would not reproduce. */
+export function checkState(state: unknown, classes = NO_CLASSES): void {
   if (classes.root) return;
-  const { error } = new Obstacles(classes).search(state, true, searchesAgain);
+  const { error } = new Obstacles(classes).search(state, true);
   if (error) throw error;
 }
 

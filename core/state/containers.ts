@@ -64,29 +64,20 @@ const kinds = /* @__PURE__ */ new WeakMap<object, number>();
 /** Up to this length, listing an array's keys is quicker than listing its values. */
 const SHORT_ARRAY = 6;
 
-let hasMetKeyedArray = false;
-
-/**
- * A copy of an array's elements, or undefined if it has holes or named properties. Looking for names takes far longer
- * than copying a short array. A `lazy` call does so only once such an array has been met.
- */
-export function elementsOf(array: unknown[], lazy = false): unknown[] | undefined {
+/** A copy of an array's elements, or undefined if it has holes or named properties. */
+export function plainValuesOf(array: unknown[]): unknown[] | undefined {
   const { length } = array;
-  if (lazy && !hasMetKeyedArray && !Array.prototype.includes.call(array, undefined)) {
-    return Array.prototype.slice.call(array);
-  }
   const values = length > SHORT_ARRAY ? Object.values(array) : undefined;
   // There could be as many holes as names. A hole reads as undefined, and names are listed last.
   if (values?.length === length && !Array.prototype.includes.call(array, undefined)) return values;
   const keys = Object.keys(array);
-  if (keys.length === length && (length === 0 || keys[length - 1] === `${length - 1}`)) return values ?? array.slice();
-  hasMetKeyedArray = true;
-  return undefined;
+  const isPlain = keys.length === length && (length === 0 || keys[length - 1] === `${length - 1}`);
+  return isPlain ? (values ?? array.slice()) : undefined;
 }
 
 export function kindOf(container: object): number {
   const kind = kindByPrototype(container);
-  return kind === ARRAY && !elementsOf(container as unknown[]) ? KEYED_ARRAY : kind;
+  return kind === ARRAY && !plainValuesOf(container as unknown[]) ? KEYED_ARRAY : kind;
 }
 
 function kindByPrototype(container: object): number {

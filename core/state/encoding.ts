@@ -23,7 +23,7 @@ import {
 } from "./containers.ts";
 import { NamedConstants } from "./named-constants.ts";
 import { bytesOfOpaque, SavedValue } from "./opaque.ts";
-import { isTypedName, searchForNames } from "./typed-names.ts";
+import { isTypedName, learnNames, searchForNames } from "./typed-names.ts";
 
 // The layout of an encoded state. Rooms and replays store these bytes, so it can only be added to.
 // A value begins with one varint, `argument * TAGS + tag`. The comments say what the argument is.
@@ -229,8 +229,7 @@ export function decodeState(bytes: Uint8Array, classes = NO_CLASSES, named = new
     const contents = reader.bytes();
     expect(contents.length % TYPED_ARRAYS[kind - TYPED].BYTES_PER_ELEMENT === 0);
     const container = typedArrayOf(kind, contents);
-    if (hasNames) stack.push({ container, kind, items: [], count: reader.count() });
-    else completed.push(container);
+    stack.push({ container, kind, items: [], count: hasNames ? reader.count() : 0 });
     return container;
   };
   const read = (): unknown => {
@@ -273,7 +272,7 @@ export function decodeState(bytes: Uint8Array, classes = NO_CLASSES, named = new
       stack.pop();
       expect(fits(kind, items));
       fill(container, kind, items);
-      if (isTyped(kind)) searchForNames(container as Uint8Array);
+      if (isTyped(kind)) learnNames(container, items.filter((_, at) => at % 2 === 0) as string[]);
       completed.push(container);
     } else items.push(read());
   }

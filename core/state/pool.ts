@@ -1,4 +1,5 @@
 import { create, fill, isObject, isTyped, itemsOf, kindOf } from "./containers.ts";
+import type { NameSearch } from "./typed-names.ts";
 import type { Unmarked } from "./unmarked.ts";
 
 /** One class of container, and for an object with fields, exactly these keys in this order, with code to copy it. */
@@ -30,8 +31,7 @@ export interface Owner {
   readonly pools: Pool[];
   readonly unfinished: Pool[];
   readonly unmarked: Unmarked;
-  /** See `SaveOptions`. */
-  readonly isLazy: boolean;
+  readonly nameSearch: NameSearch;
   size: number;
   /** Throws `bad_state` for a function or a symbol that the game does not list. */
   checked(primitive: unknown): unknown;
@@ -69,8 +69,8 @@ export class Pool {
   readonly alternatives: Pool[] = [];
   /** Set once a constant has come where this shape was expected. From then on, each container is looked up first. */
   expectsConstants = false;
-  /** Of a pool of arrays, the twins that have holes or named properties. */
-  readonly keyedTwins = new Set<object>();
+  /** Of a pool of arrays, what each twin holds. A keyed one has holes or named properties. */
+  readonly forms: ("numbers" | "values" | "keyed")[] = [];
   /** For each original that was locked when it was saved, an index into LOCKS. */
   readonly #locks = new Map<number, number>();
 
@@ -94,8 +94,7 @@ export class Pool {
 
   /** Lets go of all that it holds. */
   clear(): void {
-    this.expected = this.originals.length = this.twins.length = this.links.length = 0;
-    this.keyedTwins.clear();
+    this.expected = this.originals.length = this.twins.length = this.links.length = this.forms.length = 0;
   }
 
   /** Adds a container, and returns a twin that has its keys. */
@@ -136,10 +135,23 @@ export class Pool {
     return isObject(value) ? this.links[this.linkAt++] : value;
   }
 
+  /** The slow way to save a container, which works whatever it holds. */
+  saveItems(index: number, kind: number): void {
+    const items = itemsOf(this.originals[index], kind);
+    for (let at = 0; at < items.length; at++) items[at] = this.toTwin(items[at], index);
+    fill(this.twins[index], kind, items);
+    this.owner.size += items.length;
+  }
+
   /** The slow way to restore a container, which works whatever keys it has now. */
   refill(index: number): void {
     const kind = kindOf(this.twins[index]);
     fill(this.originals[index], kind, this.#savedItems(index, kind));
+  }
+
+  /** Whether an original was closed to new keys when it was saved. */
+  wasLocked(index: number): boolean {
+    return this.#locks.size > 0 && this.#locks.has(index);
   }
 
   requireUnlocked(index: number): void {

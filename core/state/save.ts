@@ -6,6 +6,7 @@ import { INSTANCE, isCode, isObject } from "./containers.ts";
 import { Holder, type OpaqueType, SavedValue } from "./opaque.ts";
 import { type Owner, Pool, type Shape } from "./pool.ts";
 import { shapeOf } from "./shape.ts";
+import { NameSearch } from "./typed-names.ts";
 import { Unmarked } from "./unmarked.ts";
 
 const MAX_ALTERNATIVES = 6;
@@ -15,9 +16,11 @@ interface SaveOptions {
   instances?: { holderOf(instance: unknown, type: OpaqueType): Holder };
   /**
    * For a copy that is only looked at. An opaque value is saved only once its stand-in has been read, and until then
-   * that shows the live value. Arrays are searched for named properties only once another save has found some.
+   * that shows the live value.
    */
   isLazy?: boolean;
+  /** For a turn game, which saves so seldom that it can search every typed array for named properties each time. */
+  isRare?: boolean;
 }
 
 /**
@@ -39,6 +42,7 @@ export class StateSave implements Owner {
   pools: Pool[] = [];
   unfinished: Pool[] = [];
   readonly unmarked = new Unmarked();
+  readonly nameSearch: NameSearch;
   /** A constant that is not frozen would take a mark, so once there is one, every new object is looked up. */
   expectsConstants = false;
   /** Whether the last `restore` had to put new objects in the place of frozen ones. */
@@ -46,7 +50,7 @@ export class StateSave implements Owner {
   readonly opaques: SavedValue[] = [];
   #opaqueCount = 0;
   #state: unknown;
-  readonly isLazy: boolean;
+  readonly #isLazy: boolean;
   readonly #instances: SaveOptions["instances"];
   readonly #poolsByShape = new WeakMap<Shape, Pool>();
   /** It holds nothing, and only refers to the root. */
@@ -54,7 +58,8 @@ export class StateSave implements Owner {
 
   constructor(classes = NO_CLASSES, options: SaveOptions = {}) {
     this.classes = classes;
-    this.isLazy = options.isLazy ?? false;
+    this.nameSearch = new NameSearch(options.isRare ?? false);
+    this.#isLazy = options.isLazy ?? false;
     this.#instances = options.instances;
   }
 
@@ -84,6 +89,7 @@ export class StateSave implements Owner {
         pool.shape.release?.(pool);
       }
       this.unmarked.finish();
+      this.nameSearch.endCapture();
       while (this.opaques.length > this.#opaqueCount) this.opaques.pop()?.release();
     }
     for (const pool of lastPools) if (pool.count === 0) pool.clear();
@@ -148,7 +154,7 @@ export class StateSave implements Owner {
     saved.capture(
       value,
       this.#instances?.holderOf(value, type) ?? new Holder(type, value),
-      !this.isLazy || saved.wasRead,
+      !this.#isLazy || saved.wasRead,
     );
     this.size += (saved.bytes?.length ?? 0) / BYTES_PER_VALUE;
     if (isObject(value)) this.unmarked.entryOf(value).twin = saved.standIn;

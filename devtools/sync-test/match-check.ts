@@ -35,6 +35,7 @@ const FOR_A_COPY = "gave another result for a decoded copy of the state.";
 const READ_ONLY = "mayPredict must only read the state.";
 const IGNORED =
   "step never changed the state, and what it returned is ignored. Change the state that it is given, as in state.x += 1.";
+const LATER = "Look for an await in a function that they call, and count frames in its place.";
 const NEIGHBOUR =
   "A server runs many matches in one module, so a variable there that init sets is overwritten by the next match.";
 
@@ -131,6 +132,20 @@ export class MatchCheck {
     if (this.#firstStateHash !== undefined && this.straight.contract.returnedObject) {
       warn(new RollroomError("bad_game", IGNORED));
     }
+  }
+
+  /** Long arrays are searched only now and then, so all are searched once more at the end. */
+  checkLastState(): void {
+    this.#checkTypedNames(0);
+  }
+
+  /** For after a wait. Outside Node, nothing else shows an `await` in a function that the rules called. */
+  checkUntouched(): void {
+    const world = this.straight;
+    if (this.#guard(() => hashWorld(world)) === this.#latest.hash) return;
+    const lines = describeFields(this.#game, this.#latest.encoded, encodeWorld(world));
+    const problem = `the state changed after the rules had returned:\n  ${lines.join("\n  ")}\n${LATER}`;
+    throw new RollroomError("nondeterministic", `In ${this.#name}, ${problem}`);
   }
 
   /** Two faults show only when the match is played a second time. */
@@ -236,8 +251,11 @@ export class MatchCheck {
 
   #expect(fenceposts: Fencepost[], played?: PlayedFrame): Expectation {
     const world = this.straight;
+    const hash = this.#guard(() => hashWorld(world));
+    // This comes first, because the other checks would show the saves what they have missed.
+    this.#checkTypedNames(world.frame);
     if (!this.#game.classes.root) this.#checkState(world);
-    const expected = this.#guard(() => ({ hash: hashWorld(world), encoded: encodeWorld(world), fenceposts }));
+    const expected = { hash, encoded: this.#guard(() => encodeWorld(world)), fenceposts };
     if (hasUnfrozenConstants) this.#checkConstants(expected.encoded);
     if (this.#keptBytes < MAX_KEPT_BYTES) this.#kept.push({ played, expected });
     this.#keptBytes += expected.encoded.length;
@@ -253,10 +271,13 @@ export class MatchCheck {
     throw this.#failure("nondeterministic", `${CONSTANT_CHANGED}. ${OUTSIDE}`);
   }
 
-  #checkState({ state, frame }: World): void {
-    // Searching a large typed array for properties is slow, so that is done ever more rarely.
-    const searchesAgain = (frame & (frame - 1)) === 0;
-    this.#guard(() => checkState(state, this.#game.classes, searchesAgain));
+  #checkTypedNames(frame: number): void {
+    const { classes } = this.#game;
+    if (!classes.root) this.#guard(() => this.#stateWatch.checkTypedNames(this.straight.state, classes, frame));
+  }
+
+  #checkState({ state }: World): void {
+    this.#guard(() => checkState(state, this.#game.classes));
     this.#guard(() => this.#stateWatch.checkSeals(state, this.#game.classes));
     this.#guard(() => this.#stateWatch.checkFills(state, this.#game.classes));
     for (const problem of this.#stateWatch.findNaNs(state, this.#game.classes))

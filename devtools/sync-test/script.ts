@@ -95,6 +95,7 @@ export class Script {
         ...(seat >= people ? { bot: true } : this.#profile(seat)),
       })),
       hashEvery: 1,
+      savesNames: true,
       hashesSharing: true,
     };
     const generators = range(max).map(() => randomInputs(game, this.#random.uint32()));

@@ -1,13 +1,20 @@
 import { RollroomError } from "../../core/errors.ts";
 import type { Classes } from "../../core/state/classes.ts";
 import { constants } from "../../core/state/constant.ts";
-import { ARRAY, isObject, isTyped } from "../../core/state/containers.ts";
+import { ARRAY, isObject, isTyped, type TypedArray } from "../../core/state/containers.ts";
+import { listNames, namesOn } from "../../core/state/typed-names.ts";
 import { type Place, pathOf, walk } from "../../core/state/walk.ts";
 
 /** NaN spreads, so later ones are most often caused by the first. */
 const MAX_NAN_PLACES = 5;
 const NAN_CURE = "Look for a misspelt or missing field, or for 0 / 0, in what it is computed from.";
 const SEALED = "was sealed while in the state, which a rollback does not undo. Seal it when it is made, or freeze it.";
+const MISSED =
+  "a named property that saves would miss, since searching a long typed array is slow. Saves look everywhere for a name that they have seen, so keep a short typed array with this one in the first state.";
+/** A typed array is searched for named properties on every frame if it has this many elements, and less often if more. */
+const SEARCHED_PER_FRAME = 4096;
+/** Past this length, an engine may be unable to list an array's keys. */
+const MAX_LISTED = 1 << 22;
 const FILL_CURE =
   "fill() puts one object in every place: use Array.from({ length }, () => ({})), or constant() if it never changes";
 
@@ -15,6 +22,7 @@ const FILL_CURE =
 export class StateWatch {
   readonly #met = new WeakSet<object>();
   readonly #extensible = new WeakSet<object>();
+  readonly #searched = new WeakSet<object>();
   readonly #nanPlaces = new Set<string>();
 
   /** Throws for an array that was filled with one new object. */
@@ -49,6 +57,24 @@ export class StateWatch {
       else if (this.#extensible.has(value) && !Object.isFrozen(value)) {
         throw new RollroomError("bad_state", `${pathOf(place)} ${SEALED}`);
       }
+    }
+  }
+
+  /**
+   * Throws for a named property of a typed array that saves have not found. The state must just have been saved.
+   * On frame 0, every array is searched.
+   */
+  checkTypedNames(state: unknown, classes: Classes, frame: number): void {
+    for (const place of walkOwn(state, classes)) {
+      const array = place.value as TypedArray;
+      if (place.first || !ArrayBuffer.isView(array)) continue;
+      if (this.#searched.has(array) && frame % Math.ceil(array.length / SEARCHED_PER_FRAME) > 0) continue;
+      this.#searched.add(array);
+      const known = namesOn(array);
+      if (Object.values(array).length === array.length + known.length) continue;
+      if (array.length > MAX_LISTED) throw new RollroomError("bad_state", `${pathOf(place)} has ${MISSED}`);
+      const missed = listNames(array).find((name) => !known.includes(name));
+      if (missed !== undefined) throw new RollroomError("bad_state", `${pathOf(place)}.${missed} is ${MISSED}`);
     }
   }
 

@@ -1,7 +1,6 @@
 import { gameError, messageOf, onWarning, RollroomError, requireInteger, warn } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
 import { Position } from "../../core/game/position.ts";
-import type { StepContract } from "../../core/game/step-contract.ts";
 import type { World } from "../../core/game/world.ts";
 import { worldOf } from "../../core/game/world-of.ts";
 import { MAX_ROLLBACK } from "../../core/limits.ts";
@@ -44,6 +43,8 @@ export interface SyncTestReport {
 }
 
 const MAX_WARNINGS = 10;
+/** After each match, a function that the rules left waiting may go on past this many `await`s. */
+const MAX_AWAITS = 32;
 
 /**
  * Plays a game with a rollback on every frame. Rejects with `nondeterministic`, naming the frame and the field or
@@ -58,65 +59,80 @@ export async function syncTest<T extends GameTypes>(
   const depth = requireInteger("bad_option", "rollback", options.rollback ?? 8, 1, MAX_ROLLBACK);
   const prepared = await prepareWatched(given, options.options);
 
-  // Nothing awaits while the globals are replaced, so no other task ever meets them.
-  const ruleWatch = new RuleWatch(prepared, DEFERRING, options.allow, true);
-  const { game } = ruleWatch;
-  const watch = new CallWatch(options.allow ?? []);
   const stateWatch = new StateWatch();
   const matches: PlayedMatch[] = [];
-  const contracts: StepContract[] = [];
   const warnings = new Map<string, RollroomError>();
-  const stopListening = onWarning((warning) => {
-    if (warnings.size < MAX_WARNINGS) warnings.set(warning.message, warning);
-  });
   let played = 0;
 
-  const playMatch = (seed: number): PlayedMatch => {
-    const script = new Script(game, options, seed);
-    const check = new MatchCheck(game, watch, stateWatch, depth, `the match with seed ${seed}`);
+  /** Nothing awaits while the globals are replaced, so no other task ever meets them. */
+  const watching = <Result>(action: (game: Game<T>, watch: CallWatch) => Result): Result => {
+    const ruleWatch = new RuleWatch(prepared, DEFERRING, options.allow, true);
+    const watch = new CallWatch(options.allow ?? []);
+    const stopListening = onWarning((warning) => {
+      if (warnings.size < MAX_WARNINGS) warnings.set(warning.message, warning);
+    });
     try {
-      check.start(script.header);
-      contracts.push(check.straight.contract);
-      const match: PlayedMatch = { seed, header: script.header, frames: [], hashes: [check.hash], ended: false };
-      while (played < frames && !match.ended) {
-        const frame = script.next(check.straight);
-        if (!frame) break;
-        check.advance(frame);
-        match.frames.push(frame);
-        match.hashes.push(check.hash);
-        match.ended = check.straight.table.outcome !== undefined;
-        played++;
-        options.onProgress?.(played, frames);
+      const result = action(ruleWatch.game, watch);
+      // A throw in some rules, such as `legal`, is only a warning.
+      if (ruleWatch.problem) throw ruleWatch.problem;
+      return result;
+    } catch (error) {
+      if (!(error instanceof RollroomError)) throw error;
+      if (error.code === "bad_state") {
+        addObstacles(error, surveyObstacles(ruleWatch.game, options, firstSeed + matches.length, frames));
       }
-      check.warnOfIgnoredResults();
-      check.playAgain();
-      return match;
+      // What was only a warning, such as a NaN, may well be the cause.
+      error.message += [...warnings.values()].map(({ message }) => `\nA warning came first: ${message}`).join("");
+      throw error;
     } finally {
-      check.dispose();
+      watch.restore();
+      ruleWatch.restore();
+      stopListening();
     }
   };
 
-  try {
-    while (played < frames) matches.push(playMatch(firstSeed + matches.length));
-    checkGapAtSeatZero(game, matches[0].header);
-    // A throw in some rules, such as `legal`, is only a warning.
-    if (ruleWatch.problem) throw ruleWatch.problem;
-  } catch (error) {
-    if (error instanceof RollroomError && error.code === "bad_state") {
-      addObstacles(error, surveyObstacles(game, options, firstSeed + matches.length, frames));
+  const play = (check: MatchCheck, script: Script, seed: number): PlayedMatch => {
+    check.start(script.header);
+    const match: PlayedMatch = { seed, header: script.header, frames: [], hashes: [check.hash], ended: false };
+    while (played < frames && !match.ended) {
+      const frame = script.next(check.straight);
+      if (!frame) break;
+      check.advance(frame);
+      match.frames.push(frame);
+      match.hashes.push(check.hash);
+      match.ended = check.straight.table.outcome !== undefined;
+      played++;
+      options.onProgress?.(played, frames);
     }
-    // What was only a warning, such as a property that copies lose, may well be the cause.
-    const earlier = [...warnings.values()].map(({ message }) => `\nA warning came first: ${message}`);
-    if (error instanceof RollroomError) error.message += earlier.join("");
-    throw error;
-  } finally {
-    watch.restore();
-    ruleWatch.restore();
-    stopListening();
-    // A step that awaits shows only now. It is the cause of whatever else went wrong, so its error wins.
-    await Promise.resolve();
-    for (const contract of contracts) contract.throwIfBroken();
-  }
+    check.checkLastState();
+    check.warnOfIgnoredResults();
+    check.playAgain();
+    return match;
+  };
+
+  const playMatch = async (seed: number): Promise<PlayedMatch> => {
+    let check: MatchCheck | undefined;
+    let match: PlayedMatch;
+    try {
+      try {
+        match = watching((game, watch) => {
+          check = new MatchCheck(game, watch, stateWatch, depth, `the match with seed ${seed}`);
+          return play(check, new Script(game, options, seed), seed);
+        });
+      } finally {
+        // A step that awaits shows only now. It is the cause of whatever else went wrong, so its error wins.
+        for (let turn = 0; turn < MAX_AWAITS; turn++) await undefined;
+        check?.straight?.contract.throwIfBroken();
+      }
+      check?.checkUntouched();
+    } finally {
+      check?.dispose();
+    }
+    return match;
+  };
+
+  while (played < frames) matches.push(await playMatch(firstSeed + matches.length));
+  watching((game) => checkGapAtSeatZero(game, matches[0].header));
   for (const warning of warnings.values()) warn(warning);
   return { frames, matches, warnings: [...warnings.values()] };
 }

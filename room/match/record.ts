@@ -188,6 +188,7 @@ function writeHeader({ game, options, players, content }: MatchPlan, entropy: ()
     roster,
     content,
     hashEvery,
+    savesNames: true,
     hashesSharing: true,
   };
 }

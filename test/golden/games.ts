@@ -1,4 +1,4 @@
-import { angle, axis, button, defineGame, defineTurnGame, int } from "../../client-sdk/index.ts";
+import { angle, axis, button, constant, defineGame, defineTurnGame, int } from "../../client-sdk/index.ts";
 
 // The golden files were made with these rules, so they never change.
 
@@ -76,7 +76,26 @@ export const throng = defineGame({
   },
 });
 
-export const GAMES = { drift, bids, peek, throng };
+class Brush {}
+
+const TILES = constant(Object.assign(new Uint8Array(4), { describe: () => "tiles" }));
+
+/** Named properties that 0.1 did not save, and that a new match could not have. */
+export const paint = defineGame({
+  name: "paint",
+  version: 1,
+  seats: { min: 2, max: 2 },
+  input: { x: axis() },
+  init: () => ({ grid: Object.assign(new Uint8Array(64), { cell: (x) => x & 63 }), tiles: TILES, at: [0] }),
+  step({ grid, at }, [{ x }], ctx) {
+    at[0] += ++grid[grid.cell(ctx.frame)] * x;
+    if (ctx.frame === 20) grid.tool = { brush: new Brush() };
+    if (ctx.frame === 40) at.onChange = () => {};
+    if (ctx.frame === ctx.options.last) ctx.end([...at]);
+  },
+});
+
+export const GAMES = { drift, bids, peek, throng, paint };
 
 export const pack = (data) => (typeof data === "string" ? { text: data } : { hex: Buffer.from(data).toString("hex") });
 export const unpack = ({ text, hex }) => text ?? new Uint8Array(Buffer.from(hex, "hex"));

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { openReplay } from "../../client-sdk/index.ts";
+import { worldOf } from "../../core/game/world-of.ts";
+import { decodeImage, encodeWorld, hashWorld } from "../../core/game/world-save.ts";
 import { readReplayFile } from "../../core/replay/file.ts";
 import { downlink, uplink } from "../../core/wire/records.ts";
 import { readMatchFile } from "../../devtools/replay/match-file.ts";
@@ -77,6 +79,15 @@ test.each(golden("replay-"))("%s plays to its end with every hash", async (_, { 
     undefined,
   ]);
   expect(replay.state.at ?? replay.state.rounds).toEqual(end.result);
+});
+
+test("a match of 0.1 whose arrays hold functions can be sent, and a new one is refused", () => {
+  const [[, stored]] = golden("replay-af95151-paint");
+  const { header } = readReplayFile(unpack(stored));
+  expect(decodeImage(encodeWorld(worldOf(GAMES.paint, header))).state.grid).toHaveLength(64);
+  expect(() => hashWorld(worldOf(GAMES.paint, { ...header, savesNames: true }))).toThrow(
+    "state.grid.cell is a function",
+  );
 });
 
 test.each(golden("migrated-"))("%s goes on, and each version plays its part of the replay", async (_, stored) => {

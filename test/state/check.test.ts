@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { onWarning } from "../../core/errors.ts";
 import { SeededRandom } from "../../core/game/random.ts";
 import {
   Classes,
@@ -90,16 +89,6 @@ test("a listed class may have a method that engines have too", () => {
 
 test("a static private member is no obstacle", () => {
   expect(errorOf(() => checkState([new Counted()], classes))).toBeUndefined();
-});
-
-test("a name that saves would miss on a long typed array is warned of", () => {
-  const warnings = [];
-  const stop = onWarning((warning) => warnings.push(warning));
-  const grid = Object.assign(new Uint8Array(400), { width: 20 });
-  checkState({ grid }, classes, true);
-  checkState({ grid: Object.assign(grid, { late: 1 }) }, classes, true);
-  stop();
-  expect(warnings).toMatchObject([refusal("state.grid.late was added to a typed array")]);
 });
 
 test("every obstacle is named at once, each kind once, with a line to paste", () => {

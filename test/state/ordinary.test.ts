@@ -64,6 +64,33 @@ test("holes, named properties and dates play", async () => {
   await expectToPlay(game);
 });
 
+test("a name that comes late to a long typed array plays, once a short one in the first state has it", async () => {
+  const game = gameOf({
+    init: () => ({ grid: new Uint8Array(500), sample: Object.assign(new Uint8Array(), { bumps: 0 }), sum: 0 }),
+    step(state, [first, second]) {
+      if (first.pick === second.pick) delete state.grid.bumps;
+      else state.grid.bumps = (state.grid.bumps ?? 0) + 1;
+      state.sum += state.grid.bumps ?? 0;
+    },
+  });
+  await expectToPlay(game);
+});
+
+test("a turn game keeps a name that comes late to a long typed array", async () => {
+  const game = defineTurnGame({
+    name: "late",
+    version: 1,
+    seats: { min: 1, max: 1 },
+    init: () => ({ grid: new Uint8Array(500), sum: 0 }),
+    active: () => [0],
+    step(state, _moves, { frame }) {
+      if (frame > 1) state.grid.turns = (state.grid.turns ?? 0) + 1;
+      state.sum += state.grid.turns ?? 0;
+    },
+  });
+  expect((await syncTest(game, { frames: 6, move: () => 1 })).warnings).toEqual([]);
+});
+
 test.each([
   ["getHours", (day) => day.getHours()],
   ["new Date(year, month)", () => new Date(2030, 0, 1)],

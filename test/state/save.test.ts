@@ -192,6 +192,33 @@ describe.each([
     expect([state.grid.width, state.grid.origin, state.byId[4e9]]).toEqual([600, { x: 1 }, "far"]);
   });
 
+  test.each([2, 40])("arrays of %i keep their elements and names, whatever they hold and are called", (length) => {
+    const fills = [(n) => n, (n) => n + 0.5, (n) => (n % 2 ? 0.5 : "a"), (n) => (n % 2 ? {} : -0), () => undefined];
+    const changes = [
+      () => {},
+      Object.preventExtensions,
+      (list) => list.reverse().pop(),
+      (list) => list.fill("b", 1),
+      (list) => delete list[0],
+      ...["tag", "pop", "push"].map((name) => (list) => Object.assign(list, { [name]: 1 })),
+    ];
+    const pairs = changes.flatMap((early) => changes.map((late) => [early, late]));
+    const state = pairs.flatMap(([early]) => {
+      const lists = fills.map((fill) => Array.from({ length }, (_, n) => fill(n)));
+      for (const list of lists) early(list);
+      return lists;
+    });
+    const before = describeGraph(state);
+    const storage = warmSave(state);
+    expect([describeGraph(state), describeGraph(storage.copy)]).toEqual([before, before]);
+    for (const [index, list] of state.entries()) {
+      const [early, late] = pairs[Math.floor(index / fills.length)];
+      if (early !== Object.preventExtensions && list.pop === Array.prototype.pop) late(list);
+    }
+    expect(describeGraph(state)).not.toBe(before);
+    expect(describeGraph(storage.restore())).toBe(before);
+  });
+
   test("holes made since the save are filled", () => {
     const state = [undefined, 1, undefined];
     const storage = warmSave(state);

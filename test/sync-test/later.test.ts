@@ -31,6 +31,14 @@ describe("running later", () => {
     await expect(simulate(onFrame3(action), MATCH)).rejects.toMatchObject(error);
   });
 
+  test("an await that nothing reports, as in a browser, shows in the state once the match is over", async () => {
+    const game = onFrame3((action) => later(() => later(action)));
+    await expect(syncTest(game, { frames: 10, allow: ["await"] })).rejects.toMatchObject({
+      code: "nondeterministic",
+      message: expect.stringMatching(/changed after the rules had returned:\n +state\.runners\[0]\.x/),
+    });
+  });
+
   test("soak reports it, and the globals are their own again", async () => {
     const before = [setTimeout, console.log, Function];
     const game = onFrame3((action) => setTimeout(action));

@@ -197,14 +197,14 @@ describe("a state", () => {
     ]);
   });
 
-  test("with a property on a long typed array passes, and one that comes late is warned of", async () => {
+  test("with a property on a long typed array passes, and one that saves would miss is refused", async () => {
     const init = () => ({ grid: Object.assign(new Uint8Array(70_000), { width: 350 }) });
     const step = (state) => Object.assign(state, { half: state.grid.width / 2 });
     expect(await warningsOf(gameWith({ init, step }))).toEqual([]);
     const adds = ({ grid }) => Object.assign(grid, { isDirty: true });
-    expect(await warningsOf(gameWith({ init, step: adds }))).toEqual([
-      expect.stringMatching(/grid\.isDirty was added/),
-    ]);
+    expect(await failureOf(gameWith({ init, step: adds }))).toMatch(/^bad_state: .*grid\.isDirty is a named property/);
+    const huge = () => ({ grid: Object.assign(new Uint8Array((1 << 20) + 1), { pitch: 1025 }) });
+    expect(await failureOf(gameWith({ init: huge }))).toMatch(/^bad_state: In init .*grid\.pitch is a named property/);
   });
 
   test("with a function or a class instance is refused at once, with the path and the cure", async () => {
