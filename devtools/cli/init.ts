@@ -15,7 +15,7 @@ export const init = defineCommand({
   flags: {
     template: {
       value: "NAME",
-      help: "action, a rollback game on a canvas; cards, a secret turn game in React; or phaser, a platformer (action)",
+      help: "action, a rollback game on a canvas; turns, a board game with a clock; cards, a secret turn game in React; or phaser, a platformer (action)",
     },
     rollroom: { value: "SPEC", help: `Where npm gets Rollroom, such as a git URL (a copy of this one, in ${TARBALL})` },
   },

@@ -26,6 +26,13 @@ const TEMPLATES = new Map([
     },
   ],
   [
+    "turns",
+    {
+      folder: "starter/turns",
+      files: ["index.html", "src/game.test.ts", "src/game.ts", "src/page.ts", "src/style.css", "src/table.ts"],
+    },
+  ],
+  [
     "cards",
     {
       folder: "starter/cards",

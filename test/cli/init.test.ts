@@ -30,7 +30,7 @@ test("it writes every file of the template, beside what is there", async () => {
   writeFileSync(join(folder, "notes.md"), "mine");
   await init(folder);
   const expected = filesIn("starter")
-    .filter((file) => !/^(cards|phaser)/.test(file))
+    .filter((file) => !/^(turns|cards|phaser)/.test(file))
     .map((file) => file.replace("gitignore", ".gitignore"));
   expect(filesIn(folder)).toEqual([...expected, "notes.md"].sort());
   expect(JSON.parse(read(folder, "package.json")).dependencies).toEqual({ rollroom: SPEC });
@@ -38,7 +38,7 @@ test("it writes every file of the template, beside what is there", async () => {
 
 test("the card template has its own files and React, and an unknown template writes nothing", async () => {
   const folder = scratch();
-  await expect(init(folder, "--template", "poker")).rejects.toThrow("There are action, cards and phaser.");
+  await expect(init(folder, "--template", "poker")).rejects.toThrow("There are action, turns, cards and phaser.");
   expect(filesIn(folder)).toEqual([]);
   await init(folder, "--template", "Cards");
   expect(filesIn(folder)).toEqual(expect.arrayContaining([...filesIn("starter/cards"), "wrangler.toml"]));
@@ -49,6 +49,11 @@ test("the card template has its own files and React, and an unknown template wri
     "valibot",
     "rollroom",
   ]);
+});
+
+test.each(["turns", "cards", "phaser"])("the %s template writes every file of its folder, and a server", (template) => {
+  const written = [...starterFiles("game", SPEC, template).keys()];
+  expect(written).toEqual(expect.arrayContaining([...filesIn(join("starter", template)), "server/index.ts"]));
 });
 
 test.each([
@@ -72,7 +77,7 @@ test.each([
   ["22.18.9", "pinned"],
   ["22.19.0", "newest"],
   ["24.0.0", "newest"],
-])("on Node %s both templates get the %s wrangler, with its plugin and its date", (node, tools) => {
+])("on Node %s every template gets the %s wrangler, with its plugin and its date", (node, tools) => {
   const toolsOf = (read) => {
     const { wrangler, "@cloudflare/vite-plugin": plugin } = JSON.parse(read("package.json")).devDependencies;
     return { wrangler, plugin, date: read("wrangler.toml").match(DATE)[0] };
@@ -80,7 +85,7 @@ test.each([
   // This repository's own tools are the last that run on Node 20.
   const sets = { pinned: toolsOf((file) => read(file)), newest: toolsOf((file) => read("starter", file)) };
   expect(sets.newest).not.toEqual(sets.pinned);
-  for (const template of ["action", "cards", "phaser"]) {
+  for (const template of ["action", "turns", "cards", "phaser"]) {
     const files = starterFiles("game", SPEC, template, node);
     expect(toolsOf((file) => files.get(file))).toEqual(sets[tools]);
   }
