@@ -7,7 +7,7 @@ import { COMPILING } from "../sync-test/hazards.ts";
 import { prepareWatched, RuleWatch } from "../sync-test/rule-watch.ts";
 import { type PlayedMatch, type SyncTestOptions, syncTest } from "../sync-test/sync-test.ts";
 import { type CheckReport, formatCheck, formatWorkAhead, type SyncVerdict } from "./check-report.ts";
-import { defineCommand, type Invocation, integerFlag, jsonFlag, type Outcome } from "./command.ts";
+import { defineCommand, GAME_FILE, type Invocation, integerFlag, jsonFlag, type Outcome } from "./command.ts";
 import { EXPORT_FLAG, loadGame, requirePlayer } from "./load-game.ts";
 import { loadScript, NeedsBrowser } from "./load-module.ts";
 import { scanFiles } from "./scan.ts";
@@ -32,7 +32,7 @@ const FLAGS = {
 
 export const check = defineCommand({
   summary: "Find what would desync a game: by the sync test, in its source, and on other engines",
-  operands: ["GAME_FILE"],
+  operands: [GAME_FILE],
   flags: FLAGS,
   async run({ operands: [path], flags, progress }) {
     const wanted = flags.engines === "none" ? [] : (flags.engines?.split(",") ?? ENGINES);

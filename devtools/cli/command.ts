@@ -1,5 +1,10 @@
 import { RollroomError } from "../../core/errors.ts";
 
+/** As a command's first operand, it is the file of the rules. `run` is given the default if it is left out. */
+export const GAME_FILE = "[GAME_FILE]";
+/** Where `rollroom init` puts the rules. */
+export const DEFAULT_GAME_FILE = "src/game.ts";
+
 export interface Flag {
   /** What the help calls the flag's value, such as `N`. A flag without one is a switch. */
   value?: string;

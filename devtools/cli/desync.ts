@@ -3,7 +3,7 @@ import { count } from "../count.ts";
 import { explainRecording, type RecordingFindings } from "../replay/explain-recording.ts";
 import { explainReport, type ReportFindings } from "../replay/explain-report.ts";
 import { row } from "./check-report.ts";
-import { defineCommand } from "./command.ts";
+import { defineCommand, GAME_FILE } from "./command.ts";
 import { EXPORT_FLAG } from "./load-game.ts";
 import { freshGames, freshGamesFor, loadMatch } from "./load-match.ts";
 
@@ -11,7 +11,7 @@ const GET_A_RECORDING = "For the first frame and fields that differed, add the r
 
 export const desync = defineCommand({
   summary: "Find where a match came apart, from the room's desync report and clients' recordings",
-  operands: ["GAME_FILE", "FILE", "[FILE]", "[FILE]"],
+  operands: [GAME_FILE, "FILE", "[FILE]", "[FILE]"],
   flags: { export: EXPORT_FLAG },
   async run({ operands: [gamePath, ...paths], flags, progress }) {
     const bareGame = freshGames(gamePath, flags.export);

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { parseArgs } from "node:util";
 import { messageOf, RollroomError } from "../../core/errors.ts";
-import type { Command, Invocation, Outcome } from "./command.ts";
+import { type Command, DEFAULT_GAME_FILE, GAME_FILE, type Invocation, type Outcome } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { COMMON_FLAGS, commandHelp, overallHelp, usageOf } from "./help.ts";
 
@@ -40,11 +41,16 @@ function parse(name: string, command: Command, args: string[]): Omit<Invocation,
     // Node's further sentences are about operands that start with a dash.
     throw misuse(messageOf(error).replace(/(?<=\.)\s.*/s, ""));
   }
-  const operands = parsed.positionals;
+  const { positionals } = parsed;
+  // A replay, a report and a recording all end in .rollroom, so none is mistaken for the rules.
+  const omitsGame = command.operands[0] === GAME_FILE && (positionals[0]?.endsWith(".rollroom") ?? true);
+  const operands = omitsGame ? [DEFAULT_GAME_FILE, ...positionals] : positionals;
   const missing = command.operands.slice(operands.length).find((operand) => !operand.startsWith("["));
   if (missing) throw misuse(`${missing} is missing.`);
   const takesMany = command.operands.at(-1)?.endsWith("...");
   if (!takesMany && operands.length > command.operands.length)
     throw misuse(`"${operands.at(-1)}" is one argument too many.`);
+  if (omitsGame && !existsSync(DEFAULT_GAME_FILE))
+    throw misuse(`There is no ${DEFAULT_GAME_FILE} in ${process.cwd()}. Name the file that exports your game.`);
   return { operands, flags: parsed.values as Invocation["flags"] };
 }

@@ -1,4 +1,4 @@
-import type { Command, Flag } from "./command.ts";
+import { type Command, DEFAULT_GAME_FILE, type Flag, GAME_FILE } from "./command.ts";
 
 export const COMMON_FLAGS: Record<string, Flag> = {
   json: { help: "Print the result as JSON" },
@@ -22,7 +22,8 @@ export function usageOf(name: string, { operands }: Command): string {
 
 export function commandHelp(name: string, command: Command): string {
   const flags = listFlags({ ...command.flags, ...COMMON_FLAGS });
-  return [usageOf(name, command), `${command.summary}.`, `Options:\n${flags}`, EXIT_CODES].join("\n\n");
+  const gameFile = command.operands[0] === GAME_FILE ? `\nGAME_FILE exports the game (${DEFAULT_GAME_FILE}).` : "";
+  return [usageOf(name, command), `${command.summary}.${gameFile}`, `Options:\n${flags}`, EXIT_CODES].join("\n\n");
 }
 
 function listFlags(flags: Record<string, Flag>): string {

@@ -4,14 +4,14 @@ import { count } from "../count.ts";
 import { explainRecording } from "../replay/explain-recording.ts";
 import { verify } from "../replay/verify.ts";
 import { row } from "./check-report.ts";
-import { defineCommand } from "./command.ts";
+import { defineCommand, GAME_FILE } from "./command.ts";
 import { recordingRow } from "./desync.ts";
 import { EXPORT_FLAG } from "./load-game.ts";
 import { freshGames, freshGamesFor, loadMatch } from "./load-match.ts";
 
 export const replay = defineCommand({
   summary: "Verify a replay against its hashes and print its result; repeat a recording's rollbacks",
-  operands: ["GAME_FILE", "REPLAY_FILE"],
+  operands: [GAME_FILE, "REPLAY_FILE"],
   flags: { export: EXPORT_FLAG },
   async run({ operands: [gamePath, path], flags, progress }) {
     const bareGame = freshGames(gamePath, flags.export);

@@ -1,14 +1,14 @@
 import { count } from "../count.ts";
 import { soak as playSoak, type SoakOptions } from "../soak/soak.ts";
 import { row } from "./check-report.ts";
-import { defineCommand, integerFlag, jsonFlag } from "./command.ts";
+import { defineCommand, GAME_FILE, integerFlag, jsonFlag } from "./command.ts";
 import { EXPORT_FLAG, requirePlayer } from "./load-game.ts";
 import { freshGames } from "./load-match.ts";
 import { loadScript } from "./load-module.ts";
 
 export const soak = defineCommand({
   summary: "Play many simulated matches over bad networks and through faults, looking for desyncs and hangs",
-  operands: ["GAME_FILE"],
+  operands: [GAME_FILE],
   flags: {
     export: EXPORT_FLAG,
     matches: { value: "N", help: "Matches to play (100)" },

@@ -213,7 +213,8 @@ test("a script plays a turn game, and --export chooses among games", async () =>
 test.for([
   ["", /Name a command/],
   ["chekc", /no command "chekc"/],
-  ["check", /GAME_FILE is missing/],
+  ["check", /no src\/game\.ts in .*Name the file that exports your game/],
+  ["replay", /REPLAY_FILE is missing/],
   ["check sound.ts --frams 3", /Unknown option '--frams'/],
   ["check sound.ts --frames many", /--frames must be a whole number/],
   ["check absent.ts", /no file absent\.ts/],

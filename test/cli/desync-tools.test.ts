@@ -142,3 +142,18 @@ test.concurrent("soak passes a turn game, and gives a failure's command, which r
   const failure = failures.at(-1);
   expect((await json(failure.command.replace("npx rollroom", ""))).failures).toEqual([failure]);
 });
+
+test("with no file of rules, a command takes the starter's, and says so if there is none", async () => {
+  const lines = [
+    "check --frames 30 --engines none",
+    "soak --matches 1",
+    "replay poke.rollroom",
+    "desync poke.rollroom",
+  ];
+  const error = { code: "bad_option", message: expect.stringContaining("There is no src/game.ts") };
+  for (const line of lines) expect(await json(line)).toMatchObject({ code: 2, error });
+  write("src/game.ts", source(SOUND));
+  const codes = [];
+  for (const line of lines) codes.push((await json(line)).code);
+  expect(codes).toEqual([0, 0, 0, 1]);
+});
