@@ -35,7 +35,7 @@ export async function connect<T extends GameTypes>(
 ): Promise<Client<T>> {
   const room = readRoomCode(options.room ?? (await mintCode(options)));
   // The server chooses between the room and a relay before it reads any message, so a spectator says so in the address.
-  const query = options.spectate && !options.host ? "?spectate" : "";
+  const query = options.spectate ? (options.host ? "?screen" : "?spectate") : "";
   const path = `rooms/${encodeURIComponent(roomKey(room))}`;
   // Firefox adds a growing delay of its own before each socket to a path that has failed, so no path is tried twice.
   const route = (attempt: number) => `${path}${attempt > 0 ? `/again/${attempt}` : ""}${query}`;

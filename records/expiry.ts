@@ -35,6 +35,8 @@ async function expire(db: Database, now: number, cutoff: number): Promise<void> 
     sql`DELETE FROM seats WHERE (user, room) IN (SELECT user, room FROM seats WHERE seen_at < ${cutoff} LIMIT ${BATCH})`,
     // If more are left, the next match to end goes on.
     sql`UPDATE chores SET due_at = 0 WHERE name = 'expiry' AND (${ids.length} = ${BATCH} OR changes() = ${BATCH})`,
+    sql`DELETE FROM visits WHERE (user, room) IN (SELECT user, room FROM visits WHERE seen_at < ${cutoff} LIMIT ${BATCH})`,
+    sql`UPDATE chores SET due_at = 0 WHERE name = 'expiry' AND changes() = ${BATCH}`,
     sql`DELETE FROM stats WHERE hour < ${cutoff}`,
     sql`DELETE FROM transfers WHERE expires_at < ${now}`,
     sql`DELETE FROM erasures WHERE erased_at < ${now - ERASURE_MS}`,

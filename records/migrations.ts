@@ -44,4 +44,8 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
     "CREATE TABLE chores (name TEXT PRIMARY KEY, due_at INTEGER NOT NULL) WITHOUT ROWID",
     "INSERT INTO chores VALUES ('expiry', 0), ('census', 0)",
   ],
+  [
+    "CREATE TABLE visits (user TEXT, room TEXT, seen_at INTEGER NOT NULL, PRIMARY KEY (user, room)) WITHOUT ROWID",
+    "CREATE INDEX visits_by_age ON visits (seen_at)",
+  ],
 ];

@@ -15,6 +15,10 @@ export function unlessGone(error: unknown): undefined {
   return undefined;
 }
 
+/** For a kick: nobody is in a room that waits for a deploy, either. */
+export const unlessEmpty = (error: unknown): undefined =>
+  (error as RollroomError).code === "needs_referee" ? undefined : unlessGone(error);
+
 /** The status of the room that had this code at that time. Undefined if it has gone, even if another has its code now. */
 export async function roomAsOf({ server, env }: Context, room: string, time: number): Promise<RoomStatus | undefined> {
   const status = await server.room(env, room).status().catch(unlessGone);

@@ -1,12 +1,13 @@
 import type { Access, Authorized, RoomBindings, Server, ServerConfig } from "rollroom/worker";
 import { MAX_BLOCKS } from "./blocks.ts";
-import { open, type RecordsBindings, sql } from "./database.ts";
+import { type Database, open, type RecordsBindings, sql } from "./database.ts";
 import { guestId } from "./guests.ts";
 import { NEWCOMER, strengthOf } from "./ratings.ts";
+import { REVISIT_MS, recordVisit } from "./visits.ts";
 
 /** A database that has not answered by now is done without, so that it never keeps a player from a match. */
 const PATIENCE_MS = 1000;
-/** Each seat is a row, and guests cost nothing to make. This leaves room for a school that has one address. */
+/** Each seat or visit is a row, and guests cost nothing to make. This leaves room for a school that has one address. */
 const GUEST_SEATS_PER_MINUTE = 240;
 
 type Env = RoomBindings & RecordsBindings;
@@ -14,13 +15,14 @@ type Verdict = Awaited<ReturnType<NonNullable<ServerConfig["authorize"]>>>;
 
 interface Known {
   isBanned: number;
-  isSeated: number;
+  /** Whether the database knows already that the user comes to this room. */
+  isExpected: number;
   mu: number | null;
   /** JSON of a list of ids. */
   avoid: string;
 }
 
-const UNKNOWN: Known = { isBanned: 0, isSeated: 0, mu: null, avoid: "[]" };
+const UNKNOWN: Known = { isBanned: 0, isExpected: 0, mu: null, avoid: "[]" };
 
 /** Adds to the author's verdict: a guest's id where it gave none, and then the user's ban, rating and blocks. */
 export async function signIn(
@@ -32,14 +34,20 @@ export async function signIn(
 ) {
   const who = await identify(verdict, access.auth);
   if (!who) return verdict;
-  const known = await Promise.race([
-    lookUp(env, who.user, access).catch((error) => void console.error("Records could not look a user up.", error)),
-    scheduler.wait(PATIENCE_MS),
-  ]);
-  const { isBanned, isSeated, mu, avoid } = known ?? UNKNOWN;
+  const patience = scheduler.wait(PATIENCE_MS);
+  const ifPrompt = <Answer>(ask: (db: Database) => Promise<Answer>) =>
+    Promise.race([
+      open(env)
+        .then(ask)
+        .catch((error) => void console.error("Records could not sign a user in.", error)),
+      patience,
+    ]);
+  const known = await ifPrompt((db) => lookUp(db, who.user, access));
+  const { isBanned, isExpected, mu, avoid } = known ?? UNKNOWN;
   if (isBanned) return false;
-  if (who.guest && access.action === "connect" && !isSeated) {
-    await server.limit(env, access.request, "seats for guests", GUEST_SEATS_PER_MINUTE);
+  if (access.action === "connect" && !isExpected) {
+    if (who.guest) await server.limit(env, access.request, "seats for guests", GUEST_SEATS_PER_MINUTE);
+    if (access.seatless && (await ifPrompt((db) => recordVisit(db, who.user, access.room))) === false) return false;
   }
   return {
     ...who,
@@ -56,12 +64,17 @@ async function identify(verdict: Verdict, auth: string | undefined): Promise<Aut
 }
 
 /** A user also avoids those who blocked them, since a room knows only the blocks that a player had on coming in. */
-async function lookUp(env: Env, user: string, { action, room, game }: Access): Promise<Known | undefined> {
+function lookUp(db: Database, user: string, access: Access): Promise<Known | undefined> {
+  const { action, room, game } = access;
+  const seatless = access.action === "connect" && access.seatless;
   const blocks = action === "quick-match" || action === "connect" ? MAX_BLOCKS : 0;
-  return (await open(env)).first<Known>(sql`
+  return db.first<Known>(sql`
     SELECT
       EXISTS (SELECT 1 FROM bans WHERE user = ${user}) AS isBanned,
-      EXISTS (SELECT 1 FROM seats WHERE user = ${user} AND room = ${room}) AS isSeated,
+      iif(${Number(seatless)},
+        EXISTS (SELECT 1 FROM visits WHERE user = ${user} AND room = ${room} AND seen_at > ${Date.now() - REVISIT_MS}),
+        EXISTS (SELECT 1 FROM seats WHERE user = ${user} AND room = ${room})
+      ) AS isExpected,
       (SELECT mu FROM ratings WHERE user = ${user} AND game = ${game}) AS mu,
       (SELECT json_group_array(other) FROM (
         SELECT * FROM (SELECT blocked AS other FROM blocks WHERE user = ${user} LIMIT ${blocks})

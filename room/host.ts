@@ -56,6 +56,8 @@ export interface Visitor {
   profile?: unknown;
   /** The hashes of the users whom `authorize` said that this one avoids. */
   avoidedUsers?: number[];
+  /** Whether `authorize` was told that this one comes without a seat. Its hello must say the same. */
+  seatless?: boolean;
   /** Set if quick match made this room. */
   matched?: {
     /** How many seats it has sent here. The room waits a moment for them all. */

@@ -25,9 +25,10 @@ export interface RoomBindings {
   ROLLROOM_SETTINGS?: string | Partial<ServerSettings>;
 }
 
-/** What a request is for, with the room or the game that it names. */
+/** What a request is for, with the room or the game that it names. A spectator and a shared screen are `seatless`. */
 export type Purpose =
-  | { action: "connect" | "status" | "replay" | "desync" | "ice-servers"; room: string; game?: undefined }
+  | { action: "connect"; room: string; game?: undefined; seatless: boolean }
+  | { action: "status" | "replay" | "desync" | "ice-servers"; room: string; game?: undefined }
   | { action: "quick-match" | "list"; game: string; room?: undefined }
   | { action: "route"; game?: undefined; room?: undefined };
 

@@ -120,10 +120,12 @@ async function authorize(context: Context, purpose: Purpose): Promise<Caller & P
 }
 
 async function authorizedRoom(context: Context, action: "connect" | "status" | MatchFileKind) {
-  const { config, env, code, credentials } = context;
+  const { config, env, code, credentials, query } = context;
   const room = roomKey(code);
-  const { user, guest, address, profile, avoid } = await authorize(context, { action, room });
-  const caller = { user, guest, address, profile, avoidedUsers: hashUsers(avoid), pass: credentials.pass };
+  const seatless = query.spectate !== undefined || query.screen !== undefined;
+  const purpose: Purpose = action === "connect" ? { action, room, seatless } : { action, room };
+  const { user, guest, address, profile, avoid } = await authorize(context, purpose);
+  const caller = { user, guest, address, profile, seatless, avoidedUsers: hashUsers(avoid), pass: credentials.pass };
   return roomStub(env, settingsOf(config, env), room, caller);
 }
 
@@ -169,7 +171,7 @@ async function shortCode(context: Context): Promise<Response> {
   const { config, env } = context;
   const settings = settingsOf(config, env);
   const room = mintShortCode(settings.shortCodeLength);
-  const caller = await authorize(context, { action: "connect", room });
+  const caller = await authorize(context, { action: "connect", room, seatless: false });
   return Response.json({ room: await claimShortCode(env, settings, room, caller) }, { headers: NO_STORE });
 }
 

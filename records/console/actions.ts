@@ -3,7 +3,7 @@ import { type Database, sql } from "../database.ts";
 import { hash } from "../hashes.ts";
 import type { MatchRow } from "../matches.ts";
 import { asSeenBy } from "../my-games.ts";
-import { type Context, roomAsOf, unlessGone } from "../rooms.ts";
+import { type Context, roomAsOf, unlessEmpty } from "../rooms.ts";
 
 // One request may call only so many objects, so a ban and an erasure each take a number of rooms at a time.
 
@@ -27,13 +27,14 @@ export async function ban({ server, env, db }: Context, user: string, after = ""
   const rooms = await db.all<{ room: string }>(sql`
     SELECT room FROM (
       SELECT room FROM seats WHERE user = ${user}
+      UNION SELECT room FROM visits WHERE user = ${user}
       UNION SELECT room FROM plays CROSS JOIN matches ON id = match WHERE user = ${user} AND ended_at IS NULL
       UNION SELECT * FROM (
         SELECT room FROM plays CROSS JOIN matches ON id = match WHERE user = ${user}
         ORDER BY match DESC LIMIT ${RECENT_MATCHES}
       )
     ) WHERE room > ${after} ORDER BY room LIMIT ${ROOMS_AT_A_TIME}`);
-  await Promise.all(rooms.map(({ room }) => server.room(env, room).kick(user).catch(unlessGone)));
+  await Promise.all(rooms.map(({ room }) => server.room(env, room).kick(user).catch(unlessEmpty)));
   return { next: rooms.at(ROOMS_AT_A_TIME - 1)?.room };
 }
 
@@ -52,6 +53,7 @@ export async function exportUser(db: Database, user: string) {
       sql`SELECT game, name, mu, sigma, points, played, rated_at FROM ratings WHERE user = ${user}`,
     ),
     seats: await db.all(sql`SELECT game, room, seen_at FROM seats WHERE user = ${user}`),
+    visits: await db.all(sql`SELECT room, seen_at FROM visits WHERE user = ${user}`),
     blocks: await db.all(sql`SELECT since FROM blocks WHERE user = ${user}`),
     matches: matches.map((row) => ({ game: row.game, startedAt: row.started_at, ...asSeenBy(user, row) })),
   };
@@ -79,6 +81,7 @@ export async function erase(context: Context, user: string): Promise<{ next?: st
       ) WHERE id IN (SELECT value FROM json_each(${ids}))`,
     sql`DELETE FROM plays WHERE user = ${user} AND match IN (SELECT value FROM json_each(${ids}))`,
     sql`DELETE FROM seats WHERE user = ${user} AND room IN (SELECT value FROM json_each(${rooms}))`,
+    sql`DELETE FROM visits WHERE user = ${user}`,
     sql`DELETE FROM ratings WHERE user = ${user}`,
     sql`DELETE FROM blocks WHERE user = ${user} OR blocked = ${user}`,
     sql`DELETE FROM transfers WHERE user = ${user}`,

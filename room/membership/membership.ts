@@ -119,9 +119,12 @@ export class Membership {
   /** Returns the peer's member, or undefined for a spectator. Throws the reason if it may not come in. */
   admit(peer: Peer, hello: Hello): Member | undefined {
     const { game, peers, settings } = this.#deps;
-    const { user, profile, avoidedUsers, matched } = peer.visitor;
+    const { user, profile, avoidedUsers, matched, seatless } = peer.visitor;
     requireSameGame(game, hello.game);
     requireNotBanned(this.banned, user);
+    if (seatless !== undefined && seatless !== (hello.localSeats === 0)) {
+      throw new RollroomError("bad_message", "The socket's address and its hello differ on whether it wants a seat.");
+    }
     if (this.members.untouched) this.#check("options", hello.options);
     if (hello.localSeats === 0 && !hello.host) {
       if (peers.census[0] < settings.maxSpectators && peers.spectatorCount < settings.maxAudience) return undefined;

@@ -251,6 +251,24 @@ describe("the owner", () => {
     expect([(await cheat.connect(duel)).status, await isListed()]).toEqual(["lobby", true]);
   });
 
+  test("bans a user who only watches, in a room or behind its relay, or runs a shared screen", async () => {
+    const [heckler, fan] = [account("heckler"), account("fan")];
+    const [{ room }] = await startMatch(duel, [person("Ann"), person("Bob")]);
+    const watch = (who) => who.connect(duel, { room, spectate: true });
+    const places = [
+      await watch(heckler),
+      await watch(heckler),
+      await heckler.connect(duel, { spectate: true, host: true }),
+    ];
+    const other = await watch(fan);
+    expect((await owner("export?user=heckler")).visits).toHaveLength(2);
+    await owner("ban", { user: "heckler" });
+    await expect.poll(() => places.map(codeOf)).toEqual(["kicked", "kicked", "kicked"]);
+    expect(other.status).toBe("playing");
+    await owner("erase", { user: "heckler" });
+    expect([await rows("SELECT user FROM visits"), other.status]).toEqual([[{ user: "fan" }], "playing"]);
+  });
+
   test("sees a crash on one page, though the match went on", async () => {
     const broken = raceWith((_, frame) => {
       if (frame === 5) throw new Error("The wheels came off here.");
@@ -313,6 +331,7 @@ test("old rows expire, as matches end", async () => {
   const end = endOf(["old", "older"]);
   await post("/test/hook", end);
   await account("old").block(end, 1);
+  await rows(`INSERT INTO visits SELECT 'old', 'watched', max(ended_at) FROM matches`);
   await skip(89 * DAY_MS);
   const before = await sizes();
   await post("/test/chores");
@@ -320,5 +339,7 @@ test("old rows expire, as matches end", async () => {
 
   await skip(280 * DAY_MS);
   await winDuel(await startMatch(duel, [person("Ann"), person("Bob")]));
-  await expect.poll(sizes).toMatchObject({ matches: 1, plays: 2, seats: 0, stats: 1, ratings: 2, blocks: 0 });
+  await expect
+    .poll(sizes)
+    .toMatchObject({ matches: 1, plays: 2, seats: 0, visits: 0, stats: 1, ratings: 2, blocks: 0 });
 });

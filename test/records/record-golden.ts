@@ -36,6 +36,7 @@ for (const end of ends) await call("/test/hook", "", end);
 await call("/records/block", guest, { room: ends[1].room, match: 1, player: 0, blocked: true });
 await call("/console/ban", owner, { user: "cheat" });
 await call("/console/erase", owner, { user: "gone" });
+await db.prepare("INSERT INTO visits VALUES (?, 'watched', ?)").bind(id, Date.now()).run();
 await call("/test/chores", "", {});
 const code = await call("/records/offer-transfer", guest, {});
 

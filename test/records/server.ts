@@ -61,7 +61,7 @@ const byWinner = { place: (seat, { winner }) => (seat === winner ? 1 : 2) };
 const server = createServerWithRecords({
   games: [duel, race, melee, wreck],
   rated: [ranking(duel, byWinner), ranking(race, byWinner)],
-  settings: { fillSeconds: 0 },
+  settings: { fillSeconds: 0, relayAfter: 1 },
   authorize: ({ auth }) => (auth?.startsWith("account ") ? auth.slice(8) : true),
   onMatchEnd: ({ id }) => state.ends.push(id),
 });

@@ -80,7 +80,9 @@ export async function call(path, headers = {}) {
 }
 
 export async function greet(path, hello = {}, headers = {}) {
-  const caller = await call(path, headers);
+  // A socket that wants no seat says so in its address. Unlike a spectator's, a screen's goes straight to the room.
+  const query = hello.localSeats === 0 ? `${path.includes("?") ? "&" : "?"}screen` : "";
+  const caller = await call(path + query, headers);
   const defaults = { protocol: PROTOCOL, game: story.identity, returning: false, create: true, localSeats: 1 };
   const token = hello.token ?? crypto.randomUUID();
   if (!caller.closeCode) caller.tell({ type: "hello", ...defaults, ready: true, token, ...hello });

@@ -3,10 +3,22 @@ import { env } from "cloudflare:workers";
 import * as v from "valibot";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { defineTurnGame } from "../../core/game/game.ts";
-import { CLOSE_REFUSED } from "../../core/wire/messages.ts";
+import { CLOSE_REFUSED, PROTOCOL } from "../../core/wire/messages.ts";
 import { roomKey } from "../../core/wire/room-code.ts";
 import { story } from "../sockets/games.ts";
-import { greet, hangUpAll, inRoom, move, NOTHING, objectOf, request, startStory, storedIn, until } from "./caller.ts";
+import {
+  call,
+  greet,
+  hangUpAll,
+  inRoom,
+  move,
+  NOTHING,
+  objectOf,
+  request,
+  startStory,
+  storedIn,
+  until,
+} from "./caller.ts";
 import { games, hooks, server } from "./server.ts";
 
 const duel = defineTurnGame({
@@ -94,6 +106,28 @@ test("a room that cannot be made is refused with the reason", async () => {
   ]);
   // Without `seats`, anyone may sit down.
   expect((await (await enter("taken", "eve")).next("welcome")).seats).toEqual([0]);
+});
+
+test("a socket gets a seat, or none, only as authorize was told", async () => {
+  await startStory("truthful");
+  const hello = {
+    type: "hello",
+    protocol: PROTOCOL,
+    game: story.identity,
+    token: "t",
+    returning: false,
+    create: false,
+  };
+  for (const [query, localSeats] of [
+    ["", 0],
+    ["?spectate", 1],
+    ["?screen", 1],
+  ]) {
+    const caller = await call(`/rooms/truthful${query}`);
+    caller.tell({ ...hello, ready: true, localSeats });
+    const { problem } = await caller.next("error");
+    expect(problem.message).toContain("differ on whether it wants a seat");
+  }
 });
 
 test("the server kicks a user from a running match that its players made, and they stay out", async () => {

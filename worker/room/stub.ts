@@ -28,7 +28,7 @@ export interface Destination {
 export type Located = Destination & Pick<Pairing, "near"> & Pick<Visitor, "matched"> & Pick<SocketFacts, "isReserved">;
 
 /** Who is coming to a room. `pass` is what the page says that a matchmaker gave it. */
-export type Guest = Caller & Pick<Visitor, "profile" | "avoidedUsers"> & { pass?: string };
+export type Guest = Caller & Pick<Visitor, "profile" | "avoidedUsers" | "seatless"> & { pass?: string };
 
 /** The RPC methods of a `Room` object. Calls carry its name, which an object that an alarm woke does not know. */
 export interface RoomRpc {
@@ -70,8 +70,8 @@ export function roomStub(env: RoomBindings, settings: ServerSettings, key: strin
     roomObject(env, destination, settings.locationHint ?? near);
   const locate = (creates: boolean) => fromResult(object({ name: key }).locate(key, caller, creates));
   function open(to: Located, role: Pick<SocketFacts, "toRelay" | "fromRelay"> = {}): Promise<Response> {
-    const { user, profile, avoidedUsers } = caller;
-    const visitor = { user, profile, avoidedUsers, matched: to.matched };
+    const { user, profile, avoidedUsers, seatless } = caller;
+    const visitor = { user, profile, avoidedUsers, seatless, matched: to.matched };
     return object(to, to.near).fetch(
       upgradeWith({ ...role, name: to.name, visitor, isReserved: to.isReserved } satisfies SocketFacts),
     );
