@@ -1,27 +1,18 @@
-import { messageOf, RollroomError } from "../core/errors.ts";
+import { RollroomError } from "../core/errors.ts";
 import type { ContentLoader } from "../core/game/content.ts";
-import { describeMismatch, type GameIdentity, isTurnGame } from "../core/game/identity.ts";
-import type { Pieces } from "../core/wire/bytes.ts";
+import type { GameIdentity } from "../core/game/identity.ts";
 import { type Hello, PROTOCOL } from "../core/wire/messages.ts";
 import type { UpRecord } from "../core/wire/records.ts";
 import { Relays } from "./audience/relays.ts";
 import { mostWithExtraSockets } from "./budget.ts";
+import { DeployedGame } from "./deployed-game.ts";
 import { Expiry } from "./expiry.ts";
 import { HookQueue } from "./hook-queue.ts";
-import {
-  type Clock,
-  type Deadlines,
-  type HookNotice,
-  type MatchFileKind,
-  NEVER,
-  type Reader,
-  type RoomHost,
-  type Visitor,
-} from "./host.ts";
+import { type Clock, type Deadlines, type HookNotice, NEVER, type RoomHost, type Visitor } from "./host.ts";
+import { Inspector } from "./inspector.ts";
 import type { Match } from "./match/match.ts";
 import { type MatchPlan, MatchRecord } from "./match/record.ts";
 import { Advertiser } from "./matchmaking/advertiser.ts";
-import { requireSameGame } from "./membership/admission.ts";
 import { claimLobby, type RoomPlan } from "./membership/lobby.ts";
 import { type Member, usersOf } from "./membership/members.ts";
 import { Membership } from "./membership/membership.ts";
@@ -31,14 +22,12 @@ import type { Peer } from "./peers/peer.ts";
 import type { Peers } from "./peers/peers.ts";
 import { RoomUpdates } from "./peers/room-updates.ts";
 import { type Message, WriteLimit } from "./peers/write-limit.ts";
-import type { RoomStatus } from "./status.ts";
 import { KEYS, STORAGE_FORMAT } from "./storage/format.ts";
 import { Row, type Stored } from "./storage/row.ts";
 import type { Store } from "./storage/store.ts";
 import { claimRoom, type RoomState } from "./stored-room.ts";
 import { TickMatch } from "./ticks/tick-match.ts";
-import { TurnMatch, type TurnRules } from "./turns/turn-match.ts";
-import { findOutdated, matchWaits, tickRulesFor, turnRulesFor } from "./versions.ts";
+import { TurnMatch } from "./turns/turn-match.ts";
 
 interface Dependencies extends Omit<RoomHost, "storage"> {
   contents: ContentLoader;
@@ -52,16 +41,6 @@ const CLOSED = { code: "room_expired", message: "This room was closed." } as con
 /** A shared screen is a member, but to a match it is a spectator. */
 const ifSeated = (member: Member | undefined) => (member?.seats.length ? member : undefined);
 
-/** A deploy may have given the game its view since the match began, and another may have taken it away. */
-function requireOpenFiles({ header, secrecy, result }: MatchRecord, current: GameIdentity): void {
-  const secretGames = [header.game, current].filter(({ secret }) => secret);
-  for (const { reveal } of secrecy ? [...secretGames, secrecy] : secretGames) {
-    if (reveal && result.end) continue;
-    const until = reveal ? "until the match is over" : "unless the game sets reveal";
-    throw new RollroomError("not_allowed", `A secret game's files are closed ${until}.`);
-  }
-}
-
 /**
  * A room that has been created and is in memory, where a `RoomLogic` may have none. It routes events between its
  * membership and the matches that they play in turn.
@@ -70,6 +49,9 @@ export class LiveRoom {
   readonly relays: Relays;
   readonly extraSockets: ExtraSockets;
   readonly writeLimit: WriteLimit;
+  readonly inspector: Inspector;
+  /** The game as it is played now. */
+  readonly game: GameIdentity;
   readonly #deps: Dependencies;
   readonly #row: Row;
   readonly #state: Stored<RoomState>;
@@ -78,13 +60,7 @@ export class LiveRoom {
   readonly #hooks: HookQueue;
   readonly #advertiser: Advertiser;
   readonly #updates: RoomUpdates;
-  readonly #turnRules: TurnRules | undefined;
-  /** The game as it is played now. A turn game's is the server's, which may be newer than the stored one. */
-  readonly game: GameIdentity;
-  /** Set if no rules on the server can go on with this turn game. The room then waits for a deploy, with nobody in it. */
-  #lacksRules = false;
-  /** Set if new matches may no longer use this version. A match that is running may finish, and no other starts. */
-  readonly #outdated: RollroomError | undefined;
+  readonly #deployed: DeployedGame;
   #match: Match | undefined;
   /** The revision of the row that the peers' view was made from. */
   #shownRevision: number;
@@ -95,18 +71,16 @@ export class LiveRoom {
     this.#deps = deps;
     this.#row = row;
     this.#state = claimRoom(row, plan?.game);
-    const storedGame = this.#state.value.game;
     const lobby = claimLobby(row, plan);
-    if (isTurnGame(storedGame)) this.#turnRules = turnRulesFor(games, storedGame, lobby.value.phase === "playing");
-    const game = this.#turnRules?.game.identity ?? storedGame;
-    if (!isTurnGame(game) || this.#turnRules?.isSuperseded) this.#outdated = findOutdated(games, game);
+    this.#deployed = new DeployedGame(games, this.#state.value.game, lobby.value.phase === "playing");
+    const { identity: game, rules } = this.#deployed;
     const { name, version } = game;
 
     this.game = game;
     this.#membership = new Membership(row, lobby, {
       ...deps,
       game,
-      rules: isTurnGame(game) ? this.#turnRules?.game : tickRulesFor(games, game),
+      rules,
       logError: this.#logError,
       currentMatch: () => this.#match,
       onJoin: (user) => {
@@ -137,6 +111,15 @@ export class LiveRoom {
       allowance: () =>
         lobby.value.phase === "playing" ? mostWithExtraSockets(this.#membership.members.all.length, game.tickRate) : 0,
     });
+    this.inspector = new Inspector({
+      state: this.#state,
+      deployed: this.#deployed,
+      membership: this.#membership,
+      hooks: this.#hooks,
+      peers,
+      currentMatch: () => this.#match,
+      readRecord: (number) => this.#readRecord(number),
+    });
     this.#updates = new RoomUpdates(peers, this.#membership.view);
     this.#shownRevision = row.revision;
   }
@@ -153,7 +136,7 @@ export class LiveRoom {
 
   /** Whether it is waiting for a deploy. It then has no use for the whole identity of a page's game. */
   get lacksRules(): boolean {
-    return this.#lacksRules;
+    return this.#deployed.lacksRules;
   }
 
   /** Whether it can be deleted: it has been idle for too long, or was left before anything happened in it. */
@@ -169,37 +152,18 @@ export class LiveRoom {
   resume(survivors: { peer: Peer; memberId: number | undefined }[], hasSlept: boolean): void {
     const { store, peers } = this.#deps;
     const { members, lobby } = this.#membership;
-    const hasChanged = describeMismatch(this.#state.value.game, this.game) !== undefined;
-    try {
-      this.#requireRules();
+    const { hasChanged } = this.#deployed;
+    const problem = this.#deployed.takeUp(this.#membership, () => {
       if (lobby.state.phase === "playing" || lobby.state.phase === "ended") this.#openMatch(this.#readRecord());
-    } catch (cause) {
-      if (!isTurnGame(this.game)) throw cause;
-      this.#lacksRules = true;
-      this.#logError(
-        new RollroomError("needs_referee", `A room of ${this.game.name} waits for a deploy. ${messageOf(cause)}`, {
-          cause,
-        }),
-      );
-    }
+    });
+    if (problem) this.#logError(problem);
     for (const { peer, memberId } of survivors) {
-      if (this.#lacksRules || hasChanged || (memberId !== undefined && !members.get(memberId))) peer.bounce();
+      if (this.lacksRules || hasChanged || (memberId !== undefined && !members.get(memberId))) peer.bounce();
       else peers.greet(peer, memberId);
     }
 
-    // The mark is a row of its own, so that a room that waits stays just as it was stored.
-    const wasWaiting = store.get(KEYS.waiting) !== undefined;
-    const clockIsSuspended = this.#lacksRules || this.#turnRules?.isSuperseded;
-    if (clockIsSuspended && !wasWaiting) store.commit(KEYS.waiting, new Uint8Array(1));
-    if (this.#lacksRules) return;
-    this.#state.set({ format: STORAGE_FORMAT, game: hasChanged ? this.game : this.#state.value.game });
-    const lost = this.#membership.noteDisconnections();
-    const match = this.#match;
-    for (const peer of peers.greeted()) match?.adopt(peer);
-    if (match instanceof TickMatch && match.recovering) this.#state.set({ epoch: this.#state.value.epoch + 1 });
-    if (match instanceof TurnMatch && (!hasSlept || hasChanged)) match.noteOutage(lost, hasChanged);
-    if (match instanceof TurnMatch && wasWaiting && !clockIsSuspended) match.restartClock();
-    if (wasWaiting && !clockIsSuspended) store.delete(KEYS.waiting);
+    if (!this.lacksRules) this.#takeUpMatch(hasSlept);
+    this.#deployed.markClock(store, () => this.#match instanceof TurnMatch && this.#match.restartClock());
   }
 
   /**
@@ -209,15 +173,7 @@ export class LiveRoom {
   greet(peer: Peer, hello: Hello, wantsIdentity: boolean): void {
     const isFirst = this.#membership.members.untouched;
     this.#requireNotClosed();
-    if (this.#lacksRules) {
-      const outdated = findOutdated(this.#deps.games, hello.game);
-      if (hello.game.name !== this.game.name) requireSameGame(this.game, hello.game);
-      throw outdated?.outdated === "page" ? outdated : matchWaits();
-    }
-    if (this.#outdated && !this.#match) {
-      requireSameGame(this.game, hello.game);
-      throw this.#outdated;
-    }
+    this.#deployed.requireOpenTo(hello.game, this.#match !== undefined);
     const member = this.#membership.admit(peer, hello);
     if (isFirst) this.#advertiser.enlist(this.#advertFor(peer.visitor, hello));
     peer.socket.attach({ protocol: PROTOCOL, user: peer.user, member: member?.id });
@@ -227,7 +183,7 @@ export class LiveRoom {
 
   greetRelay(peer: Peer, resume: Hello["resume"]): void {
     this.#requireNotClosed();
-    if (this.#lacksRules) throw matchWaits();
+    this.#deployed.requireRules();
     this.relays.greet(peer);
     this.#welcome(peer, undefined, { resume }, true);
   }
@@ -271,14 +227,12 @@ export class LiveRoom {
       case "sync":
         this.#match?.receive(peer, ifSeated(member), message);
         break;
-      default:
-        if (
-          this.#outdated &&
-          this.#isStalled &&
-          (message.type === "start" || (message.type === "ready" && message.ready))
-        )
-          throw this.#outdated;
+      default: {
+        const { outdated } = this.#deployed;
+        const asksToStart = message.type === "start" || (message.type === "ready" && message.ready);
+        if (outdated && asksToStart && this.#isStalled) throw outdated;
         this.#membership.receive(peer, member, message);
+      }
     }
   }
 
@@ -291,7 +245,7 @@ export class LiveRoom {
     this.extraSockets.advance();
     this.#hooks.advance();
     this.#advertiser.advance(
-      this.#hasExpired || this.#isStalled || this.#outdated !== undefined,
+      this.#hasExpired || this.#isStalled || this.#deployed.outdated !== undefined,
       this.#match?.dropInBasis,
     );
     this.writeLimit.charge(this.#row.due || this.#deps.store.hasBatch);
@@ -314,7 +268,7 @@ export class LiveRoom {
   }
 
   kick(user: string): void {
-    if (this.#lacksRules) throw matchWaits();
+    this.#deployed.requireRules();
     this.#membership.seating.ban(user);
   }
 
@@ -329,42 +283,6 @@ export class LiveRoom {
 
   dispose(): void {
     this.#match?.dispose();
-  }
-
-  status(reader: Reader): RoomStatus {
-    const { game, epoch, closed } = this.#state.value;
-    const { phase, members, bots } = this.#membership.view;
-    const { name, version, seats } = game;
-    const match = (this.#match?.record ?? (this.#lacksRules ? this.#readRecord() : undefined))?.status;
-    // In a secret game, whose turn it is may be a secret too.
-    if (match && !match.end && reader === "server" && this.#match instanceof TurnMatch) match.turn = this.#match.turn;
-    return {
-      game: { name, version, seats },
-      phase,
-      closed: closed || undefined,
-      createdAt: this.#hooks.createdAt,
-      epoch,
-      members: members.map((member) => ({
-        ...member,
-        online: member.online && !this.#lacksRules,
-        user: reader === "server" ? this.#membership.members.get(member.id)?.user : undefined,
-      })),
-      bots,
-      spectators: this.#deps.peers.spectatorCount,
-      match,
-    };
-  }
-
-  holdsSeat({ token, user }: { token?: string; user?: string }): boolean {
-    const all = this.#state.value.closed ? [] : this.#membership.members.all;
-    return all.some((member) => (!!token && member.token === token) || (user !== undefined && member.user === user));
-  }
-
-  exportMatch(kind: MatchFileKind, asked: number | undefined, reader: Reader): Pieces | undefined {
-    const number = asked ?? this.#state.value.match;
-    const record = this.#match?.record.number === number ? this.#match.record : this.#readRecord(number);
-    if (record && reader !== "server") requireOpenFiles(record, this.game);
-    return record?.export(kind);
   }
 
   readonly #logError = (error: unknown): void => this.#deps.notify({ type: "error", error });
@@ -384,19 +302,19 @@ export class LiveRoom {
   /** Whether no match can start: for good, or until the next deploy. */
   get #isStalled(): boolean {
     if (this.#state.value.closed) return true;
-    return this.#lacksRules || (this.#outdated !== undefined && this.#membership.lobby.state.phase !== "playing");
+    return (
+      this.lacksRules || (this.#deployed.outdated !== undefined && this.#membership.lobby.state.phase !== "playing")
+    );
   }
 
-  /** Throws unless a turn game has rules on the server, with a place for everyone who is seated. */
-  #requireRules(): void {
-    const { game } = this;
-    const { members, bots } = this.#membership;
-    if (!isTurnGame(game)) return;
-    if (!this.#turnRules)
-      throw new Error(`No game in createServer's games has its version, ${game.version}, or migrates it.`);
-    if (bots.all.length > 0 && !game.bots) throw new Error("It has bots, and the rules have no bot.");
-    const taken = [...members.all.flatMap(({ seats }) => seats), ...bots.all.map(({ seat }) => seat)];
-    if (taken.some((seat) => seat >= game.seats.max)) throw new Error("Someone has a seat that the rules do not.");
+  #takeUpMatch(hasSlept: boolean): void {
+    const { hasChanged } = this.#deployed;
+    this.#state.set({ format: STORAGE_FORMAT, game: hasChanged ? this.game : this.#state.value.game });
+    const lost = this.#membership.noteDisconnections();
+    const match = this.#match;
+    for (const peer of this.#deps.peers.greeted()) match?.adopt(peer);
+    if (match instanceof TickMatch && match.recovering) this.#state.set({ epoch: this.#state.value.epoch + 1 });
+    if (match instanceof TurnMatch && (!hasSlept || hasChanged)) match.noteOutage(lost, hasChanged);
   }
 
   #welcome(
@@ -477,10 +395,11 @@ export class LiveRoom {
   #openMatch(record: MatchRecord | undefined): void {
     const { members, receipts, lobby, seating, content } = this.#membership;
     const deps = { ...this.#deps, roster: members, receipts, logError: this.#logError };
+    const { turnRules } = this.#deployed;
     if (!record) return;
     const game = record.result.end ? undefined : content.refereeFor(record.header.options);
-    this.#match = this.#turnRules
-      ? new TurnMatch(record, { ...this.#turnRules, game: game ?? this.#turnRules.game }, deps)
+    this.#match = turnRules
+      ? new TurnMatch(record, { ...turnRules, game: game ?? turnRules.game }, deps)
       : new TickMatch(record, game, {
           ...deps,
           late: lobby.state.late,

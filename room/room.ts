@@ -168,13 +168,13 @@ export class RoomLogic {
 
   status(reader: Reader = "anyone"): RoomStatus | undefined {
     this.#reload();
-    return this.#room?.status(reader);
+    return this.#room?.inspector.status(reader);
   }
 
   /** Whether a seat is held by this token, or by this user. */
   holdsSeat(holder: { token?: string; user?: string }): boolean {
     this.#reload();
-    return this.#room?.holdsSeat(holder) ?? false;
+    return this.#room?.inspector.holdsSeat(holder) ?? false;
   }
 
   /** Where the spectators are. */
@@ -185,7 +185,7 @@ export class RoomLogic {
   /** A file of a match, by default the latest, to be read a piece at a time. A secret game's are only for the server's own code. */
   exportMatch(kind: MatchFileKind, match?: number, reader: Reader = "anyone"): Pieces | undefined {
     this.#reload();
-    return this.#room?.exportMatch(kind, match, reader);
+    return this.#room?.inspector.exportMatch(kind, match, reader);
   }
 
   /** For the room's own host, so it opens a secret game too. */
