@@ -182,6 +182,11 @@ export class RoomLogic {
     return this.exists ? this.#peers.census : undefined;
   }
 
+  /** Frees the referee's opaque values, for a host that lets go of the room. */
+  dispose(): void {
+    this.#room?.dispose();
+  }
+
   /** A file of a match, by default the latest, to be read a piece at a time. A secret game's are only for the server's own code. */
   exportMatch(kind: MatchFileKind, match?: number, reader: Reader = "anyone"): Pieces | undefined {
     this.#reload();
@@ -260,6 +265,7 @@ export class RoomLogic {
 
   #dissolve(): void {
     for (const peer of this.#peers.greeted()) peer.refuse({ code: "room_expired", message: "This room has expired." });
+    this.#room?.dispose();
     this.#room = undefined;
     this.#store.clear();
   }

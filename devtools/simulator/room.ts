@@ -165,7 +165,7 @@ export class SimulatedRoom {
   /** Loses its memory, its sockets, and the writes and sends that were not through yet. */
   crash(downMs = 0): void {
     this.#crashes++;
-    this.#logic = undefined;
+    this.#unload();
     this.#downUntil = this.#timeline.now + downMs;
     this.#timer.clear();
     this.storage.crash();
@@ -231,9 +231,14 @@ export class SimulatedRoom {
     if (!this.#logic || Number.isFinite(this.#timer.dueAt)) return;
     if (this.#timeline.now < sleepAt) this.#sleep.set(sleepAt);
     else {
-      this.#logic = undefined;
+      this.#unload();
       this.usage.hibernations++;
     }
+  }
+
+  #unload(): void {
+    this.#logic?.dispose();
+    this.#logic = undefined;
   }
 
   #throughGate(send: () => void): void {

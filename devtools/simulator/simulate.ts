@@ -76,9 +76,18 @@ const mean = (values: number[]) => values.reduce((sum, value) => sum + value / v
  * Plays one match in virtual time. The same game, options and seed give the same report. Rejects if the rules run code
  * later, or if a referee would have to compile code.
  */
-export async function simulate<T extends GameTypes>(
+export function simulate<T extends GameTypes>(
   game: Game<T>,
   options: SimulateOptions<NoInfer<T>>,
+): Promise<SimulationReport<T>> {
+  return simulateMatch(game, options, { keepsStates: true });
+}
+
+/** Unless it `keepsStates`, the opaque values in the report's states have been disposed of. */
+export async function simulateMatch<T extends GameTypes>(
+  game: Game<T>,
+  options: SimulateOptions<T>,
+  { keepsStates }: { keepsStates: boolean },
 ): Promise<SimulationReport<T>> {
   const { seats } = game.identity;
   const starters = options.players.filter(({ joinAt }) => joinAt === undefined);
@@ -94,24 +103,28 @@ export async function simulate<T extends GameTypes>(
   const isRefereed = options.room?.referee || isTurnGame(game.identity);
   // Nothing awaits while the globals are replaced, so no other task ever meets them.
   const watch = new RuleWatch(prepared, [...DEFERRING, ...(isRefereed ? COMPILING : [])], options.allow);
+  let simulation: Simulation<T> | undefined;
   try {
-    const report = play(watch.game, options, starters);
+    simulation = new Simulation(watch.game, { ...options, players: starters });
+    const report = play(simulation, options, starters);
     if (watch.problem) throw watch.problem;
     return report;
   } finally {
     watch.restore();
+    simulation?.room.crash();
+    if (!keepsStates) for (const { client } of simulation?.players ?? []) client.close();
   }
 }
 
 function play<T extends GameTypes>(
-  game: Game<T>,
+  simulation: Simulation<T>,
   options: SimulateOptions<T>,
   starters: SimulateOptions<T>["players"],
 ): SimulationReport<T> {
+  const { game } = simulation;
   const { frames, faults = [], departures = [] } = options;
   const { tickRate, turnSeconds, timedByState } = game.identity;
   const { botSeconds = 0, standInSeconds = 0 } = game.rules;
-  const simulation = new Simulation(game, { ...options, players: starters });
   const counts = options.players.map(() => ({ desyncs: 0, resets: 0 }));
   const depths = options.players.map((): number[] => []);
   /** In the order of the options, with a gap for each that has not arrived. */

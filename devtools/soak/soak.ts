@@ -2,7 +2,7 @@ import { messageOf, RollroomError, requireInteger } from "../../core/errors.ts";
 import type { Game, GameTypes } from "../../core/game/game.ts";
 import { isTurnGame } from "../../core/game/identity.ts";
 import { requirePayload } from "../../core/game/payload.ts";
-import { type SimulateOptions, type SimulationReport, simulate } from "../simulator/simulate.ts";
+import { type SimulateOptions, type SimulationReport, simulateMatch } from "../simulator/simulate.ts";
 import { prepareWatched } from "../sync-test/rule-watch.ts";
 import { checkScript } from "../sync-test/script.ts";
 import { planMatch, type SoakScript } from "./plan.ts";
@@ -81,6 +81,9 @@ export async function soak<T extends GameTypes>(
 
   const prepared = await prepareWatched(game as Game, options.options);
 
+  const play = (plan: SimulateOptions) =>
+    simulateMatch(prepared, { ...plan, allow: options.allow }, { keepsStates: false });
+
   const report: SoakReport = {
     matches: 0,
     frames: 0,
@@ -99,11 +102,11 @@ export async function soak<T extends GameTypes>(
   for (let seed = firstSeed; report.matches < matches && report.failures.length < MAX_FAILURES; seed++) {
     let plan = planMatch(game, options as SoakScript, seed, frames);
     try {
-      let match = await simulate(prepared, { ...plan, allow: options.allow });
+      let match = await play(plan);
       // Only playing shows when a game ends. If it ended before its faults came, it is played again with them sooner.
       if (match.end && lastEventAt(plan) >= 1000 * match.seconds && !judge(match, plan)) {
         plan = planMatch(game, options as SoakScript, seed, frames, 1000 * match.seconds);
-        match = await simulate(prepared, { ...plan, allow: options.allow });
+        match = await play(plan);
       }
       const failure = judge(match, plan);
       if (failure) report.failures.push({ seed, ...failure });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { connectLocal, defineGame, defineTurnGame, int, opaque, openReplay } from "../../client-sdk/index.ts";
 import { Classes, checkState, decodeState, encodeState, hashState, StateSave } from "../../core/state/index.ts";
-import { simulate, syncTest } from "../../devtools/index.ts";
+import { simulate, soak, syncTest } from "../../devtools/index.ts";
 import { clientsOf, expectAgreement, heard, startMatch } from "../support/netcode.ts";
 import { digestOf, errorOf } from "./arbitrary.ts";
 
@@ -84,6 +84,15 @@ test.each([false, true])(
     expect(live.size).toBe(0);
   },
 );
+
+test("a soak frees every instance, and a simulation all but those in its report", async () => {
+  const { game, live } = engine();
+  const { failures, faults } = await soak(game, { matches: 6, frames: 30 });
+  expect([failures, faults > 3, live.size]).toEqual([[], true, 0]);
+  const restart = { type: "restart", at: 500, ms: 100 };
+  const report = await simulate(game, { frames: 30, players: [{}, {}], room: { referee: true }, faults: [restart] });
+  expect(live).toEqual(new Set(report.players.flatMap(({ state }) => [state.tank, state.spare])));
+});
 
 test("previous makes a second instance only for a page that reads it there", () => {
   const { game, live } = engine({ inPlace: true });
