@@ -32,7 +32,6 @@ const UNSAVED_OPAQUE =
 const SAME_CONSTANT = "If the rules compare an object of the module with ===, list it in the game's constants.";
 const SHARED = "An object that the state shares with the module outlives the match: put a copy of it in the state.";
 const FOR_A_COPY = "gave another result for a decoded copy of the state.";
-const READ_ONLY = "mayPredict must only read the state.";
 const IGNORED =
   "step never changed the state, and what it returned is ignored. Change the state that it is given, as in state.x += 1.";
 const LATER = "Look for an await in a function that they call, and count frames in its place.";
@@ -93,7 +92,7 @@ export class MatchCheck {
   advance(played: PlayedFrame): void {
     const [straight, rolling, joining] = this.#worlds;
     const previous = this.#latest;
-    this.#askMayPredict();
+    this.#askReaders();
     const expected = this.#expect(this.#apply(straight, played), played);
     if (this.#firstStateHash !== undefined && this.#firstStateHash !== this.#stateHash)
       this.#firstStateHash = undefined;
@@ -186,13 +185,20 @@ export class MatchCheck {
     }
   }
 
-  /** Each client asks at other moments, so a `mayPredict` that changes the state is a desync. */
-  #askMayPredict(): void {
+  /** Each client asks these at other moments, so one that changes the state is a desync. */
+  #askReaders(): void {
     const { straight } = this;
-    const { rules } = this.#game;
-    if (!rules.mayPredict) return;
-    if (isPromise(this.#guard(() => rules.mayPredict?.(straight.state)))) warn(notSynchronous("mayPredict"));
-    this.#compare(straight, [], { ...this.#latest, fenceposts: [] }, "calling mayPredict", READ_ONLY);
+    const { rules, identity } = this.#game;
+    const { mayPredict, dropIn } = rules;
+    if (mayPredict) this.#askReader("mayPredict", () => [mayPredict.call(rules, straight.state)]);
+    if (typeof dropIn !== "function" || isTurnGame(identity)) return;
+    this.#askReader("dropIn", () => straight.table.seats.map((_, seat) => dropIn.call(rules, straight.state, seat)));
+  }
+
+  #askReader(name: string, ask: () => unknown[]): void {
+    if (this.#guard(ask).some(isPromise)) warn(notSynchronous(name));
+    const expected = { ...this.#latest, fenceposts: [] };
+    this.#compare(this.straight, [], expected, `calling ${name}`, `${name} must only read the state.`);
   }
 
   /**

@@ -108,9 +108,9 @@ test.for([
   );
 });
 
-test("a mayPredict that changes the state fails the sync test", async () => {
-  const game = gameWith({ mayPredict: (state) => state.runners[0].x++ > 0 });
-  await expect(syncTest(game)).rejects.toEqual(coded("nondeterministic", /mayPredict must only read/));
+test.each(["mayPredict", "dropIn"])("a %s that changes the state fails the sync test", async (rule) => {
+  const game = gameWith({ [rule]: (state) => state.runners[0].x++ > 0 });
+  await expect(syncTest(game)).rejects.toEqual(coded("nondeterministic", new RegExp(`${rule} must only read`)));
 });
 
 test("a mayPredict that returns a promise is a warning of the sync test", async () => {
