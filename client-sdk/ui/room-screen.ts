@@ -26,6 +26,8 @@ export function showRoom(shell: Shell, client: Client & { link?: string }, optio
   const { t, stage, card } = shell;
   const { min, max } = client.identity.seats;
   const { onLeave = () => location.assign(withRoom(location.href, undefined)) } = options;
+  // A turn game's last move is still on its board, so the result keeps to the edge.
+  const brief = client.identity.tickRate ? "brief" : "brief aside";
   let before = client.getSnapshot();
   /** Whether the player has opened the card. */
   let opened = false;
@@ -122,7 +124,7 @@ export function showRoom(shell: Shell, client: Client & { link?: string }, optio
     // With too few players left, what comes next is to find more, so the room is shown with the result.
     const showsRoom = opened || (isShort && !!mine);
 
-    stage.className = `stage ${result ? `result ${showsRoom ? "" : "brief"}` : inPlay ? "" : "cover"}`;
+    stage.className = `stage ${result ? `result ${showsRoom ? "" : brief}` : inPlay ? "" : "cover"}`;
     card.hidden = (inPlay && !opened) || resultIsHidden;
     hide.hidden = !result || opened;
     toggle.hidden = !inPlay && !result;

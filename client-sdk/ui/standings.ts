@@ -68,6 +68,8 @@ export function standings(t: Translate, client: Client, options: ScreenOptions) 
       return h("li", isMine ? "mine" : "", h("b", "place", `${place}`), avatar(seat, ""), ...cells);
     });
     setRows(list, rows);
+    // Two players with no scores add nothing to the headline.
+    list.className = players.length === 2 && scores.length === 0 ? "plain" : "";
 
     const { played, wins } = countInSeries(client.room, match, players, winner);
     const leaders = players.filter(({ seat }) => wins[seat] || players.length === 2);

@@ -37,6 +37,19 @@ ol .avatar { width: 14px; height: 14px }
 .result:not(.brief) ol { display: none }
 @media (max-height: 480px) { ol { flex: 0 1 auto; grid-template-columns: 1fr 1fr } ol li { padding: 3px 6px } .hide { top: 6px } .result > .card { width: min(100%, 560px); padding: 12px; gap: 8px } }
 .brief .body { display: none }
+.aside .standings { flex: 0 1 auto; overflow: auto }
+@media (orientation: portrait), (max-height: 480px) {
+  .aside > .card { margin-bottom: 0; padding: 12px; gap: 8px; font-size: 14px }
+  .aside .plain { display: none }
+  .aside ol { grid-template-columns: 1fr 1fr }
+  .aside ol li { padding: 3px 6px }
+  .aside .hide { top: 6px }
+}
+@media (orientation: landscape) {
+  .aside > .card { width: clamp(250px, 26vw, 400px); margin-right: 0 }
+  .aside > .card > h2 { padding-left: 0; text-align: start }
+  .aside ol { grid-template-columns: 1fr }
+}
 .body { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 16px 28px; margin: -4px; padding: 4px; overflow: auto }
 section, form, label, ul, ol { display: grid; gap: 8px; align-content: start; padding: 0 }
 .standings, ol { flex: none; gap: 4px }

@@ -48,10 +48,13 @@ export function createPlayers() {
   };
 }
 
-/** The hands that were left at the end of a round, and what each gave the winner. */
-export function showdown(snapshot: Snapshot, hands: readonly number[][]): HTMLElement[] {
-  return hands.flatMap((hand, seat) => {
-    const cells = [h("b", { dir: "auto" }, nameOf(snapshot, seat)), h("span", "fan", ...hand.map(face))];
-    return hand.length > 0 ? h("li", { "data-seat": seat }, ...cells, h("span", {}, `${pointsIn(hand)}`)) : [];
-  });
+/** The card that ended a round, then the hands that were left, and what each gave the winner. */
+export function showdown(snapshot: Snapshot, { showdown, pile }: Eights["state"]): HTMLElement[] {
+  if (!showdown) return [];
+  const row = (seat: number, cards: readonly number[], worth: string) => {
+    const cells = [h("b", { dir: "auto" }, nameOf(snapshot, seat)), h("span", "fan", ...cards.map(face))];
+    return h("li", { "data-seat": seat }, ...cells, h("span", {}, worth));
+  };
+  const left = showdown.hands.flatMap((hand, seat) => (hand.length > 0 ? row(seat, hand, `${pointsIn(hand)}`) : []));
+  return [row(showdown.winner, pile.slice(-1), "out"), ...left];
 }

@@ -104,7 +104,7 @@ export function table(client: Client<Eights>): HTMLElement {
     document.title = `${mine ? "Your turn · " : ""}Crazy Eights`;
     players.update(snapshot, view);
     middle.hidden = !!view.showdown;
-    fill(left, ...showdown(snapshot, view.showdown?.hands ?? []));
+    fill(left, ...showdown(snapshot, view));
     if (shownPile !== view.pile.join()) fill(pile, ...view.pile.map(lying));
     shownPile = view.pile.join();
     fill(suit, pip(view.suit));

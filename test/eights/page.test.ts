@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { PHONE, photograph, press, sees, useDemo } from "../support/browser.ts";
+import { coveredByResult, PHONE, photograph, press, sees, useDemo } from "../support/browser.ts";
 
 const demo = useDemo("Crazy Eights' page");
 
@@ -61,10 +61,11 @@ describe.skipIf(demo.missing)("Crazy Eights", () => {
     expect(played[winner]).toBeGreaterThanOrEqual(5);
     for (const [seat, page] of pages.entries()) {
       await sees(page, seat === winner ? "You win!" : / wins$/);
-      expect(await page.locator(".showdown li").count()).toBe(3);
+      expect(await page.locator(".showdown li").count()).toBe(4);
     }
-    await pages[1].getByRole("button", { name: "Rematch" }).click({ trial: true });
-    await photograph(pages[1], "eights-end");
+    const lastCard = await pages[1].locator(".pile .card").last().getAttribute("aria-label");
+    expect(await pages[1].locator(".showdown .card").first().getAttribute("aria-label")).toBe(lastCard);
+    expect(await coveredByResult(pages[1], ".showdown li:first-child .card", "eights-result")).toEqual([]);
   });
 
   test("a table of six fits a phone on its side, goes on without those who are removed, and can be found again", async () => {

@@ -2,7 +2,7 @@ import { connect } from "rollroom";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { fourVersion1 } from "../../demo/four/version-1.ts";
-import { PHONE, photograph, press, sees, useDemo } from "../support/browser.ts";
+import { coveredByResult, PHONE, photograph, press, sees, useDemo } from "../support/browser.ts";
 
 const demo = useDemo("four in a row's page");
 
@@ -75,8 +75,7 @@ describe.skipIf(demo.missing)("four in a row", () => {
       expect(await boardOf(page)).toEqual(await boardOf(first));
       expect(await page.locator(".winning").count()).toBe(4);
     }
-    await photograph(first, "four-won");
-    await photograph(second, "four-lost");
+    expect(await coveredByResult(second, ".hole", "four-result")).toEqual([]);
     await second.reload();
     await sees(second, /^(Red|Blue) wins\.$/);
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { chromium } from "playwright-core";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
-import { PHONE, press, sees } from "../support/browser.ts";
+import { coveredByResult, PHONE, press, sees } from "../support/browser.ts";
 import { findTool } from "../support/tools.ts";
 import { run, start } from "./shell.ts";
 
@@ -55,7 +55,7 @@ test.skipIf(!executablePath)("two pages play against the clock to a win, and res
   await sees(first, "You win!");
   await sees(second, /^(Ann|Bob) wins$/);
   expect(await second.locator(".marked").count()).toBe(5);
-  for (const page of [first, second]) await page.getByRole("button", { name: "Rematch" }).click({ trial: true });
+  expect(await coveredByResult(second, "#board button", "turns-result")).toEqual([]);
   await photograph("result");
 
   for (const page of [first, second]) await press(page, "Rematch");

@@ -107,3 +107,27 @@ export const press = (page: Page, name: string) => page.getByRole("button", { na
 
 export const sees = (page: Page, text: string | RegExp) =>
   page.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** The screens on which a board must be seen beside the result: a desktop, and a phone either way up. */
+const SCREENS = { desktop: [1280, 720], phone: [360, 640], landscape: [740, 360] };
+
+/** Gives the screens on which the lobby's result covers the middle of anything that `selector` finds. */
+export async function coveredByResult(page: Page, selector: string, name: string): Promise<string[]> {
+  const before = page.viewportSize() as { width: number; height: number };
+  const covered = [];
+  await page.getByRole("button", { name: "Rematch" }).click({ trial: true });
+  for (const [screen, [width, height]] of Object.entries(SCREENS)) {
+    await page.setViewportSize({ width, height });
+    await photograph(page, `${name}-${screen}`);
+    const areSeen = await page.locator(selector).evaluateAll((elements) =>
+      elements.map((element) => {
+        const { x, y, width, height } = element.getBoundingClientRect();
+        const top = document.elementFromPoint(x + width / 2, y + height / 2);
+        return top !== null && !top.shadowRoot;
+      }),
+    );
+    if (areSeen.length === 0 || areSeen.includes(false)) covered.push(screen);
+  }
+  await page.setViewportSize(before);
+  return covered;
+}
