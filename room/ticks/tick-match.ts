@@ -17,6 +17,7 @@ import type { Authority } from "./authority/authority.ts";
 import { Desyncs } from "./authority/desyncs.ts";
 import { Jury } from "./authority/jury.ts";
 import { Referee } from "./authority/referee.ts";
+import { ClosedSeats } from "./closed-seats.ts";
 import type { TickContext } from "./context.ts";
 import { CrashReports } from "./crash-reports.ts";
 import { LogDelivery } from "./delivery/log-delivery.ts";
@@ -52,6 +53,7 @@ export class TickMatch implements Match {
   readonly #desyncs: Desyncs;
   readonly #crashes: CrashReports;
   readonly #requests: Requests;
+  readonly #closedSeats: ClosedSeats;
   /** Sockets that slept through hibernation, and whose places in the match were only in memory. */
   readonly #sleepers: Peer[] = [];
   /** What this event has added to the log. */
@@ -82,6 +84,7 @@ export class TickMatch implements Match {
     this.#desyncs = new Desyncs(row, shared);
     this.#crashes = new CrashReports(row, shared);
     this.#requests = new Requests(row, { ...deps, record, game });
+    this.#closedSeats = new ClosedSeats(row, clock);
     this.#sequencer = new Sequencer(shared, startAt);
 
     if (!game && result.refereed && !result.end) logError(result.loseReferee());
@@ -104,7 +107,7 @@ export class TickMatch implements Match {
     const timer = Math.min(this.#delivery.timer, this.#uploads.timer, this.#storeAt);
     if (this.#isOver) return { timer, alarm: NEVER };
     return {
-      timer: Math.min(timer, this.#sequencer.timer, this.#referee?.timer ?? NEVER),
+      timer: Math.min(timer, this.#sequencer.timer, this.#closedSeats.timer, this.#referee?.timer ?? NEVER),
       alarm: this.#jury?.alarm ?? NEVER,
     };
   }
@@ -134,11 +137,11 @@ export class TickMatch implements Match {
   }
 
   get dropInBasis(): unknown {
-    return this.#authority.closedSeats;
+    return this.#closedSeats.seats;
   }
 
   mayDropIn(seat: number): boolean {
-    return this.record.header.game.dropIn && !this.#authority.closedSeats.includes(seat);
+    return this.record.header.game.dropIn && !this.#closedSeats.seats.includes(seat);
   }
 
   join(member: Member): void {
@@ -203,6 +206,7 @@ export class TickMatch implements Match {
     if (isWake) this.#delivery.wake();
     if (!this.#isOver) this.#sequencer.advance();
     if (!this.#isOver) this.#authority.advance();
+    if (!this.#isOver) this.#closedSeats.advance(this.#authority.closedSeats);
     if (!this.#isOver) this.#crashes.advance();
     this.#uploads.advance();
     this.#news = log.flush();

@@ -49,6 +49,19 @@ describe.each([false, true])("a tick game's dropIn function, with a referee: %s"
     expectAgreement(simulation, 300);
   });
 
+  test.each([
+    ["has hibernated", (simulation) => simulation.players.map(({ device }) => device.cut(25_000)), 20_000],
+    ["has just restarted", (simulation) => simulation.crashRoom(100), 110],
+  ])("keeps a match closed in a room that %s", (_, forget, ms) => {
+    const simulation = startMatch([NEAR, NEAR], { game, room: { referee } });
+    for (const data of ["one", "two"]) simulation.players[0].client.command(data);
+    simulation.run(7000);
+    forget(simulation);
+    simulation.run(ms);
+    if (ms > 1000) expect(simulation.room.usage.hibernations).toBeGreaterThan(0);
+    expect(tryToJoin(simulation)).toBe("match_started");
+  });
+
   test("is not overruled by one player, nor by one whose tab has gone", () => {
     const { simulation, raw } = matchWithRaw([NEAR], { game, room: { referee } });
     raw.tell({ type: "closedSeats", seats: [2, 3] });

@@ -17,8 +17,8 @@ export interface Witness {
 
 /** Whose word counts on a tick match's state and result: a jury of the members, or a referee that runs the game. */
 export interface Authority {
-  /** The seats that the game's `dropIn` function refused when it was last asked. The list is replaced, never changed. */
-  readonly closedSeats: readonly number[];
+  /** The seats that the game's `dropIn` function refuses a newcomer. Undefined while that is not known. */
+  readonly closedSeats: readonly number[] | undefined;
 
   /** Gets a recent world, from anyone but the member that it is for. `done` gets nothing if there is none to be had. */
   fetchSnapshot(forMemberId: number | undefined, done: (snapshot: Snapshot | undefined) => void): void;

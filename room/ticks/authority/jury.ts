@@ -121,7 +121,7 @@ export class Jury implements Authority {
     this.dropIns = new DropInPoll(deps);
   }
 
-  get closedSeats(): readonly number[] {
+  get closedSeats(): readonly number[] | undefined {
     return this.dropIns.closedSeats;
   }
 

@@ -45,7 +45,7 @@ export class Referee implements Authority {
   readonly #checkpoints: WorldSave[] = [];
   /** Undefined once the match is over, or the game has thrown. */
   #world: World | undefined;
-  #closedSeats: readonly number[] = [];
+  #closedSeats: readonly number[] | undefined;
   #runAt = NEVER;
   #leastBacklog = Number.POSITIVE_INFINITY;
 
@@ -57,11 +57,10 @@ export class Referee implements Authority {
       const stored = readLarge(deps.store, KEYS.referee(deps.number));
       if (stored) loadWorld(this.#world, stored);
       else this.#fits(this.#encode(this.#world));
-      this.#askDropIn(this.#world);
     });
   }
 
-  get closedSeats(): readonly number[] {
+  get closedSeats(): readonly number[] | undefined {
     return this.#closedSeats;
   }
 
@@ -135,7 +134,7 @@ export class Referee implements Authority {
   #run(frames: number): void {
     const world = this.#world;
     if (!world || frames === 0) return;
-    const { log, ending } = this.#deps;
+    const { header, log, ending } = this.#deps;
     const until = world.frame + frames;
     this.#guard(() => {
       for (let part = log.logAt(world.frame); world.frame < until && !ending.end; ) {
@@ -145,12 +144,9 @@ export class Referee implements Authority {
         if (world.table.outcome) ending.declareEnd("finished", world.table.outcome);
         else if (world.frame % (log.segmentFrames * STORE_EVERY_SEGMENTS) === 0) this.#storeWorld(world);
       }
-      if (!ending.end) this.#askDropIn(world);
+      // A referee that is catching up would answer for the past.
+      if (!ending.end && world.frame >= log.confirmed - header.game.tickRate) this.#closedSeats = closedSeats(world);
     });
-  }
-
-  #askDropIn(world: World): void {
-    this.#closedSeats = closedSeats(world) ?? this.#closedSeats;
   }
 
   #publishHash(world: World): void {
