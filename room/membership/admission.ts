@@ -55,3 +55,10 @@ export function findReturning(members: Members, hello: Hello, user: string | und
   if (returning || holder) throw badToken();
   return undefined;
 }
+
+/** Holds a visitor to what `authorize` was told. A token counts too, since it brings back all the seats that it holds. */
+export function requireSeatsAsDeclared(seatless: boolean | undefined, seats: number): void {
+  if (seatless === undefined || seatless === (seats === 0)) return;
+  const problem = seatless ? "A spectator or a shared screen cannot have a seat." : "A player must have a seat.";
+  throw new RollroomError("not_allowed", `${problem} Connect as this device did before, or without its token.`);
+}

@@ -19,7 +19,7 @@ import type { Peers } from "../peers/peers.ts";
 import type { RoomSettings } from "../settings.ts";
 import type { Row, Stored } from "../storage/row.ts";
 import { AccessList, requireNotBanned } from "./access-list.ts";
-import { audienceFull, findReturning, requireSameGame } from "./admission.ts";
+import { audienceFull, findReturning, requireSameGame, requireSeatsAsDeclared } from "./admission.ts";
 import { Bots } from "./bots.ts";
 import { Chat, type Speaker } from "./chat.ts";
 import { ContentCheck } from "./content-check.ts";
@@ -122,9 +122,7 @@ export class Membership {
     const { user, profile, avoidedUsers, matched, seatless } = peer.visitor;
     requireSameGame(game, hello.game);
     requireNotBanned(this.banned, user);
-    if (seatless !== undefined && seatless !== (hello.localSeats === 0)) {
-      throw new RollroomError("bad_message", "The socket's address and its hello differ on whether it wants a seat.");
-    }
+    requireSeatsAsDeclared(seatless, hello.localSeats);
     if (this.members.untouched) this.#check("options", hello.options);
     if (hello.localSeats === 0 && !hello.host) {
       if (peers.census[0] < settings.maxSpectators && peers.spectatorCount < settings.maxAudience) return undefined;
@@ -134,6 +132,7 @@ export class Membership {
     if (matched && this.lobby.state.madeBy !== "quickMatch")
       throw new RollroomError("room_full", "This room is taken.");
     const known = findReturning(this.members, hello, user);
+    if (known) requireSeatsAsDeclared(seatless, known.seats.length);
     if (!known?.token) this.#check("player", hello.player);
     const member = known ?? this.#admitNewcomer(peer.visitor, hello);
     if (member.token !== hello.token) this.members.moveTo(member, hello);

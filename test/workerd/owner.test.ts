@@ -109,7 +109,7 @@ test("a room that cannot be made is refused with the reason", async () => {
 });
 
 test("a socket gets a seat, or none, only as authorize was told", async () => {
-  await startStory("truthful");
+  const [ann] = await startStory("truthful");
   const hello = {
     type: "hello",
     protocol: PROTOCOL,
@@ -125,9 +125,10 @@ test("a socket gets a seat, or none, only as authorize was told", async () => {
   ]) {
     const caller = await call(`/rooms/truthful${query}`);
     caller.tell({ ...hello, ready: true, localSeats });
-    const { problem } = await caller.next("error");
-    expect(problem.message).toContain("differ on whether it wants a seat");
+    expect(await caller.refusal()).toEqual(["not_allowed", CLOSE_REFUSED]);
   }
+  const screen = await greet("/rooms/truthful?auth=ann", { token: ann.token, localSeats: 0, host: true });
+  expect(await screen.refusal()).toEqual(["not_allowed", CLOSE_REFUSED]);
 });
 
 test("the server kicks a user from a running match that its players made, and they stay out", async () => {
