@@ -3,6 +3,9 @@ import type { MatchHeader } from "../log/match.ts";
 import { isCode, isIndex, isObject, isTyped, itemsOf, KEYED_ARRAY, kindOf } from "../state/containers.ts";
 import { walk } from "../state/walk.ts";
 
+/** For each world whose saves leave something out, the error that it would have caused. */
+export const passedOver = /* @__PURE__ */ new WeakMap<object, RollroomError>();
+
 /**
  * Runs `save`, which saves or encodes the world's state. A match that 0.1 stored was played without the named properties of arrays
  * being saved, so they may hold what no save accepts, such as a function. Then saves pass over them, as they did in 0.1.
@@ -13,6 +16,7 @@ export function passingOverOldNames<T>(world: { header: MatchHeader; state: unkn
   } catch (error) {
     if (world.header.savesNames || !(error instanceof RollroomError) || error.code !== "bad_state") throw error;
     hideNames(world.state);
+    passedOver.set(world, error);
     return save();
   }
 }

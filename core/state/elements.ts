@@ -21,7 +21,15 @@ export function elementsOf(array: unknown[], isExtensible: boolean): unknown[] |
   // A hole reads as undefined, and would be filled when it was put back.
   if (!isExtensible || hasOwnMethods || Array.prototype.includes.call(array, undefined)) return plainValuesOf(array);
   if (numbers.length < length) numbers = new Float64Array(length);
-  const last = array.pop();
+  let last: unknown;
+  try {
+    // Behind a read-only proxy, `pop` could delete the element before it threw. This throws first.
+    array.push();
+    last = array.pop();
+  } catch {
+    // An element that `defineProperty` made cannot be taken out.
+    return plainValuesOf(array);
+  }
   if (typeof last === "number" && (length <= SHORT || !Number.isInteger(last))) return takeNumbers(array, last);
   if (length <= SHORT) return takeValues(array, last);
   array.push(last);
@@ -38,10 +46,16 @@ function hasKeys(array: unknown[]): boolean {
 function takeValues(array: unknown[], last: unknown): unknown[] | undefined {
   const length = array.length + 1;
   const values = new Array(length);
-  values[length - 1] = last;
-  for (let index = length - 2; index >= 0; index--) values[index] = array.pop();
-  const hasNames = hasKeys(array);
-  for (let index = 0; index < length; index++) array.push(values[index]);
+  let left = length - 1;
+  values[left] = last;
+  try {
+    for (; left > 0; left--) values[left - 1] = array.pop();
+  } catch {
+    // The rest stay in, as in `elementsOf`.
+  }
+  const hasNames = left === 0 && hasKeys(array);
+  for (let index = left; index < length; index++) array.push(values[index]);
+  if (left > 0) return plainValuesOf(array);
   return hasNames ? undefined : values;
 }
 
@@ -51,13 +65,17 @@ function takeNumbers(array: unknown[], last: number): unknown[] | Float64Array |
   const taken = numbers;
   let left = length - 1;
   taken[left] = last;
-  while (left > 0) {
-    const value = array.pop();
-    if (typeof value !== "number") {
-      array.push(value);
-      break;
+  try {
+    while (left > 0) {
+      const value = array.pop();
+      if (typeof value !== "number") {
+        array.push(value);
+        break;
+      }
+      taken[--left] = value;
     }
-    taken[--left] = value;
+  } catch {
+    // The rest stay in.
   }
   const hasNames = left === 0 && hasKeys(array);
   for (let index = left; index < length; index++) array.push(Math.max(taken[index]));

@@ -10,7 +10,7 @@ const MAX_NAN_PLACES = 5;
 const NAN_CURE = "Look for a misspelt or missing field, or for 0 / 0, in what it is computed from.";
 const SEALED = "was sealed while in the state, which a rollback does not undo. Seal it when it is made, or freeze it.";
 const MISSED =
-  "a named property that saves would miss, since searching a long typed array is slow. Saves look everywhere for a name that they have seen, so keep a short typed array with this one in the first state.";
+  "a named property that saves would miss, since listing those of a long typed array is slow. Keep it beside the array. If a library adds it, put Object.assign(new Uint8Array(), { itsName: 0 }) in the first state: a name that saves know is found on every typed array.";
 /** A typed array is searched for named properties on every frame if it has this many elements, and less often if more. */
 const SEARCHED_PER_FRAME = 4096;
 /** Past this length, an engine may be unable to list an array's keys. */

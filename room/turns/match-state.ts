@@ -1,6 +1,7 @@
 import { RollroomError } from "../../core/errors.ts";
 import { rosterKeepingDataOf, runWithoutBadData, sendersIn } from "../../core/game/blame.ts";
 import type { Game } from "../../core/game/game.ts";
+import { passedOver } from "../../core/game/old-names.ts";
 import { copyFromRules, parsePayload, sendable } from "../../core/game/payload.ts";
 import { Position } from "../../core/game/position.ts";
 import type { World } from "../../core/game/world.ts";
@@ -259,7 +260,12 @@ function runOldLog(game: Game, { number, header, log, result }: MatchRecord, sto
         const cure = `Deploy the rules that it was played with once, as version ${header.game.version}.`;
         throw new RollroomError("desync", `These rules give another state after ${world.frame} frames. ${cure}`);
       }
-      if (world.frame >= until) return { bytes: encodeWorld(world), hashesSharing: world.hashesSharing };
+      if (world.frame >= until) {
+        const bytes = encodeWorld(world);
+        // The rules would go on from these bytes alone, so the match waits for rules whose whole state can be stored.
+        if (!result.end && passedOver.has(world)) throw passedOver.get(world);
+        return { bytes, hashesSharing: world.hashesSharing };
+      }
       if (world.frame < part.start || world.frame >= part.confirmed) part = log.logAt(world.frame);
     }
   } finally {

@@ -95,6 +95,19 @@ export const paint = defineGame({
   },
 });
 
+/** It was stored with the grid's `cell` as a property, which no state can keep. */
+export const stampsWith = (cell, properties) =>
+  defineTurnGame({
+    name: "stamps",
+    version: 1,
+    seats: { min: 2, max: 2 },
+    init: () => ({ grid: Object.assign(new Uint8Array(64), properties), turns: 0 }),
+    active: ({ turns }) => [turns % 2],
+    step(state) {
+      state.grid[(state.grid.cell ?? cell)(state.turns++)]++;
+    },
+  });
+
 export const GAMES = { drift, bids, peek, throng, paint };
 
 export const pack = (data) => (typeof data === "string" ? { text: data } : { hex: Buffer.from(data).toString("hex") });

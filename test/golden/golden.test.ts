@@ -9,7 +9,7 @@ import { straightRun } from "../../devtools/replay/runs.ts";
 import { Simulation } from "../../devtools/simulator/simulation.ts";
 import { expectAgreement, heard, statusOf } from "../support/netcode.ts";
 import { golden } from "./files.ts";
-import { GAMES, pack, sealedBids, unpack } from "./games.ts";
+import { GAMES, pack, sealedBids, stampsWith, unpack } from "./games.ts";
 
 test.each([
   [uplink, "00ac02", { type: "seek", frame: 300 }],
@@ -88,6 +88,25 @@ test("a match of 0.1 whose arrays hold functions can be sent, and a new one is r
   expect(() => hashWorld(worldOf(GAMES.paint, { ...header, savesNames: true }))).toThrow(
     "state.grid.cell is a function",
   );
+});
+
+test("such a turn match waits, with nothing lost, for rules that keep the function elsewhere", () => {
+  const [[, stored]] = golden("unstorable-");
+  const cell = (x) => x & 63;
+  const [before, after] = [stampsWith(undefined, { cell }), stampsWith(cell, {})];
+  const simulation = new Simulation(before, { players: [] });
+  simulation.run(stored.time);
+  for (const row of stored.rows) simulation.room.storage.commit(row.at, unpack(row));
+  const { client } = simulation.join({ token: stored.tokens[0] });
+  simulation.run(1000);
+  expect(client.getSnapshot().error.code).toBe("needs_referee");
+  expect(simulation.room.errors[0].message).toContain("state.grid.cell is a function");
+
+  simulation.deploy([after]);
+  const move = ({ turns }) => (turns < 10 ? 1 : undefined);
+  const [player] = stored.tokens.map((token) => simulation.join({ token, move }, after));
+  simulation.run(3000);
+  expect([...player.client.state.grid.slice(0, 11)]).toEqual([...Array(10).fill(1), 0]);
 });
 
 test.each(golden("migrated-"))("%s goes on, and each version plays its part of the replay", async (_, stored) => {

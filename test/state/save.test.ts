@@ -219,6 +219,25 @@ describe.each([
     expect(describeGraph(storage.restore())).toBe(before);
   });
 
+  test("an array that cannot be emptied is saved whole, and left so", () => {
+    const fixed = { writable: false, configurable: false };
+    const state = [
+      [1, 2, 3],
+      ["a", "b", "c"],
+    ].flatMap((list) => [
+      Object.defineProperty([...list], 2, fixed),
+      Object.defineProperty([...list], 1, fixed),
+      new Proxy([...list], { set: () => false }),
+    ]);
+    const before = JSON.stringify(state);
+    const storage = warmSave(state);
+    expect([state, storage.copy, storage.restore()].map((one) => JSON.stringify(one))).toEqual([
+      before,
+      before,
+      before,
+    ]);
+  });
+
   test("holes made since the save are filled", () => {
     const state = [undefined, 1, undefined];
     const storage = warmSave(state);
