@@ -130,6 +130,8 @@ async function rowsWritten(): Promise<Row[]> {
   rows.push(await row("The hourly chores, with nothing to expire", () => call("/test/chores", "", {})));
   await call("/test/state", "", { skippedMs: 91 * DAY_MS });
   rows.push(await row("The chores that expire those five matches", () => call("/test/chores", "", {})));
+  const watcher = { url: server.url, WebSocket, auth: "account cat", room: "b", create: true, spectate: true };
+  rows.push(await row("A spectator", async () => (await connect(race as Game, watcher)).close()));
   await server.stop();
   return rows;
 }
