@@ -8,7 +8,7 @@ import { REVISIT_MS, recordVisit } from "./visits.ts";
 /** A database that has not answered by now is done without, so that it never keeps a player from a match. */
 const PATIENCE_MS = 1000;
 /** Each seat or visit is a row, guests cost nothing to make, and any code can be visited. This leaves room for a school that has one address. */
-const GUEST_SEATS_PER_MINUTE = 240;
+const ENTRIES_PER_MINUTE = 240;
 
 type Env = RoomBindings & RecordsBindings;
 type Verdict = Awaited<ReturnType<NonNullable<ServerConfig["authorize"]>>>;
@@ -46,8 +46,7 @@ export async function signIn(
   const { isBanned, isExpected, mu, avoid } = known ?? UNKNOWN;
   if (isBanned) return false;
   if (access.action === "connect" && !isExpected) {
-    if (who.guest || access.seatless)
-      await server.limit(env, access.request, "seats and visits", GUEST_SEATS_PER_MINUTE);
+    if (who.guest || access.seatless) await server.limit(env, access.request, "seats and visits", ENTRIES_PER_MINUTE);
     if (access.seatless && (await ifPrompt((db) => recordVisit(db, who.user, access.room))) === false) return false;
   }
   return {

@@ -75,7 +75,7 @@ describe("a guest", () => {
     for (let count = 0; count < 61; count++) codes.push((await ask("/short-code")).status);
     expect(codes).toEqual([...Array(60).fill(200), 429]);
     const refusals = await Promise.all(Array.from({ length: 180 }, async () => (await ask("/short-code")).json()));
-    expect(refusals.filter(({ message }) => message.includes("240 seats for guests"))).toHaveLength(1);
+    expect(refusals.filter(({ message }) => message.includes("240 seats and visits"))).toHaveLength(1);
     await skip();
   });
 });
