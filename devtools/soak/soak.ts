@@ -81,6 +81,8 @@ export async function soak<T extends GameTypes>(
 
   const prepared = await prepareWatched(game as Game, options.options);
 
+  // A secret game keeps newcomers out of its bots' seats.
+  const mayRefuse = typeof rules.dropIn === "function" || Boolean(rules.view && rules.bot);
   const play = (plan: SimulateOptions) =>
     simulateMatch(prepared, { ...plan, allow: options.allow }, { keepsStates: false });
 
@@ -104,11 +106,11 @@ export async function soak<T extends GameTypes>(
     try {
       let match = await play(plan);
       // Only playing shows when a game ends. If it ended before its faults came, it is played again with them sooner.
-      if (match.end && lastEventAt(plan) >= 1000 * match.seconds && !judge(match, plan)) {
+      if (match.end && lastEventAt(plan) >= 1000 * match.seconds && !judge(match, plan, mayRefuse)) {
         plan = planMatch(game, options as SoakScript, seed, frames, 1000 * match.seconds);
         match = await play(plan);
       }
-      const failure = judge(match, plan);
+      const failure = judge(match, plan, mayRefuse);
       if (failure) report.failures.push({ seed, ...failure });
       report.frames += match.end?.frame ?? match.room?.match?.confirmedFrame ?? 0;
       const faults = plan.faults?.filter(({ at }) => at < 1000 * match.seconds) ?? [];
@@ -139,12 +141,20 @@ export async function soak<T extends GameTypes>(
 const lastEventAt = ({ faults = [], departures = [], players }: SimulateOptions): number =>
   Math.max(...[...faults, ...departures].map(({ at }) => at), ...players.map(({ joinAt = -1 }) => joinAt));
 
-/** No fault lasts long enough to excuse a lost seat, or any end but the game's own. */
-function judge(report: SimulationReport, plan: SimulateOptions): Omit<SoakFailure, "seed"> | undefined {
+/** No fault lasts long enough to excuse a lost seat, or any end but the game's own. Some rules `mayRefuse` a newcomer. */
+function judge(
+  report: SimulationReport,
+  plan: SimulateOptions,
+  mayRefuse: boolean,
+): Omit<SoakFailure, "seed"> | undefined {
   const { disagreement, completed, hung, end, players, serverErrors, problem = "" } = report;
   const { departures = [] } = plan;
   const kicked = departures.filter(({ type }) => type === "kick").map(({ player }) => player);
-  const failed = players.findIndex(({ error }, index) => error && !(error.code === "kicked" && kicked.includes(index)));
+  const isExcused = (code: string, index: number) =>
+    code === "kicked"
+      ? kicked.includes(index)
+      : code === "match_started" && mayRefuse && plan.players[index].joinAt !== undefined;
+  const failed = players.findIndex(({ error }, index) => error && !isExcused(error.code, index));
   const { error } = players[failed] ?? {};
   if (disagreement) return { kind: "desync", message: problem };
   if (players.some(({ desyncs }) => desyncs > 0)) return { kind: "desync", message: "The room reported a desync." };

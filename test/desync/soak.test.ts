@@ -17,6 +17,12 @@ test.each([
   expect(rollbacks > 0).toBe(!options.move);
 });
 
+test("a late arrival whom dropIn refuses is no failure", async () => {
+  const game = tallyGame({ tickRate: 20, dropIn: () => false });
+  const { lateArrivals, failures } = await soak(game, { matches: 8, frames: 60 });
+  expect([lateArrivals > 1, failures]).toEqual([true, []]);
+});
+
 test("a soak has second devices in it, and hostile payloads that the rules throw on", async () => {
   const step = (state, inputs, ctx) => {
     tallyStep(state, inputs, ctx);
