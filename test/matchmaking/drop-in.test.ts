@@ -88,6 +88,14 @@ describe.each([false, true])("a tick game's dropIn function, with a referee: %s"
   });
 });
 
+test("a referee keeps a newcomer out before the first frame is played", () => {
+  const game = tallyGame({ dropIn: () => false });
+  const simulation = new Simulation(game, { players: [NEAR, NEAR], room: { referee: true } });
+  simulation.runUntil(() => statusOf(simulation).phase === "playing", 20_000);
+  expect(statusOf(simulation).match.confirmedFrame).toBe(0);
+  expect(tryToJoin(simulation)).toBe("match_started");
+});
+
 test("a turn game's offer follows its dropIn function from move to move", async () => {
   const game = cardGame({ seats: { min: 2, max: 4 }, dropIn: ({ played }, seat) => played.length === 1 && seat === 3 });
   const { simulation, offers } = startListed(game, IDLE);

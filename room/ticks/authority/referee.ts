@@ -57,6 +57,7 @@ export class Referee implements Authority {
       const stored = readLarge(deps.store, KEYS.referee(deps.number));
       if (stored) loadWorld(this.#world, stored);
       else this.#fits(this.#encode(this.#world));
+      this.#askDropIn(this.#world);
     });
   }
 
@@ -134,7 +135,7 @@ export class Referee implements Authority {
   #run(frames: number): void {
     const world = this.#world;
     if (!world || frames === 0) return;
-    const { header, log, ending } = this.#deps;
+    const { log, ending } = this.#deps;
     const until = world.frame + frames;
     this.#guard(() => {
       for (let part = log.logAt(world.frame); world.frame < until && !ending.end; ) {
@@ -144,9 +145,14 @@ export class Referee implements Authority {
         if (world.table.outcome) ending.declareEnd("finished", world.table.outcome);
         else if (world.frame % (log.segmentFrames * STORE_EVERY_SEGMENTS) === 0) this.#storeWorld(world);
       }
-      // A referee that is catching up would answer for the past.
-      if (!ending.end && world.frame >= log.confirmed - header.game.tickRate) this.#closedSeats = closedSeats(world);
+      this.#askDropIn(world);
     });
+  }
+
+  /** A referee that is catching up does not ask, since the answer would be for the past. */
+  #askDropIn(world: World): void {
+    const { header, log, ending } = this.#deps;
+    if (!ending.end && world.frame >= log.confirmed - header.game.tickRate) this.#closedSeats = closedSeats(world);
   }
 
   #publishHash(world: World): void {
