@@ -34,7 +34,7 @@ export async function connect<T extends GameTypes>(
   options: ConnectOptions<NoInfer<T>> = {},
 ): Promise<Client<T>> {
   const room = readRoomCode(options.room ?? (await mintCode(options)));
-  // The server chooses between the room and a relay before it reads any message, so a spectator says so in the address.
+  // The server authorizes a socket and may send it to a relay before it reads any message, so one with no seat says so.
   const query = options.spectate ? (options.host ? "?screen" : "?spectate") : "";
   const path = `rooms/${encodeURIComponent(roomKey(room))}`;
   // Firefox adds a growing delay of its own before each socket to a path that has failed, so no path is tried twice.

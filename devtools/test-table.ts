@@ -10,7 +10,7 @@ import type { World } from "../core/game/world.ts";
 import { drawKey, worldOf } from "../core/game/world-of.ts";
 import { WorldSave } from "../core/game/world-save.ts";
 import { MAX_PAYLOAD_BYTES } from "../core/limits.ts";
-import { isAddressed, type LogEvent } from "../core/log/match.ts";
+import { isAddressed, type LogEvent, NEW_MATCH } from "../core/log/match.ts";
 import { range } from "../core/numbers.ts";
 import { prepareWatched } from "./sync-test/rule-watch.ts";
 
@@ -229,8 +229,7 @@ export async function testTable<T extends GameTypes>(
     options,
     roster,
     hashEvery: 1,
-    savesNames: true,
-    hashesSharing: true,
+    ...NEW_MATCH,
   });
   if (state) Object.assign(world.state as object, state);
   return new TestTable(world, random);

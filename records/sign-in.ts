@@ -7,7 +7,10 @@ import { REVISIT_MS, recordVisit } from "./visits.ts";
 
 /** A database that has not answered by now is done without, so that it never keeps a player from a match. */
 const PATIENCE_MS = 1000;
-/** Each seat or visit is a row, guests cost nothing to make, and any code can be visited. This leaves room for a school that has one address. */
+/**
+ * Each seat or visit is a row, guests cost nothing to make, and any code can be visited. This leaves room for a school
+ * that has one address.
+ */
 const ENTRIES_PER_MINUTE = 240;
 
 type Env = RoomBindings & RecordsBindings;

@@ -1,5 +1,6 @@
 import { Session } from "../../client-sdk/session/session.ts";
 import type { Game } from "../../core/game/game.ts";
+import { NEW_MATCH } from "../../core/log/match.ts";
 import type { RoomMessage, WireData } from "../../core/wire/messages.ts";
 import { type DownRecord, downlink, uplink } from "../../core/wire/records.ts";
 import { resolveSettings } from "../../room/settings.ts";
@@ -62,8 +63,7 @@ function opening({ identity }: Game): RoomMessage[] {
     seed: 1,
     roster: [{ seat: 0 }, { seat: 1 }],
     hashEvery: TICK_RATE,
-    savesNames: true,
-    hashesSharing: true,
+    ...NEW_MATCH,
   };
   return [
     { type: "welcome", epoch: 1, member: 0, seats: [0], maxRollback: 36, lastCommand: 0, lastMove: 0, lastRequest: 0 },

@@ -7,8 +7,8 @@ import { walk } from "../state/walk.ts";
 export const passedOver = /* @__PURE__ */ new WeakMap<object, RollroomError>();
 
 /**
- * Runs `save`, which saves or encodes the world's state. A match that 0.1 stored was played without the named properties of arrays
- * being saved, so they may hold what no save accepts, such as a function. Then saves pass over them, as they did in 0.1.
+ * Runs `save`, which saves or encodes the world's state. 0.1 did not save an array's named properties, so in its matches
+ * they may hold what no save accepts, such as a function. Saves then pass over them, as they did in 0.1.
  */
 export function passingOverOldNames<T>(world: { header: MatchHeader; state: unknown }, save: () => T): T {
   try {

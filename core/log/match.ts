@@ -22,6 +22,9 @@ export interface MatchHeader {
   initialHash?: number;
 }
 
+/** What the header of every new match has, and that of a match from 0.1 lacks. */
+export const NEW_MATCH = { savesNames: true, hashesSharing: true } as const;
+
 /** Names a turn by the frame on which it began and the seats that move in it. */
 export interface TurnKey {
   opened: number;

@@ -68,6 +68,7 @@ function restoreArray(pool: Pool, index: number): void {
   }
   if (original.length > twin.length) original.length = twin.length;
   if (form === "numbers" && !Array.isArray(elements)) restoreNumbers(twin as number[], original, elements);
+  // A twin of numbers is read through a copy, or that code would box them.
   else restoreValues(form === "numbers" ? twin.slice() : twin, original, elements, pool);
 }
 

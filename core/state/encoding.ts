@@ -160,11 +160,13 @@ function expect(condition: unknown): asserts condition {
   if (!condition) throw new RollroomError("bad_message", "Malformed data: it is not an encoded state.");
 }
 
+const keysIn = (items: unknown[]) => items.filter((_, at) => at % 2 === 0);
+
 /** Whether `itemsOf` could have given these items. */
 function fits(kind: number, items: unknown[]): boolean {
   if (kind === DATE) return items.length === 1 && typeof items[0] === "number";
   if (isKeyed(kind) && items.length % 2 === 1) return false;
-  const keys = hasFields(kind) ? items.filter((_, at) => at % 2 === 0) : [];
+  const keys = hasFields(kind) ? keysIn(items) : [];
   if (!keys.every((key) => typeof key === "string")) return false;
   if (isTyped(kind)) return keys.every(isTypedName);
   const [, length] = items;
@@ -272,7 +274,7 @@ export function decodeState(bytes: Uint8Array, classes = NO_CLASSES, named = new
       stack.pop();
       expect(fits(kind, items));
       fill(container, kind, items);
-      if (isTyped(kind)) learnNames(container, items.filter((_, at) => at % 2 === 0) as string[]);
+      if (isTyped(kind)) learnNames(container, keysIn(items) as string[]);
       completed.push(container);
     } else items.push(read());
   }

@@ -9,7 +9,7 @@ import { type Random, SeededRandom } from "../../core/game/random.ts";
 import type { Verdict } from "../../core/game/turn-rules.ts";
 import type { World } from "../../core/game/world.ts";
 import { drawKey } from "../../core/game/world-of.ts";
-import { type LogEvent, type MatchHeader, sendsInputs } from "../../core/log/match.ts";
+import { type LogEvent, type MatchHeader, NEW_MATCH, sendsInputs } from "../../core/log/match.ts";
 import { range } from "../../core/numbers.ts";
 import { releaseCopy } from "../../core/state/index.ts";
 import { randomInputs } from "../random-input.ts";
@@ -95,8 +95,7 @@ export class Script {
         ...(seat >= people ? { bot: true } : this.#profile(seat)),
       })),
       hashEvery: 1,
-      savesNames: true,
-      hashesSharing: true,
+      ...NEW_MATCH,
     };
     const generators = range(max).map(() => randomInputs(game, this.#random.uint32()));
     this.#input = options.input ?? ((frame, seat) => generators[seat](frame) as AnyInput);

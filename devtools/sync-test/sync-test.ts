@@ -112,23 +112,23 @@ export async function syncTest<T extends GameTypes>(
 
   const playMatch = async (seed: number): Promise<PlayedMatch> => {
     let check: MatchCheck | undefined;
-    let match: PlayedMatch;
+    const run = async () =>
+      watching((game, watch) => {
+        check = new MatchCheck(game, watch, stateWatch, depth, `the match with seed ${seed}`);
+        return play(check, new Script(game, options, seed), seed);
+      });
+    // A step that awaits shows only afterwards. It is the cause of whatever else went wrong, so its error wins.
+    const settle = async () => {
+      for (let turn = 0; turn < MAX_AWAITS; turn++) await undefined;
+      check?.straight?.contract.throwIfBroken();
+    };
     try {
-      try {
-        match = watching((game, watch) => {
-          check = new MatchCheck(game, watch, stateWatch, depth, `the match with seed ${seed}`);
-          return play(check, new Script(game, options, seed), seed);
-        });
-      } finally {
-        // A step that awaits shows only now. It is the cause of whatever else went wrong, so its error wins.
-        for (let turn = 0; turn < MAX_AWAITS; turn++) await undefined;
-        check?.straight?.contract.throwIfBroken();
-      }
+      const match = await run().finally(settle);
       check?.checkUntouched();
+      return match;
     } finally {
       check?.dispose();
     }
-    return match;
   };
 
   while (played < frames) matches.push(await playMatch(firstSeed + matches.length));

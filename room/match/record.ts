@@ -1,7 +1,7 @@
 import { type GameIdentity, isTurnGame } from "../../core/game/identity.ts";
 import { drawKey } from "../../core/game/world-of.ts";
 import { MAX_PAYLOAD_BYTES, MAX_TURN_BYTES } from "../../core/limits.ts";
-import type { MatchHeader } from "../../core/log/match.ts";
+import { type MatchHeader, NEW_MATCH } from "../../core/log/match.ts";
 import { clamp } from "../../core/numbers.ts";
 import { type Migration, streamReplayFile } from "../../core/replay/file.ts";
 import type { Pieces } from "../../core/wire/bytes.ts";
@@ -188,8 +188,7 @@ function writeHeader({ game, options, players, content }: MatchPlan, entropy: ()
     roster,
     content,
     hashEvery,
-    savesNames: true,
-    hashesSharing: true,
+    ...NEW_MATCH,
   };
 }
 
