@@ -1,8 +1,10 @@
-import { ARRAY, fill, KEYED_ARRAY } from "./containers.ts";
-import { elementsOf } from "./elements.ts";
-import type { Pool, Shape } from "./pool.ts";
+import { ARRAY, fill, KEYED_ARRAY, plainValuesOf } from "./containers.ts";
+import { copyNumbers, copyValues, hasArrayMethods, hasKeys, putNumbers, putValues, undoFailedPop } from "./elements.ts";
+import type { ArrayForm, Pool, Shape } from "./pool.ts";
 
-/** Numbers are read and written by statements of their own, which keeps them unboxed. */
+/** Past this length, listing an array's values is quicker than taking them out, unless they are numbers. */
+const SHORT = 16;
+
 export function arrayShape(prototype: object | null): Shape {
   return {
     kind: ARRAY,
@@ -11,37 +13,40 @@ export function arrayShape(prototype: object | null): Shape {
     claim: (pool, container) =>
       Object.getPrototypeOf(container) === prototype ? pool.addUnmarked(container) : undefined,
     finish(pool) {
-      for (let index = pool.finished; index < pool.count; index++) saveArray(pool, index);
+      for (let index = pool.finished; index < pool.count; index++) pool.forms[index] = saveArray(pool, index);
     },
     restore(pool) {
-      for (let index = 0; index < pool.count; index++) restoreArray(pool, index);
+      for (let index = 0; index < pool.count; index++) if (!replaceElements(pool, index)) restoreChanges(pool, index);
     },
   };
 }
 
-function saveArray(pool: Pool, index: number): void {
+function saveArray(pool: Pool, index: number): ArrayForm {
   const original = pool.originals[index] as unknown[];
   const twin = pool.twins[index] as unknown[];
-  const elements = elementsOf(original, !pool.wasLocked(index));
-  if (!elements) {
-    pool.forms[index] = "keyed";
-    pool.saveItems(index, KEYED_ARRAY);
-    return;
-  }
-  if (pool.forms[index] === "keyed") fill(twin, ARRAY, []);
   const { length } = original;
-  if (twin.length > length) twin.length = length;
-  pool.owner.size += length;
-  if (Array.isArray(elements)) {
-    pool.forms[index] = "values";
-    saveValues(elements, twin, pool, index);
-  } else {
-    pool.forms[index] = "numbers";
-    for (let at = 0; at < length; at++) twin[at] = elements[at];
+  if (pool.forms[index] === "keyed") fill(twin, ARRAY, []);
+  else if (twin.length > length) twin.length = length;
+  if (length === 0 && !hasKeys(original)) return "empty";
+
+  let values: unknown[] | undefined;
+  // A hole reads as undefined, and would be filled when it was put back.
+  if (!pool.wasLocked(index) && hasArrayMethods(original) && !Array.prototype.includes.call(original, undefined)) {
+    const last = original.at(-1);
+    if (typeof last === "number" && copyNumbers(original, last, twin as number[])) {
+      pool.owner.size += length;
+      return "numbers";
+    }
+    if (length <= SHORT) values = copyValues(original, last);
   }
+  values ??= plainValuesOf(original);
+  if (values) saveValues(values, twin, pool, index);
+  else pool.saveItems(index, KEYED_ARRAY);
+  return values ? "values" : "keyed";
 }
 
 function saveValues(values: unknown[], twin: unknown[], pool: Pool, site: number): void {
+  pool.owner.size += values.length;
   for (let at = 0; at < values.length; at++) {
     const value = values[at];
     if (typeof value !== "object" || value === null) {
@@ -55,37 +60,40 @@ function saveValues(values: unknown[], twin: unknown[], pool: Pool, site: number
   }
 }
 
-/** Only what has changed is written, since the array may have been frozen when it was saved. */
-function restoreArray(pool: Pool, index: number): void {
-  pool.requireUnlocked(index);
+/** The quick way to restore an ordinary array. After false, the array may hold anything. */
+function replaceElements(pool: Pool, index: number): boolean {
   const original = pool.originals[index] as unknown[];
-  const twin = pool.twins[index] as unknown[];
   const form = pool.forms[index];
-  const elements = elementsOf(original, !pool.wasLocked(index));
-  if (!elements || form === "keyed") {
+  if (form === "keyed" || pool.wasLocked(index)) return false;
+  if (form === "empty") return original.length === 0 && !hasKeys(original) && Object.isExtensible(original);
+  if (!hasArrayMethods(original)) return false;
+  const { linkAt } = pool;
+  const twin = pool.twins[index] as unknown[];
+  try {
+    return form === "numbers" ? putNumbers(original, twin as number[]) : putValues(original, twin, pool);
+  } catch {
+    undoFailedPop(original, original.length, undefined);
+    pool.linkAt = linkAt;
+    return false;
+  }
+}
+
+/** Only what has changed is written, since the array may have been frozen when it was saved. */
+function restoreChanges(pool: Pool, index: number): void {
+  const original = pool.originals[index] as unknown[];
+  const isFrozen = pool.wasFrozen(index);
+  if (!isFrozen) pool.requireUnlocked(index);
+  // A frozen array cannot have gained a name, though an object in it may have been replaced.
+  const elements = isFrozen ? original : plainValuesOf(original);
+  if (!elements || pool.forms[index] === "keyed") {
     pool.refill(index);
     return;
   }
-  if (original.length > twin.length) original.length = twin.length;
-  if (form === "numbers" && !Array.isArray(elements)) restoreNumbers(twin as number[], original, elements);
-  // A twin of numbers is read through a copy, or that code would box them.
-  else restoreValues(form === "numbers" ? twin.slice() : twin, original, elements, pool);
-}
-
-/** `elements` are those that the original has now. */
-function restoreNumbers(saved: number[], original: unknown[], elements: Float64Array): void {
-  const { length } = original;
+  // A twin of numbers is read through a copy, or this code would box them.
+  const saved = (pool.twins[index] as unknown[]).slice();
+  if (original.length > saved.length) original.length = saved.length;
   for (let at = 0; at < saved.length; at++) {
-    if (at >= length || !Object.is(elements[at], saved[at])) original[at] = Math.max(saved[at]);
-  }
-}
-
-function restoreValues(saved: unknown[], original: unknown[], elements: ArrayLike<unknown>, pool: Pool): void {
-  const { length } = original;
-  for (let at = 0; at < saved.length; at++) {
-    const value = typeof saved[at] === "object" ? pool.toOriginal(saved[at]) : saved[at];
-    if (at < length && Object.is(elements[at], value)) continue;
-    if (typeof value === "number") original[at] = Math.max(value);
-    else original[at] = value;
+    const value = pool.toOriginal(saved[at]);
+    if (at >= elements.length || !Object.is(elements[at], value)) original[at] = value;
   }
 }

@@ -61,18 +61,14 @@ export const builtInKind = (prototype: object): number =>
 
 const kinds = /* @__PURE__ */ new WeakMap<object, number>();
 
-/** Up to this length, listing an array's keys is quicker than listing its values. */
-const SHORT_ARRAY = 6;
-
 /** A copy of an array's elements, or undefined if it has holes or named properties. */
 export function plainValuesOf(array: unknown[]): unknown[] | undefined {
   const { length } = array;
-  const values = length > SHORT_ARRAY ? Object.values(array) : undefined;
+  const values = Object.values(array);
+  if (values.length !== length) return undefined;
   // There could be as many holes as names. A hole reads as undefined, and names are listed last.
-  if (values?.length === length && !Array.prototype.includes.call(array, undefined)) return values;
-  const keys = Object.keys(array);
-  const isPlain = keys.length === length && (length === 0 || keys[length - 1] === `${length - 1}`);
-  return isPlain ? (values ?? array.slice()) : undefined;
+  const mayHaveHoles = Array.prototype.includes.call(array, undefined);
+  return !mayHaveHoles || Object.keys(array)[length - 1] === `${length - 1}` ? values : undefined;
 }
 
 export function kindOf(container: object): number {

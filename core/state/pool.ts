@@ -40,12 +40,17 @@ export interface Owner {
   claim(container: object, pool: Pool, site: number): object;
 }
 
+/** A keyed array has holes or named properties. */
+export type ArrayForm = "empty" | "numbers" | "values" | "keyed";
+
 const MIN_RENEWED = 64;
 
 /** What can be done to an object for good, from the least to the most. */
 const LOCKS = [(container: object) => container, Object.preventExtensions, Object.freeze];
 
-const lockOf = (container: object) => (Object.isExtensible(container) ? 0 : Object.isFrozen(container) ? 2 : 1);
+const FROZEN = 2;
+
+const lockOf = (container: object) => (Object.isExtensible(container) ? 0 : Object.isFrozen(container) ? FROZEN : 1);
 
 /** A save's containers of one shape. Each has a twin with its saved contents, which refers to other twins. */
 export class Pool {
@@ -69,8 +74,8 @@ export class Pool {
   readonly alternatives: Pool[] = [];
   /** Set once a constant has come where this shape was expected. From then on, each container is looked up first. */
   expectsConstants = false;
-  /** Of a pool of arrays, what each twin holds. A keyed one has holes or named properties. */
-  readonly forms: ("numbers" | "values" | "keyed")[] = [];
+  /** Of a pool of arrays, what each twin holds. */
+  readonly forms: ArrayForm[] = [];
   /** For each original that was locked when it was saved, an index into LOCKS. */
   readonly #locks = new Map<number, number>();
 
@@ -152,6 +157,10 @@ export class Pool {
   /** Whether an original was closed to new keys when it was saved. */
   wasLocked(index: number): boolean {
     return this.#locks.size > 0 && this.#locks.has(index);
+  }
+
+  wasFrozen(index: number): boolean {
+    return this.#locks.get(index) === FROZEN;
   }
 
   requireUnlocked(index: number): void {

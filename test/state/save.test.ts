@@ -194,13 +194,16 @@ describe.each([
 
   test.each([2, 40])("arrays of %i keep their elements and names, whatever they hold and are called", (length) => {
     const fills = [(n) => n, (n) => n + 0.5, (n) => (n % 2 ? 0.5 : "a"), (n) => (n % 2 ? {} : -0), () => undefined];
+    const fixLength = (list) => Object.defineProperty(list, "length", { writable: false });
+    const locks = [Object.preventExtensions, Object.freeze, fixLength];
     const changes = [
       () => {},
-      Object.preventExtensions,
+      ...locks,
+      (list) => list.splice(0),
       (list) => list.reverse().pop(),
       (list) => list.fill("b", 1),
       (list) => delete list[0],
-      ...["tag", "pop", "push"].map((name) => (list) => Object.assign(list, { [name]: 1 })),
+      ...["tag", "pop", "push", "at"].map((name) => (list) => Object.assign(list, { [name]: 1 })),
     ];
     const pairs = changes.flatMap((early) => changes.map((late) => [early, late]));
     const state = pairs.flatMap(([early]) => {
@@ -213,7 +216,7 @@ describe.each([
     expect([describeGraph(state), describeGraph(storage.copy)]).toEqual([before, before]);
     for (const [index, list] of state.entries()) {
       const [early, late] = pairs[Math.floor(index / fills.length)];
-      if (early !== Object.preventExtensions && list.pop === Array.prototype.pop) late(list);
+      if (!locks.includes(early) && list.pop === Array.prototype.pop) late(list);
     }
     expect(describeGraph(state)).not.toBe(before);
     expect(describeGraph(storage.restore())).toBe(before);
@@ -227,6 +230,7 @@ describe.each([
     ].flatMap((list) => [
       Object.defineProperty([...list], 2, fixed),
       Object.defineProperty([...list], 1, fixed),
+      Object.defineProperty([...list], "length", { writable: false }),
       new Proxy([...list], { set: () => false }),
     ]);
     const before = JSON.stringify(state);
