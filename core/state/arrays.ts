@@ -80,11 +80,10 @@ function replaceElements(pool: Pool, index: number): boolean {
 
 /** Only what has changed is written, since the array may have been frozen when it was saved. */
 function restoreChanges(pool: Pool, index: number): void {
+  pool.requireUnlocked(index);
   const original = pool.originals[index] as unknown[];
-  const isFrozen = pool.wasFrozen(index);
-  if (!isFrozen) pool.requireUnlocked(index);
   // A frozen array cannot have gained a name, though an object in it may have been replaced.
-  const elements = isFrozen ? original : plainValuesOf(original);
+  const elements = pool.wasFrozen(index) ? original : plainValuesOf(original);
   if (!elements || pool.forms[index] === "keyed") {
     pool.refill(index);
     return;

@@ -35,7 +35,7 @@ export function collectionShape(kind: number, prototype: object | null, keyCount
       return known ?? (Object.keys(container).length > MAX_RECORD_KEYS ? pool.addUnmarked(container) : undefined);
     },
     finish(pool) {
-      for (let index = pool.finished; index < pool.count; index++) pool.saveItems(index, kind);
+      for (let index = pool.finished; index < pool.count; index++) pool.items[index] = pool.saveItems(index, kind);
     },
     restore(pool) {
       for (let index = 0; index < pool.count; index++) {

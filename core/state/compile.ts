@@ -43,7 +43,7 @@ m=${marked};${classCheck}
 if((i=p.count)<p.expected&&p.originals[i]===o)t=${add};
 else{if(p.owner.expectsConstants&&constants.has(o))return o;
 if(p.expected>0)markAll(p),m=${marked};${markCheck}
-if(i=p.count,${mark})p.originals[i]=o,(t=${add})[k${markedKey}]=m;
+if(i=p.count,(!p.expectsLocks||Object.isExtensible(o))&&${mark})p.originals[i]=o,(t=${add})[k${markedKey}]=m;
 else if((t=p.addUnmarked(o))===o)return o}
 ${eachKey(copy)}return t`;
   const run = `const{links}=q;let v,t,at=q.linkAt;

@@ -46,6 +46,9 @@ export type TypedArray = Uint8Array;
 
 export const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
+// biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes this form free in a for...in, but not Object.hasOwn
+export const hasOwnKey = (record: object, key: string): boolean => Object.prototype.hasOwnProperty.call(record, key);
+
 export const isCode = (value: unknown): boolean => typeof value === "function" || typeof value === "symbol";
 
 /** The source of the constructor that this prototype belongs to, or "" if it has none. */
@@ -114,12 +117,19 @@ export function itemsOf(container: object, kind: number): unknown[] {
   if (kind === DATE) return [(container as Date).getTime()];
   const items: unknown[] = kind === KEYED_ARRAY ? ["length", (container as unknown[]).length] : [];
   if (kind === MAP) for (const [key, value] of container as Map<unknown, unknown>) items.push(key, value);
-  else for (const key of keysOf(container, kind)) items.push(key, (container as Fields)[key]);
+  else {
+    const fields = fieldsOf(container, kind);
+    // Inside a `for...in`, V8 knows where each value is. Otherwise it may search all the keys for each.
+    for (const key in fields) if (hasOwnKey(fields, key)) items.push(key, fields[key]);
+  }
   return items;
 }
 
-const keysOf = (container: object, kind: number) =>
-  isTyped(kind) ? namesOn(container as TypedArray) : Object.keys(container);
+/** The container itself, or a record of a typed array's named properties. */
+const fieldsOf = (container: object, kind: number): Fields =>
+  isTyped(kind)
+    ? Object.fromEntries(namesOn(container as TypedArray).map((name) => [name, (container as Fields)[name]]))
+    : (container as Fields);
 
 /**
  * The contents that hashes and diffs compare. Compilers disagree on the order in which a class's fields are made, and
@@ -162,14 +172,28 @@ export function fill(container: object, kind: number, items: unknown[]): void {
     fillKeyedArray(container as unknown[], items);
   } else if (kind === DATE) {
     (container as Date).setTime(items[0] as number);
-  } else if (!hasFields(kind)) {
-    const collection = container as Map<unknown, unknown> & Set<unknown>;
-    collection.clear();
-    for (let index = 0; index < items.length; ) {
-      if (kind === MAP) collection.set(items[index++], items[index++]);
-      else collection.add(items[index++]);
-    }
-  } else fillFields(container as Fields, keysOf(container, kind), items);
+  } else if (kind === MAP) fillMap(container as Map<unknown, unknown>, items);
+  else if (kind === SET) fillSet(container as Set<unknown>, items);
+  else fillFields(container as Fields, items, fieldsOf(container, kind));
+}
+
+/** Clearing makes a new table, so it is done only if the keys are not the first of those to come. */
+function fillMap(map: Map<unknown, unknown>, items: unknown[]): void {
+  let kept = 0;
+  for (const key of map.keys())
+    if (kept < items.length && key === items[kept]) kept += 2;
+    else break;
+  if (kept < 2 * map.size) map.clear();
+  for (let at = 0; at < items.length; at += 2) map.set(items[at], items[at + 1]);
+}
+
+function fillSet(set: Set<unknown>, items: unknown[]): void {
+  let kept = 0;
+  for (const item of set)
+    if (kept < items.length && item === items[kept]) kept++;
+    else break;
+  if (kept < set.size) set.clear();
+  for (let at = set.size; at < items.length; at++) set.add(items[at]);
 }
 
 function fillKeyedArray(array: unknown[], items: unknown[]): void {
@@ -179,29 +203,28 @@ function fillKeyedArray(array: unknown[], items: unknown[]): void {
     array[length - 1] = undefined;
     delete array[length - 1];
   } else if (array.length > length) array.length = length;
-  fillFields(array as unknown as Fields, Object.keys(array), items.slice(2));
+  fillFields(array as unknown as Fields, items.slice(2));
 }
 
-/** `keys` are those that the record has now. */
-function fillFields(record: Fields, keys: string[], items: unknown[]): void {
+/** `fields` are those that the record has now. */
+function fillFields(record: Fields, items: unknown[], fields = record): void {
   const isTable = items.length > 2 * MAX_RECORD_KEYS || Array.isArray(record);
+  const unwanted: string[] = [];
   let kept = 0;
-  while (kept < keys.length && keys[kept] === items[2 * kept]) kept++;
-  if (isTable) {
-    for (const key of keys.slice(kept)) {
-      if (key === items[2 * kept]) kept++;
-      else delete record[key];
+  for (const key in fields) {
+    if (!hasOwnKey(fields, key)) break;
+    // Engines keep a small record fast only if keys are deleted from its end.
+    if (key !== items[kept] || (!isTable && unwanted.length > 0)) unwanted.push(key);
+    else {
+      if (!Object.is(fields[key], items[kept + 1])) record[key] = items[kept + 1];
+      kept += 2;
     }
-  } else {
-    // Engines keep a record fast only if keys are deleted from its end.
-    while (keys.length > kept) delete record[keys.pop() as string];
   }
-  for (let index = 0; 2 * index < items.length; index++) {
-    const key = items[2 * index] as string;
-    const value = items[2 * index + 1];
-    if (index < kept && Object.is(record[key], value)) continue;
+  for (const key of unwanted.reverse()) delete record[key];
+  for (let at = kept; at < items.length; at += 2) {
+    const [key, value] = [items[at] as string, items[at + 1]];
     // Assigning to an inherited key, such as `__proto__`, could run a setter.
-    if (index < kept || ((isTable || index < MAX_ASSIGNED_KEYS) && !(key in record))) record[key] = value;
+    if ((isTable || at < 2 * MAX_ASSIGNED_KEYS) && !(key in record)) record[key] = value;
     else Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
   }
 }

@@ -76,8 +76,12 @@ export class Pool {
   expectsConstants = false;
   /** Of a pool of arrays, what each twin holds. */
   readonly forms: ArrayForm[] = [];
+  /** Of a pool of maps, sets or dictionaries, each twin's items, which take long to list again. */
+  readonly items: unknown[][] = [];
   /** For each original that was locked when it was saved, an index into LOCKS. */
-  readonly #locks = new Map<number, number>();
+  readonly #locks: (number | undefined)[] = [];
+  /** Whether the last capture met a locked original. A write that is refused takes far longer than asking first. */
+  expectsLocks = false;
 
   constructor(owner: Owner, shape: Shape) {
     this.owner = owner;
@@ -92,14 +96,16 @@ export class Pool {
       this.links = this.links.slice();
     }
     // Only an object that refuses its mark is asked whether it is frozen.
-    this.expected = this.#locks.size > 0 ? 0 : this.count;
+    this.expectsLocks = this.#locks.length > 0;
+    this.expected = this.expectsLocks ? 0 : this.count;
     this.count = this.finished = this.linkAt = 0;
-    if (this.#locks.size > 0) this.#locks.clear();
+    if (this.expectsLocks) this.#locks.length = 0;
   }
 
   /** Lets go of all that it holds. */
   clear(): void {
-    this.expected = this.originals.length = this.twins.length = this.links.length = this.forms.length = 0;
+    this.expected = 0;
+    for (const list of [this.originals, this.twins, this.links, this.forms, this.items]) list.length = 0;
   }
 
   /** Adds a container, and returns a twin that has its keys. */
@@ -117,7 +123,7 @@ export class Pool {
     if (entry.isConstant) this.expectsConstants = true;
     else if (entry.twin === container) {
       const lock = lockOf(container);
-      if (lock > 0) this.#locks.set(this.count, lock);
+      if (lock > 0) this.#locks[this.count] = lock;
       entry.twin = this.add(container);
     }
     return entry.twin;
@@ -140,12 +146,13 @@ export class Pool {
     return isObject(value) ? this.links[this.linkAt++] : value;
   }
 
-  /** The slow way to save a container, which works whatever it holds. */
-  saveItems(index: number, kind: number): void {
+  /** The slow way to save a container, which works whatever it holds. It returns the twin's items. */
+  saveItems(index: number, kind: number): unknown[] {
     const items = itemsOf(this.originals[index], kind);
     for (let at = 0; at < items.length; at++) items[at] = this.toTwin(items[at], index);
     fill(this.twins[index], kind, items);
     this.owner.size += items.length;
+    return items;
   }
 
   /** The slow way to restore a container, which works whatever keys it has now. */
@@ -156,11 +163,11 @@ export class Pool {
 
   /** Whether an original was closed to new keys when it was saved. */
   wasLocked(index: number): boolean {
-    return this.#locks.size > 0 && this.#locks.has(index);
+    return this.#lockAt(index) > 0;
   }
 
   wasFrozen(index: number): boolean {
-    return this.#locks.get(index) === FROZEN;
+    return this.#lockAt(index) === FROZEN;
   }
 
   requireUnlocked(index: number): void {
@@ -187,16 +194,19 @@ export class Pool {
 
   /** Locks the successors as their originals were. It comes last, because they may refer to each other. */
   lockAsSaved(): void {
-    for (const [index, lock] of this.#locks) LOCKS[lock](this.originals[index]);
+    for (let index = 0; index < this.#locks.length; index++) LOCKS[this.#lockAt(index)](this.originals[index]);
+  }
+
+  #lockAt(index: number): number {
+    return index < this.#locks.length ? (this.#locks[index] ?? 0) : 0;
   }
 
   #wasLockedSince(index: number): boolean {
-    const lock = lockOf(this.originals[index]);
-    return lock > 0 && lock > (this.#locks.get(index) ?? 0);
+    return !this.wasFrozen(index) && lockOf(this.originals[index]) > this.#lockAt(index);
   }
 
   #savedItems(index: number, kind: number): unknown[] {
-    const items = itemsOf(this.twins[index], kind);
+    const items = this.items[index]?.slice() ?? itemsOf(this.twins[index], kind);
     for (let at = 0; at < items.length; at++) items[at] = this.toOriginal(items[at]);
     return items;
   }

@@ -1,6 +1,6 @@
 import { collectionShape, isRecordSized } from "./collections.ts";
 import { compile } from "./compile.ts";
-import { ARRAY, type Fields, kindOf } from "./containers.ts";
+import { ARRAY, type Fields, hasOwnKey, kindOf } from "./containers.ts";
 import type { Shape } from "./pool.ts";
 
 /** A trie of shapes, by prototype and then by each key. */
@@ -53,8 +53,7 @@ function branchOf(node: KeyTree, label: unknown): KeyTree {
 function hasKeys(record: object, keys: string[]): boolean {
   let count = 0;
   for (const key in record) {
-    // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes this form free in a for...in, but not Object.hasOwn
-    if (!Object.prototype.hasOwnProperty.call(record, key)) break;
+    if (!hasOwnKey(record, key)) break;
     if (key !== keys[count++]) return false;
   }
   return count === keys.length;
