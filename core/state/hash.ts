@@ -60,6 +60,12 @@ export function mixBytes(hash: number, view: DataView, kind: number): number {
 
 export const mixNumber = (hash: number, value: number): number => mixBits(hash ^ SEED_NUMBER, value);
 
+export function mixNumbers(hash: number, values: number[], from: number, to: number): number {
+  let result = hash;
+  for (let at = from; at < to; at++) result = mixNumber(result, values[at]);
+  return result;
+}
+
 /** What a container's hash starts from. It ignores the parent, so that the hash of a constant can be cached. */
 export const seedOf = (kind: number, className: string | undefined): number =>
   className === undefined ? mix(1, kind) : mixText(mix(1, kind), className);

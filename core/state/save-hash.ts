@@ -1,7 +1,7 @@
 import { BYTES_PER_VALUE } from "./collections.ts";
 import { ARRAY, type Fields, hashedFormOf, INSTANCE, isObject, isTyped, type TypedArray } from "./containers.ts";
-import { Digest, mix, mixBytes, mixText, mixValue, SEED_OPAQUE, SEED_REFERENCE, seedOf } from "./hash.ts";
-import type { Pool } from "./pool.ts";
+import { Digest, mix, mixBytes, mixNumbers, mixText, mixValue, SEED_OPAQUE, SEED_REFERENCE, seedOf } from "./hash.ts";
+import type { ArrayForm, Pool } from "./pool.ts";
 import type { StateSave } from "./save.ts";
 
 /** A small state is hashed in one go, since a pause costs as much as several values. */
@@ -28,6 +28,8 @@ interface Group {
   /** For a record with fixed keys: those, in the order in which they are hashed. */
   keys: readonly string[];
   hasLinks: boolean;
+  /** For arrays, what the save found in them. */
+  form?: ArrayForm;
 }
 
 /** About the sum of what `hashSave` yields. */
@@ -80,8 +82,9 @@ class Graph {
 
   *numberTwins(): Generator<number> {
     for (const pool of this.#save.pools) {
-      const group = this.#groupOf(pool);
+      let group = this.#groupOf(pool, pool.forms[0]);
       for (let index = 0; index < pool.count; index++) {
+        if (pool.forms.length > 0 && pool.forms[index] !== group.form) group = this.#groupOf(pool, pool.forms[index]);
         this.#add(pool.twins[index], pool.twins[index], group);
         if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
       }
@@ -99,12 +102,13 @@ class Graph {
   *followLinks(): Generator<number> {
     this.#reach(this.numbers.get(this.#save.copy) as number);
     for (const number of this.#queue) {
-      const { kind, keys, hasLinks } = this.#groups[number];
+      const group = this.#groups[number];
+      const { kind, keys, hasLinks } = group;
       this.#firstLinks[number] = this.#targets.length;
       if (!hasLinks || isTyped(kind)) continue;
       const container = this.#contents[number];
       for (let at = 0; at < keys.length; at++) this.#follow((container as Fields)[keys[at]]);
-      const items = keys.length > 0 ? NO_ITEMS : hashedFormOf(container, this.#format.names).items;
+      const items = keys.length > 0 ? NO_ITEMS : this.#hashedFormOf(container, group).items;
       for (let at = 0; at < items.length; at++) {
         this.#follow(items[at]);
         if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
@@ -137,11 +141,11 @@ class Graph {
     return work;
   }
 
-  #groupOf({ shape: { kind, prototype, keys: own }, linkAt }: Pool): Group {
+  #groupOf({ shape: { kind, prototype, keys: own }, linkAt }: Pool, form?: ArrayForm): Group {
     // An instance's keys are sorted, for the reason given at `comparedItemsOf`.
     const keys = kind === INSTANCE ? [...own].sort() : own;
     const name = kind === INSTANCE ? this.#save.classes.nameOf(prototype) : undefined;
-    return { kind, name, keys, hasLinks: linkAt > 0 };
+    return { kind, name, keys, hasLinks: linkAt > 0 && form !== "numbers" && form !== "empty", form };
   }
 
   #add(twin: object, contents: object, group: Group): void {
@@ -174,14 +178,32 @@ class Graph {
     return hash;
   }
 
-  *#hashItems(twin: object, { name }: Group): Generator<number, number> {
-    const { kind, items } = hashedFormOf(twin, this.#format.names);
-    let hash = seedOf(kind, name);
-    for (let at = 0; at < items.length; at++) {
-      hash = kind < ARRAY && at % 2 === 0 ? mixText(hash, items[at] as string) : this.#mixItem(hash, items[at]);
-      if (++this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
+  /** An array that the save has searched need not be searched again. */
+  #hashedFormOf(twin: object, { form }: Group): { kind: number; items: unknown[] } {
+    return form && form !== "keyed"
+      ? { kind: ARRAY, items: twin as unknown[] }
+      : hashedFormOf(twin, this.#format.names);
+  }
+
+  *#hashItems(twin: object, group: Group): Generator<number, number> {
+    const { kind, items } = this.#hashedFormOf(twin, group);
+    let hash = seedOf(kind, group.name);
+    for (let from = 0; from < items.length; from += VALUES_PER_PAUSE) {
+      const to = Math.min(from + VALUES_PER_PAUSE, items.length);
+      if (group.form === "numbers") hash = mixNumbers(hash, items as number[], from, to);
+      else hash = this.#mixItems(hash, kind, items, from, to);
+      this.#work += to - from;
+      if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
     }
     return hash;
+  }
+
+  #mixItems(hash: number, kind: number, items: unknown[], from: number, to: number): number {
+    let result = hash;
+    for (let at = from; at < to; at++) {
+      result = kind < ARRAY && at % 2 === 0 ? mixText(result, items[at] as string) : this.#mixItem(result, items[at]);
+    }
+    return result;
   }
 
   *#hashBytes({ buffer, byteOffset, byteLength }: TypedArray, { kind, name }: Group): Generator<number, number> {
