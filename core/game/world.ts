@@ -250,7 +250,10 @@ export class World {
     const { identity, rules, classes } = this.game;
     const actions = isTurnGame(identity) ? this.#readMoves(events) : this.#readInputs(inputs);
     this.didStep = actions !== undefined;
-    if (actions) this.contract.check(rules.step(this.state, actions, this.#context), this.state, classes);
+    if (!actions) return;
+    // This step may drop an opaque value that no save has met.
+    this.instances.find(this.state);
+    this.contract.check(rules.step(this.state, actions, this.#context), this.state, classes);
   }
 
   #stepExactly(inputs: ArrayLike<number>, events: readonly LogEvent[]): void {

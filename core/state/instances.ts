@@ -21,7 +21,7 @@ export class Instances {
     return holder;
   }
 
-  /** Takes note of the instances that steps have made since the last save, before the state is overwritten. */
+  /** Takes note of the instances that steps have made, before the state is changed again. */
   find(state: unknown): readonly SavedValue[] {
     if (!this.#classes.disposes || state === undefined || this.#isClosed) return [];
     this.#finder ??= new StateSave(this.#classes, { instances: this, isLazy: true });

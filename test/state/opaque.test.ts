@@ -94,6 +94,28 @@ test("a soak frees every instance, and a simulation all but those in its report"
   expect(live).toEqual(new Set(report.players.flatMap(({ state }) => [state.tank, state.spare])));
 });
 
+test("an instance that comes and goes between two saves is freed too", async () => {
+  const { Tank, listed, live, counts } = engine({ inPlace: true });
+  const game = defineGame({
+    name: "short-lived",
+    version: 1,
+    seats: { min: 2, max: 2 },
+    tickRate: 10,
+    input: { flow: int(0, 3) },
+    classes: { Tank: listed },
+    init: () => ({ tank: new Tank(), score: 0 }),
+    step(state, inputs) {
+      state.score += state.tank.pour(inputs[0].flow + inputs[1].flow);
+      state.tank = new Tank();
+    },
+  });
+  const sparse = { ...player, save: "sparse" };
+  const report = await simulate(game, { frames: 60, players: [sparse, sparse], room: { referee: true } });
+  expect([report.disagreement, report.players[0].stats.rollbacks > 5]).toEqual([undefined, true]);
+  expect(counts.made).toBeGreaterThan(4 * 60);
+  expect(live).toEqual(new Set(report.players.map(({ state }) => state.tank)));
+});
+
 test("previous makes a second instance only for a page that reads it there", () => {
   const { game, live } = engine({ inPlace: true });
   const simulation = startMatch([player, player], { game });
