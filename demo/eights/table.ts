@@ -173,6 +173,8 @@ function lying(card: Card, index: number, pile: readonly Card[]): HTMLElement {
 }
 
 function describeTurn(snapshot: ClientSnapshot<Eights>, view: View, mine: boolean): string {
+  // The lobby's result takes this line's place.
+  if (snapshot.end) return "";
   if (view.showdown) {
     return `${nameOf(snapshot, view.showdown.winner)} went out, for ${pointsIn(view.showdown.hands.flat())} points`;
   }

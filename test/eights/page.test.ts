@@ -62,6 +62,7 @@ describe.skipIf(demo.missing)("Crazy Eights", () => {
     for (const [seat, page] of pages.entries()) {
       await sees(page, seat === winner ? "You win!" : / wins$/);
       expect(await page.locator(".showdown li").count()).toBe(4);
+      expect(await page.locator(".words h1").textContent()).toBe("");
     }
     const lastCard = await pages[1].locator(".pile .card").last().getAttribute("aria-label");
     expect(await pages[1].locator(".showdown .card").first().getAttribute("aria-label")).toBe(lastCard);
