@@ -95,10 +95,11 @@ export const scale: Suite = async () => {
 
 export const wasm: Suite = async () => {
   const job = { workload: "wasm", entities: 18_750 } as const;
-  const [floor, plain, own] = await race(
+  const [floor, plain, own, roomy] = await race(
     { netcode: "floor", ...job },
     { netcode: "rollroom", ...job },
     { netcode: "rollroom", ...job, previous: true },
+    { netcode: "rollroom", ...job, previous: true, workload: "roomyWasm" },
   );
   const swarm = await wasmSwarm(job.entities);
   const state = swarm.init();
@@ -109,6 +110,7 @@ export const wasm: Suite = async () => {
     spread("600 kB used of 16 MiB: floor, 8 bare steps", floor.ticks, "µs"),
     atMost(2.5, ratio("Rollroom over the floor", over(own, floor))),
     atMost(2.5, ratio("The same without `previous`", over(plain, floor))),
+    ratio("With a memory of 256 MiB: Rollroom over the floor", over(roomy, floor)),
     { name: "The encoded state", value: encoded.length / 1000, unit: "kB" },
     atMost(200, { name: "Its snapshot, as it is sent", value: sent.length / 1000, unit: "kB" }),
   ];

@@ -4,11 +4,11 @@ import type { Swarm } from "../swarm.ts";
 const ENTITY_BYTES = 32;
 
 /**
- * A memory of 16 MiB, with entities of eight 32-bit integers from 1 MiB on: x, y, vx, vy, kind, health, timer and flags.
+ * A memory with entities of eight 32-bit integers from 1 MiB on: x, y, vx, vy, kind, health, timer and flags.
  * Places and speeds are random, in fixed point. A step moves them all several times.
  */
-const source = (entities: number) => `(module
-  (memory (export "memory") 256)
+const source = (entities: number, mebibytes: number) => `(module
+  (memory (export "memory") ${16 * mebibytes})
   (global $random (mut i32) (i32.const 1))
   (func $draw (param $bits i32) (result i32)
     (global.set $random (i32.add (i32.mul (global.get $random) (i32.const 1664525)) (i32.const 1013904223)))
@@ -38,9 +38,9 @@ const source = (entities: number) => `(module
 /** Enough that a step takes about 0.2 ms. */
 const MOVES_PER_STEP = 6;
 
-export async function wasmSwarm(entities: number): Promise<Swarm<{ cart: WasmInstance }>> {
+export async function wasmSwarm(entities: number, mebibytes = 16): Promise<Swarm<{ cart: WasmInstance }>> {
   const wabt = await (await import("wabt")).default();
-  const { buffer } = wabt.parseWat("swarm.wat", source(entities)).toBinary({});
+  const { buffer } = wabt.parseWat("swarm.wat", source(entities, mebibytes)).toBinary({});
   const Cart = wasmClass(new WebAssembly.Module(new Uint8Array(buffer)));
   return {
     classes: { Cart },

@@ -177,6 +177,7 @@ function matter(count: number): Workload<{ engine: Matter.Engine }> {
 
 export const WORKLOADS = {
   wasm: wasmSwarm,
+  roomyWasm: (entities: number) => wasmSwarm(entities, 256),
   steady,
   idle,
   pairs,
