@@ -1,5 +1,5 @@
 import { ARRAY, fill, KEYED_ARRAY, plainValuesOf } from "./containers.ts";
-import { copyNumbers, copyValues, hasArrayMethods, hasKeys, putNumbers, putValues, undoFailedPop } from "./elements.ts";
+import { copyNumbers, copyValues, fillLastHole, hasArrayMethods, isBare, putNumbers, putValues } from "./elements.ts";
 import type { ArrayForm, Pool, Shape } from "./pool.ts";
 
 /** Past this length, listing an array's values is quicker than taking them out, unless they are numbers. */
@@ -27,10 +27,10 @@ function saveArray(pool: Pool, index: number): ArrayForm {
   const { length } = original;
   if (pool.forms[index] === "keyed") fill(twin, ARRAY, []);
   else if (twin.length > length) twin.length = length;
-  if (length === 0 && !hasKeys(original)) return "empty";
+  if (length === 0 && isBare(original)) return "empty";
 
   let values: unknown[] | undefined;
-  // A hole reads as undefined, and would be filled when it was put back.
+  // Only an ordinary array can be emptied and filled again. A hole, which reads as undefined, would not come back.
   if (!pool.wasLocked(index) && hasArrayMethods(original) && !Array.prototype.includes.call(original, undefined)) {
     const last = original.at(-1);
     if (typeof last === "number" && copyNumbers(original, last, twin as number[])) {
@@ -65,14 +65,15 @@ function replaceElements(pool: Pool, index: number): boolean {
   const original = pool.originals[index] as unknown[];
   const form = pool.forms[index];
   if (form === "keyed" || pool.wasLocked(index)) return false;
-  if (form === "empty") return original.length === 0 && !hasKeys(original) && Object.isExtensible(original);
+  if (form === "empty") return original.length === 0 && isBare(original) && Object.isExtensible(original);
   if (!hasArrayMethods(original)) return false;
   const { linkAt } = pool;
   const twin = pool.twins[index] as unknown[];
   try {
     return form === "numbers" ? putNumbers(original, twin as number[]) : putValues(original, twin, pool);
   } catch {
-    undoFailedPop(original, original.length, undefined);
+    // `restoreChanges` can write over an element, but a hole would make it set the length.
+    fillLastHole(original, undefined);
     pool.linkAt = linkAt;
     return false;
   }

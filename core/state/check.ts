@@ -113,8 +113,13 @@ export class Obstacles {
     const container = place.value as object;
     const isArray = kind === ARRAY || kind === KEYED_ARRAY;
     for (const key of Reflect.ownKeys(container)) {
-      const { enumerable, get, set } = Object.getOwnPropertyDescriptor(container, key) as PropertyDescriptor;
-      if (isArray && key === "length") continue;
+      const { enumerable, writable, get, set } = Object.getOwnPropertyDescriptor(container, key) as PropertyDescriptor;
+      if (isArray && key === "length") {
+        // A restore could not tell that a step had done this, and so would not undo it.
+        if (!writable && Object.isExtensible(container))
+          this.#add(place, ".length is read-only. Seal the array instead");
+        continue;
+      }
       const saved = enumerable && typeof key === "string" && (isArray || hasFields(kind));
       if (get || set) this.#add(place, `.${String(key)} is a getter or setter. Declare it in a listed class`);
       else if (!saved) {

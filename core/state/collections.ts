@@ -90,7 +90,7 @@ function typedShape(kind: number, prototype: object | null): Shape {
     finish(pool) {
       for (let index = pool.finished; index < pool.count; index++) {
         const original = pool.originals[index] as TypedArray;
-        copyElements(original, pool.twins[index]);
+        if (!pool.owner.isSearch) copyElements(original, pool.twins[index]);
         pool.owner.size += Math.ceil(original.byteLength / BYTES_PER_VALUE);
         pool.owner.nameSearch.visit(original, pool.count);
         if (knowsNames()) pool.saveItems(index, kind);

@@ -13,7 +13,7 @@ const MAX_KEYS_IN_VARIABLES = 12;
  * A save must know which objects it has met already, and entering a new object in a `Map` costs several times what
  * copying it does. So, as a copying collector would, `claim` leaves a mark in the object that leads to its twin. The
  * mark takes the place of the number at `markedKey`, which `release` puts back before the save returns. An object that
- * is frozen, or has no number there, or one as low as a mark, goes into the `Map`.
+ * may be frozen, or has no number there, or one as low as a mark, goes into the `Map`.
  *
  * No marks are needed while a pool meets the very objects of its last capture, in their order, since those are known
  * to differ. At the first surprise, `markAll` catches up.

@@ -177,7 +177,7 @@ export function fill(container: object, kind: number, items: unknown[]): void {
   else fillFields(container as Fields, items, fieldsOf(container, kind));
 }
 
-/** Clearing makes a new table, so it is done only if the keys are not the first of those to come. */
+/** Clearing makes a new table, so it is done only if the old keys are not a prefix of the new ones. */
 function fillMap(map: Map<unknown, unknown>, items: unknown[]): void {
   let kept = 0;
   for (const key of map.keys())

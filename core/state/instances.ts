@@ -24,7 +24,7 @@ export class Instances {
   /** Takes note of the instances that steps have made, before the state is changed again. */
   find(state: unknown): readonly SavedValue[] {
     if (!this.#classes.disposes || state === undefined || this.#isClosed) return [];
-    this.#finder ??= new StateSave(this.#classes, { instances: this, isLazy: true });
+    this.#finder ??= new StateSave(this.#classes, { instances: this, isLazy: true, isSearch: true });
     try {
       this.#finder.capture(state);
     } catch {

@@ -32,6 +32,7 @@ export interface Owner {
   readonly unfinished: Pool[];
   readonly unmarked: Unmarked;
   readonly nameSearch: NameSearch;
+  readonly isSearch: boolean;
   size: number;
   /** Throws `bad_state` for a function or a symbol that the game does not list. */
   checked(primitive: unknown): unknown;
@@ -95,7 +96,7 @@ export class Pool {
       this.originals = this.originals.slice(0, this.count);
       this.links = this.links.slice();
     }
-    // Only an object that refuses its mark is asked whether it is frozen.
+    // An object that is expected is not asked whether it is locked.
     this.expectsLocks = this.#locks.length > 0;
     this.expected = this.expectsLocks ? 0 : this.count;
     this.count = this.finished = this.linkAt = 0;

@@ -19,6 +19,8 @@ interface SaveOptions {
    * that shows the live value.
    */
   isLazy?: boolean;
+  /** For a save that only finds the opaque values, and so need not copy a typed array's elements. */
+  isSearch?: boolean;
   /** For a turn game, which saves so seldom that it can search every typed array for named properties each time. */
   isRare?: boolean;
 }
@@ -43,6 +45,7 @@ export class StateSave implements Owner {
   unfinished: Pool[] = [];
   readonly unmarked = new Unmarked();
   readonly nameSearch: NameSearch;
+  readonly isSearch: boolean;
   /** A constant that is not frozen would take a mark, so once there is one, every new object is looked up. */
   expectsConstants = false;
   /** Whether the last `restore` had to put new objects in the place of frozen ones. */
@@ -59,6 +62,7 @@ export class StateSave implements Owner {
   constructor(classes = NO_CLASSES, options: SaveOptions = {}) {
     this.classes = classes;
     this.nameSearch = new NameSearch(options.isRare ?? false);
+    this.isSearch = options.isSearch ?? false;
     this.#isLazy = options.isLazy ?? false;
     this.#instances = options.instances;
   }

@@ -87,6 +87,12 @@ test("a listed class may have a method that engines have too", () => {
   expect(errorOf(() => checkState([new Camera()], new Classes({ Camera })))).toBeUndefined();
 });
 
+test("an array with a read-only length is refused, unless it is frozen", () => {
+  const list = Object.defineProperty([1, 2], "length", { writable: false });
+  expect(errorOf(() => checkState({ list }))).toMatchObject(refusal("state.list.length is read-only"));
+  expect(errorOf(() => checkState({ list: Object.freeze(list) }))).toBeUndefined();
+});
+
 test("a static private member is no obstacle", () => {
   expect(errorOf(() => checkState([new Counted()], classes))).toBeUndefined();
 });

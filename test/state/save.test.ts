@@ -232,6 +232,7 @@ describe.each([
       Object.defineProperty([...list], 1, fixed),
       Object.defineProperty([...list], "length", { writable: false }),
       new Proxy([...list], { set: () => false }),
+      new Proxy([...list], { set: () => true, deleteProperty: () => true }),
     ]);
     const before = JSON.stringify(state);
     const storage = warmSave(state);
@@ -240,6 +241,15 @@ describe.each([
       before,
       before,
     ]);
+  });
+
+  test("a copy that a page has frozen does the state no harm", () => {
+    const state = [1, 2, 3];
+    const storage = warmSave(state);
+    Object.freeze(storage.copy);
+    state[2] = 99;
+    expect(() => storage.capture(state)).toThrow(TypeError);
+    expect(state).toEqual([1, 2, 99]);
   });
 
   test("holes made since the save are filled", () => {
