@@ -1,5 +1,5 @@
-import { ARRAY, fill, KEYED_ARRAY, plainValuesOf } from "./containers.ts";
-import { copyNumbers, copyValues, fillLastHole, hasArrayMethods, isBare, putNumbers, putValues } from "./elements.ts";
+import { ARRAY, fill, isEmpty, itemsOf, KEYED_ARRAY, plainValuesOf } from "./containers.ts";
+import { copyNumbers, copyValues, fillLastHole, hasArrayMethods, putNumbers, putValues } from "./elements.ts";
 import type { ArrayForm, Pool, Shape } from "./pool.ts";
 
 /** Past this length, listing an array's values is quicker than taking them out, unless they are numbers. */
@@ -27,7 +27,7 @@ function saveArray(pool: Pool, index: number): ArrayForm {
   const { length } = original;
   if (pool.forms[index] === "keyed") fill(twin, ARRAY, []);
   else if (twin.length > length) twin.length = length;
-  if (length === 0 && isBare(original)) return "empty";
+  if (length === 0 && isEmpty(original)) return "empty";
 
   let values: unknown[] | undefined;
   // Only an ordinary array can be emptied and filled again. A hole, which reads as undefined, would not come back.
@@ -65,7 +65,7 @@ function replaceElements(pool: Pool, index: number): boolean {
   const original = pool.originals[index] as unknown[];
   const form = pool.forms[index];
   if (form === "keyed" || pool.wasLocked(index)) return false;
-  if (form === "empty") return original.length === 0 && isBare(original) && Object.isExtensible(original);
+  if (form === "empty") return original.length === 0 && isEmpty(original) && Object.isExtensible(original);
   if (!hasArrayMethods(original)) return false;
   const { linkAt } = pool;
   const twin = pool.twins[index] as unknown[];
@@ -89,8 +89,7 @@ function restoreChanges(pool: Pool, index: number): void {
     pool.refill(index);
     return;
   }
-  // A twin of numbers is read through a copy, or this code would box them.
-  const saved = (pool.twins[index] as unknown[]).slice();
+  const saved = itemsOf(pool.twins[index], ARRAY);
   if (original.length > saved.length) original.length = saved.length;
   for (let at = 0; at < saved.length; at++) {
     const value = pool.toOriginal(saved[at]);

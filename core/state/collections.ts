@@ -4,6 +4,7 @@ import {
   ARRAY,
   bytesOf,
   fill,
+  isEmpty,
   isTyped,
   KEYED_ARRAY,
   MAX_RECORD_KEYS,
@@ -67,8 +68,6 @@ function emptyShape(kind: number, prototype: object | null): Shape {
     },
   };
 }
-
-const isEmpty = (record: object) => Object.keys(record).length === 0;
 
 /** A named property may hide the array's own `set`. */
 const copyElements = (from: object, to: object) => Uint8Array.prototype.set.call(to, from as TypedArray);

@@ -49,6 +49,12 @@ export const isObject = (value: unknown): value is object => typeof value === "o
 // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes this form free in a for...in, but not Object.hasOwn
 export const hasOwnKey = (record: object, key: string): boolean => Object.prototype.hasOwnProperty.call(record, key);
 
+/** Whether a record has no fields, or an array neither elements nor named properties. */
+export function isEmpty(container: object): boolean {
+  for (const key in container) if (hasOwnKey(container, key)) return false;
+  return true;
+}
+
 export const isCode = (value: unknown): boolean => typeof value === "function" || typeof value === "symbol";
 
 /** The source of the constructor that this prototype belongs to, or "" if it has none. */

@@ -5,17 +5,12 @@
 // them for good if hot code meets both their arrays and arrays of objects. For `Math.max`, see `Pool.toOriginal`.
 //
 // The `push()` of nothing is for a read-only proxy. It throws at once, where `pop` would delete an element first.
+import { isEmpty } from "./containers.ts";
 import type { Pool } from "./pool.ts";
 
 /** False for an array from another realm, or one with a name that hides a method. */
 export const hasArrayMethods = (array: unknown[]): boolean =>
   array.pop === Array.prototype.pop && array.push === Array.prototype.push && array.at === Array.prototype.at;
-
-/** Whether it has neither elements nor named properties. */
-export function isBare(array: unknown[]): boolean {
-  for (const key in array) if (Object.hasOwn(array, key)) return false;
-  return true;
-}
 
 /**
  * Copies an array that has no holes, and ends with `last`, to its twin. False if it has a name, or an element that is not
@@ -40,7 +35,7 @@ export function copyNumbers(array: unknown[], last: number, twin: number[]): boo
   } catch {
     if (left === length) fillLastHole(array, last);
   }
-  const isPlain = left === 0 && isBare(array);
+  const isPlain = left === 0 && isEmpty(array);
   for (; left < length; left++) array.push(Math.max(twin[left]));
   return isPlain;
 }
@@ -56,7 +51,7 @@ export function copyValues(array: unknown[], last: unknown): unknown[] | undefin
   } catch {
     if (left === length) fillLastHole(array, last);
   }
-  const isPlain = left === 0 && isBare(array);
+  const isPlain = left === 0 && isEmpty(array);
   for (; left < length; left++) array.push(values[left]);
   return isPlain ? values : undefined;
 }
@@ -72,17 +67,17 @@ export function putNumbers(array: unknown[], twin: number[]): boolean {
   if (array.length > twin.length) array.length = twin.length;
   array.push();
   for (let left = array.length; left > 0; left--) array.pop();
-  if (!isBare(array)) return false;
+  if (!isEmpty(array)) return false;
   for (let at = 0; at < twin.length; at++) array.push(Math.max(twin[at]));
   return true;
 }
 
-/** As `putNumbers`, for elements of any sort. */
+/** As `putNumbers`, for elements of any sort. Code that met every kind of array would lose its quick `pop`. */
 export function putValues(array: unknown[], twin: unknown[], pool: Pool): boolean {
   if (array.length > twin.length) array.length = twin.length;
   array.push();
   for (let left = array.length; left > 0; left--) array.pop();
-  if (!isBare(array)) return false;
+  if (!isEmpty(array)) return false;
   for (let at = 0; at < twin.length; at++) array.push(pool.toOriginal(twin[at]));
   return true;
 }

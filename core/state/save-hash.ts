@@ -84,7 +84,7 @@ class Graph {
     for (const pool of this.#save.pools) {
       let group = this.#groupOf(pool, pool.forms[0]);
       for (let index = 0; index < pool.count; index++) {
-        if (pool.forms.length > 0 && pool.forms[index] !== group.form) group = this.#groupOf(pool, pool.forms[index]);
+        if (pool.forms[index] !== group.form) group = this.#groupOf(pool, pool.forms[index]);
         this.#add(pool.twins[index], pool.twins[index], group);
         if (this.#work >= VALUES_PER_PAUSE) yield this.#takeWork();
       }
@@ -145,7 +145,7 @@ class Graph {
     // An instance's keys are sorted, for the reason given at `comparedItemsOf`.
     const keys = kind === INSTANCE ? [...own].sort() : own;
     const name = kind === INSTANCE ? this.#save.classes.nameOf(prototype) : undefined;
-    return { kind, name, keys, hasLinks: linkAt > 0 && form !== "numbers" && form !== "empty", form };
+    return { kind, name, keys, hasLinks: linkAt > 0 && form !== "numbers", form };
   }
 
   #add(twin: object, contents: object, group: Group): void {

@@ -11,7 +11,7 @@ export type AdvertTarget = { game: string; version: number } | { game: string; r
 /** What a room that has a seat for a newcomer says of itself. */
 export interface Advert {
   listing: Omit<ListedRoom, "code">;
-  /** How many seats a newcomer could take now. An earlier release's advert has none, and offers all but the people's. */
+  /** How many seats a newcomer could take now. One that 0.1 stored has none, and offers all but the people's. */
   openSeats?: number;
   /** Equal to the kind of the tickets that may join. */
   kind: string;
