@@ -8,7 +8,7 @@ import { press, slowDisplay } from "../support/browser.ts";
 import { readSample } from "../support/docs.ts";
 import { findTool } from "../support/tools.ts";
 import { cartBytes } from "../wasm/assemble.ts";
-import { run, start } from "./shell.ts";
+import { installTemplate, run, start } from "./shell.ts";
 
 const RAPIER = "@dimforge/rapier3d-deterministic";
 /** A late joiner is sent a snapshot once the log is longer than 30 s. */
@@ -37,8 +37,7 @@ const GAMES = [
 ];
 
 beforeAll(async () => {
-  await run(inject("bare"), "npx", "--no", "--", "rollroom", "init", project, "--template", "phaser");
-  await run(project, "npm", "install", "--engine-strict", `${RAPIER}@${manifest.devDependencies[RAPIER]}`);
+  await installTemplate(inject("bare"), project, "phaser", `${RAPIER}@${manifest.devDependencies[RAPIER]}`);
   write("src/cart.wasm", cartBytes());
   appendFileSync(join(project, "src/page.ts"), EXPOSE);
   for (const name of ["pit", "cart"]) {

@@ -52,3 +52,9 @@ export async function start(cwd: string, ...args: string[]) {
   }
   return { url: log.match(ready)?.[1] as string, log: () => log, stop };
 }
+
+/** Writes a template into `project` with the Rollroom that `from` has, and installs it with any further packages. */
+export async function installTemplate(from: string, project: string, template: string, ...packages: string[]) {
+  await run(from, "npx", "--no", "--", "rollroom", "init", project, "--template", template);
+  await run(project, "npm", "install", "--engine-strict", ...packages);
+}

@@ -3,15 +3,12 @@ import { chromium } from "playwright-core";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { coveredByResult, PHONE, press, sees } from "../support/browser.ts";
 import { findTool } from "../support/tools.ts";
-import { run, start } from "./shell.ts";
+import { installTemplate, run, start } from "./shell.ts";
 
 const project = join(dirname(inject("bare")), "five");
 const executablePath = findTool("chromium", "the turn template's page");
 
-beforeAll(async () => {
-  await run(inject("bare"), "npx", "--no", "--", "rollroom", "init", project, "--template", "turns");
-  await run(project, "npm", "install", "--engine-strict");
-});
+beforeAll(() => installTemplate(inject("bare"), project, "turns"));
 
 test("the turn template type-checks, passes its tests and builds", async () => {
   await run(project, "npm", "run", "typecheck");
